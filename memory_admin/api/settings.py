@@ -1,0 +1,3 @@
+"""Settings for the REST API."""
+
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}

@@ -1,0 +1,35 @@
+"""The folder that holds an installation's SQLite database, secrets and uploads."""
+
+import os
+import secrets
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+SECRET_NAMES = ("secret_key", "receipt_key")
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("MEMORY_ADMIN_HOME") or user_data_path("memory-admin")).expanduser().absolute()
+
+
+def use_demo_home() -> None:
+    """Points this process at the demo's own home, away from any real installation's data."""
+    for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "MEMORY_ADMIN_LEDGER"):
+        os.environ.pop(name, None)
+    os.environ["MEMORY_ADMIN_HOME"] = os.environ.get("MEMORY_ADMIN_DEMO_HOME") or str(
+        user_data_path("memory-admin-demo") / "home"
+    )
+
+
+def read_secret(home: Path, name: str) -> str:
+    """The secret from the environment or else the home; empty before `init`."""
+    path = home / name
+    return os.environ.get(f"MEMORY_ADMIN_{name.upper()}") or (path.read_text().strip() if path.exists() else "")
+
+
+def create_secret(home: Path, name: str) -> str:
+    secret = secrets.token_hex(32)
+    (home / name).touch(mode=0o600)
+    (home / name).write_text(secret + "\n")
+    return secret

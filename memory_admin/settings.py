@@ -1,0 +1,158 @@
+"""Settings come from the environment; docs/settings.md lists them."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from memory_admin.accounts.settings import *  # noqa: F403
+from memory_admin.api.settings import *  # noqa: F403
+from memory_admin.home import home_folder, read_secret
+
+env = environ.Env()
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the templates and static files inside the package; a checkout keeps them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+HOME = home_folder()
+SECRET_KEY = read_secret(HOME, "secret_key") or "not-initialised"
+RECEIPT_KEY = read_secret(HOME, "receipt_key")
+CONNECTORS_FILE = HOME / "connectors.toml"
+DEBUG = False
+
+# The address that people and agents use. It decides the allowed host, secure cookies and links in mail.
+PUBLIC_URL = env.str("MEMORY_ADMIN_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("MEMORY_ADMIN_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+INSTALLED_APPS = [
+    "memory_admin",
+    "memory_admin.accounts",
+    "records",
+    "retention",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_celery_beat",
+    "django_filters",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    *PAGE_APPS,  # noqa: F405
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    *PAGE_MIDDLEWARE,  # noqa: F405
+]
+ROOT_URLCONF = "memory_admin.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {"context_processors": PAGE_CONTEXT_PROCESSORS},  # noqa: F405
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+USE_TZ = True
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en-gb"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(env.str("DATABASE_URL"))
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "memory.sqlite3"}
+}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": HOME / "uploads"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "ledger": {
+        "BACKEND": env.str("MEMORY_ADMIN_LEDGER_BACKEND", "django.core.files.storage.FileSystemStorage"),
+        "OPTIONS": {
+            "location": env.str("MEMORY_ADMIN_LEDGER", f"{HOME}-ledger"),
+            **env.json("MEMORY_ADMIN_LEDGER_OPTIONS", {}),
+        },
+    },
+}
+FILE_UPLOAD_PERMISSIONS = 0o600
+
+REDIS_URL = env.str("REDIS_URL", "")
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    if REDIS_URL
+    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+}
+
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.1}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_IMPORTS = [
+    "records.tasks.embeddings",
+    "records.tasks.extraction",
+    "records.tasks.imports",
+    "retention.tasks.announcements",
+    "retention.tasks.erasure",
+    "retention.tasks.forgetting",
+    "retention.tasks.sweep",
+]
+
+EMAIL_URL = env.str("EMAIL_URL", "")
+vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("MEMORY_ADMIN_FROM_EMAIL", "memory-admin@localhost")
+
+EMBEDDINGS = env.str("MEMORY_ADMIN_EMBEDDINGS", "off")
+EMBEDDINGS_MODEL = env.str("MEMORY_ADMIN_EMBEDDINGS_MODEL", "")
+EMBEDDINGS_API_KEY = env.str("MEMORY_ADMIN_EMBEDDINGS_API_KEY", "")
+EXTRACTION_URL = env.str("MEMORY_ADMIN_EXTRACTION_URL", "")
+EXTRACTION_MODEL = env.str("MEMORY_ADMIN_EXTRACTION_MODEL", "")
+EXTRACTION_API_KEY = env.str("MEMORY_ADMIN_EXTRACTION_API_KEY", "")
+EXTRACTION_TIMEOUT = env.float("MEMORY_ADMIN_EXTRACTION_TIMEOUT", 120)
+
+MAX_CONTENT_BYTES = env.int("MEMORY_ADMIN_MAX_CONTENT_BYTES", 64 * 1024)
+MAX_JSON_DEPTH = env.int("MEMORY_ADMIN_MAX_JSON_DEPTH", 32)
+MAX_REQUEST_BYTES = env.int("MEMORY_ADMIN_MAX_REQUEST_BYTES", 8 * 1024 * 1024)
+MAX_BATCH_RECORDS = env.int("MEMORY_ADMIN_MAX_BATCH_RECORDS", 1000)
+MAX_IMPORT_BYTES = env.int("MEMORY_ADMIN_MAX_IMPORT_BYTES", 500_000_000)
+MAX_ACTIVE_RECORDS = env.int("MEMORY_ADMIN_MAX_ACTIVE_RECORDS", 20_000)
+MAX_REQUESTS_PER_MINUTE = env.int("MEMORY_ADMIN_MAX_REQUESTS_PER_MINUTE", 6000)
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
+GRACE_HOURS = env.int("MEMORY_ADMIN_GRACE_HOURS", 72)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # Django's own request lines show the path, which may hold a signed link.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

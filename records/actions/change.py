@@ -1,0 +1,100 @@
+"""The frame of every change: one transaction, the workspace's lock first, and audit events last.
+
+    with change(actor) as tx:
+        ...  # check, then change
+        tx.audit("case.closed", customer=customer.id, records=3)
+
+The lock serialises a workspace's changes, so what is checked under it stays true until the commit. A change inside
+another shares its lock, its time and its transaction.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from records.actor import Actor
+from records.models import AuditEvent, Workspace
+
+_CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
+_open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
+
+
+@dataclass(frozen=True)
+class Change:
+    actor: Actor
+    workspace: Workspace  # as read under the lock
+    now: datetime
+    events: list[AuditEvent] = field(default_factory=list)
+
+    def audit(self, action: str, *, record: UUID | None = None, customer: UUID | None = None, **details: Any) -> None:
+        """Adds an event. Details are internal ids, codes and counts, or lists and dicts of those."""
+        self.events.append(
+            AuditEvent(
+                workspace=self.workspace,
+                at=self.now,
+                action=action,
+                actor_kind=self.actor.kind,
+                actor_id=self.actor.id,
+                record_id=record,
+                customer_id=customer,
+                details=_without_prose(details),
+            )
+        )
+
+
+@contextmanager
+def change(actor: Actor) -> Iterator[Change]:
+    outer = _open_change.get()
+    if outer and outer.workspace.id == actor.workspace.id:
+        yield from _inside(outer, actor)
+        return
+    with transaction.atomic():
+        # NO KEY, so that rows which merely refer to the workspace need not wait. SQLite locks at BEGIN IMMEDIATE.
+        workspace = Workspace.objects.select_for_update(no_key=True).get(pk=actor.workspace.id)
+        tx = Change(actor, workspace, timezone.now())
+        reset = _open_change.set(tx)
+        try:
+            yield tx
+        finally:
+            _open_change.reset(reset)
+        _extend_chain(workspace, tx.events)
+
+
+def _inside(outer: Change, actor: Actor) -> Iterator[Change]:
+    kept = len(outer.events)
+    try:
+        with transaction.atomic():
+            yield replace(outer, actor=actor)
+    except BaseException:
+        del outer.events[kept:]
+        raise
+
+
+def _extend_chain(workspace: Workspace, events: list[AuditEvent]) -> None:
+    if not events:
+        return
+    for event in events:
+        event.sequence = workspace.audit_sequence = workspace.audit_sequence + 1
+        event.digest = workspace.audit_digest = event.digest_after(workspace.audit_digest)
+    AuditEvent.objects.bulk_create(events)
+    workspace.save(update_fields=["audit_sequence", "audit_digest"])
+
+
+def _without_prose(detail: Any) -> Any:
+    if isinstance(detail, dict):
+        return {_without_prose(name): _without_prose(part) for name, part in detail.items()}
+    if isinstance(detail, list | tuple | set):
+        return [_without_prose(part) for part in detail]
+    if isinstance(detail, int | None):
+        return detail
+    if isinstance(detail, UUID | str) and _CODE.fullmatch(str(detail)):
+        return str(detail)
+    raise TypeError("An audit event holds only ids, codes and counts.")

@@ -1,0 +1,135 @@
+"""Who is acting, and within what reach."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from records.errors import Forbidden, Invalid
+from records.models import ActorKind, ApiKey, Customer, Token, Workspace
+from records.rules import permissions
+from records.rules.inputs import clean_name
+from records.rules.permissions import Permission
+from records.rules.vocabulary import GENERAL_PURPOSE, Authority
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor:
+    workspace: Workspace
+    kind: str
+    id: UUID | None  # the user, the key (also for its tokens), or the customer
+    permissions: frozenset[Permission]
+    authorities: frozenset[str] = frozenset()
+    purposes: tuple[str, ...] = ()  # empty means any
+    systems: tuple[str, ...] = ()  # empty means any
+    customer: Customer | None = None  # set when bound to one customer
+    case: str = ""
+    token_id: UUID | None = None
+    is_only_reviewer: bool = False
+
+    @classmethod
+    def for_member(cls, workspace: Workspace, user_id: UUID, role: str, *, is_only_reviewer: bool = False) -> "Actor":
+        return cls(
+            workspace=workspace,
+            kind=ActorKind.USER,
+            id=user_id,
+            permissions=permissions.ROLE_PERMISSIONS[role],
+            authorities=permissions.ROLE_AUTHORITIES[role],
+            is_only_reviewer=is_only_reviewer,
+        )
+
+    @classmethod
+    def for_key(cls, key: ApiKey, *, is_only_reviewer: bool = False) -> "Actor":
+        return cls(
+            workspace=key.workspace,
+            kind=ActorKind.KEY,
+            id=key.id,
+            permissions=permissions.ROLE_PERMISSIONS[key.role],
+            authorities=permissions.ROLE_AUTHORITIES[key.role],
+            purposes=tuple(key.purposes),
+            systems=tuple(key.systems),
+            is_only_reviewer=is_only_reviewer,
+        )
+
+    @classmethod
+    def for_token(cls, token: Token) -> "Actor":
+        return cls(
+            workspace=token.key.workspace,
+            kind=ActorKind.TOKEN,
+            id=token.key_id,
+            permissions=permissions.READ_ONLY_TOKEN_PERMISSIONS if token.read_only else permissions.TOKEN_PERMISSIONS,
+            authorities=frozenset() if token.read_only else permissions.ROLE_AUTHORITIES[token.key.role],
+            purposes=(token.purpose,),
+            customer=token.customer,
+            case=token.case,
+            token_id=token.id,
+        )
+
+    @classmethod
+    def for_customer(cls, customer: Customer) -> "Actor":
+        """The customer, on their own page."""
+        return cls(
+            workspace=customer.workspace,
+            kind=ActorKind.CUSTOMER,
+            id=customer.id,
+            permissions=permissions.CUSTOMER_PERMISSIONS,
+            authorities=frozenset({Authority.CUSTOMER}),
+            customer=customer,
+        )
+
+    @classmethod
+    def system(cls, workspace: Workspace) -> "Actor":
+        """A job, or a command run on the server."""
+        return cls(
+            workspace=workspace,
+            kind=ActorKind.SYSTEM,
+            id=None,
+            permissions=frozenset(Permission),
+            authorities=frozenset(Authority.values),
+        )
+
+    def can(self, permission: Permission) -> bool:
+        return permission in self.permissions
+
+    def require(self, permission: Permission) -> None:
+        if permission not in self.permissions:
+            raise Forbidden(f"This credential may not {permission.value}.")
+
+    def require_system(self, system: str) -> None:
+        if self.systems and system not in self.systems:
+            raise Forbidden(f"This key speaks only for: {', '.join(self.systems)}.", code="system_not_allowed")
+
+    def customer_named(self, external_id: str | None) -> str:
+        """The id of the customer that a call is about. A bound credential may leave it out, and name no other."""
+        named = None if external_id is None else clean_name("customer", external_id)
+        if self.customer and named not in (None, self.customer.external_id):
+            raise Forbidden("This token is bound to another customer.", code="customer_not_allowed", field="customer")
+        if self.customer:
+            return self.customer.external_id
+        if named is None:
+            raise Invalid.at("customer", "is required.")
+        return named
+
+    def purpose_to_read(self, purpose: str = "") -> str:
+        purpose = clean_name("purpose", purpose, required=False)
+        return purpose if purpose == GENERAL_PURPOSE else self._own_purpose(purpose, also=GENERAL_PURPOSE)
+
+    def purpose_to_write(self, purpose: str = "") -> str:
+        return self._own_purpose(purpose)
+
+    def _own_purpose(self, purpose: str, also: str = "") -> str:
+        purpose = purpose or (self.purposes[0] if len(self.purposes) == 1 else GENERAL_PURPOSE)
+        if self.purposes and purpose not in (*self.purposes, also):
+            raise Forbidden(
+                f"This credential is limited to these purposes: {', '.join(self.purposes)}. Name one of them.",
+                code="purpose_not_allowed",
+                field="purpose",
+            )
+        return purpose
+
+    def case_to_read(self, case: str = "") -> str:
+        return self.case_to_write(clean_name("case", case, required=False)) or self.case
+
+    def case_to_write(self, case: str = "") -> str:
+        """A token's case is a limit and no default: what is learnt in a case may hold beyond it."""
+        if self.kind == ActorKind.TOKEN and case not in ("", self.case):
+            raise Forbidden("This token was not issued for that case.", code="case_not_allowed", field="case")
+        return case

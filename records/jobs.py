@@ -1,0 +1,25 @@
+"""Hints to the queue. The database is the truth: every job can find its own unfinished work."""
+
+import logging
+from functools import partial
+
+from celery import current_app
+from django.db import transaction
+from kombu.exceptions import OperationalError
+
+logger = logging.getLogger(__name__)
+
+# The names of the tasks that pick up unfinished work. They run when a worker starts, and every minute.
+RESUMERS: list[str] = []
+
+
+def enqueue(task: str, *ids: object, countdown: float | None = None) -> None:
+    """Sends a task by name once the transaction commits. Its arguments are internal ids."""
+    transaction.on_commit(partial(_send, task, [str(each) for each in ids], countdown))
+
+
+def _send(task: str, arguments: list[str], countdown: float | None) -> None:
+    try:
+        current_app.send_task(task, arguments, countdown=countdown, retry=False)
+    except OperationalError:
+        logger.warning("The broker is down; %s waits for the next pick-up.", task)

@@ -1,0 +1,38 @@
+from records.models.activity import Access, WriteTally
+from records.models.announcement import Announcement
+from records.models.audit import ActorKind, AuditEvent
+from records.models.credentials import ApiKey, IdempotentReply, Token
+from records.models.customer import ClosedCase, Customer, ErasedCustomer
+from records.models.field import Field
+from records.models.index import IndexEntry
+from records.models.quarantine import Quarantine
+from records.models.record import Derivation, Record, RecordQuerySet
+from records.models.source import PublishedSource, Tombstone
+from records.models.transcript import Transcript
+from records.models.transfer import ImportJob
+from records.models.workspace import Workspace
+
+__all__ = [
+    "Access",
+    "ActorKind",
+    "Announcement",
+    "ApiKey",
+    "AuditEvent",
+    "ClosedCase",
+    "Customer",
+    "Derivation",
+    "ErasedCustomer",
+    "Field",
+    "IdempotentReply",
+    "ImportJob",
+    "IndexEntry",
+    "PublishedSource",
+    "Quarantine",
+    "Record",
+    "RecordQuerySet",
+    "Token",
+    "Tombstone",
+    "Transcript",
+    "Workspace",
+    "WriteTally",
+]

@@ -1,0 +1,22 @@
+from django.db import models
+
+from records.models.columns import Identified, JSONText
+from records.models.workspace import Workspace
+
+
+class Announcement(Identified):
+    """An outbox row for webhooks, written in the transaction of the change that it tells of."""
+
+    class Kind(models.TextChoices):
+        CORRECTED = "record.corrected"
+        FORGOTTEN = "record.forgotten"
+        STALE = "record.stale"
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
+    kind = models.CharField(max_length=30, choices=Kind.choices)
+    customer_id = models.UUIDField(null=True)
+    details = JSONText(default=dict)  # record ids
+    created_at = models.DateTimeField()
+    due_at = models.DateTimeField(db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    delivered_to = JSONText(default=list)  # connector names

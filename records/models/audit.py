@@ -1,0 +1,51 @@
+import hashlib
+from datetime import UTC
+
+from django.db import models
+
+from records.models.columns import Identified, JSONText
+from records.models.workspace import Workspace
+from records.rules.inputs import to_json
+
+
+class ActorKind(models.TextChoices):
+    USER = "user"
+    KEY = "key"
+    TOKEN = "token"
+    CUSTOMER = "customer"
+    SYSTEM = "system"
+
+
+class AuditEvent(Identified):
+    """One link of a workspace's hash chain. It holds internal ids, codes and counts, so it outlives any erasure."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="audit_events", db_index=False)
+    sequence = models.BigIntegerField()
+    at = models.DateTimeField()
+    action = models.CharField(max_length=50)
+    actor_kind = models.CharField(max_length=10, choices=ActorKind.choices)
+    actor_id = models.UUIDField(null=True)
+    record_id = models.UUIDField(null=True)
+    customer_id = models.UUIDField(null=True)
+    details = JSONText(default=dict)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "sequence"], name="the_chain_never_forks")]
+        indexes = [
+            models.Index(fields=["record_id"], name="audit_by_record"),
+            models.Index(fields=["customer_id"], name="audit_by_customer"),
+        ]
+
+    def digest_after(self, previous: str) -> str:
+        ids = (self.id, self.workspace_id, self.actor_id, self.record_id, self.customer_id)
+        link = [
+            previous,
+            self.sequence,
+            self.at.astimezone(UTC).isoformat(timespec="microseconds"),
+            self.action,
+            self.actor_kind,
+            [each and str(each) for each in ids],
+            self.details,
+        ]
+        return hashlib.sha256(to_json(link).encode()).hexdigest()

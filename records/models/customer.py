@@ -1,0 +1,52 @@
+from django.db import models
+from django.utils import timezone
+
+from records.models.columns import Identified, JSONText
+from records.models.workspace import Workspace
+
+
+class Customer(Identified):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="customers", db_index=False)
+    external_id = models.CharField(max_length=255)
+    name = models.CharField(max_length=255, blank=True)
+    aliases = JSONText(default=list)
+    emails = JSONText(default=list)
+    phones = JSONText(default=list)
+    search_text = models.TextField(blank=True)  # all of the above, in any spelling's common form
+    created_at = models.DateTimeField(default=timezone.now)
+    restricted_at = models.DateTimeField(null=True, blank=True)
+    not_before = models.DateTimeField(null=True, blank=True)  # after a reinstatement: the time of the erasure
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["workspace", "external_id"], name="one_customer_per_id"),
+            models.CheckConstraint(condition=~models.Q(external_id=""), name="customer_has_an_id"),
+        ]
+        indexes = [
+            models.Index(fields=["workspace", "created_at"], name="customer_newest"),
+        ]
+
+    @property
+    def display_name(self) -> str:
+        return self.name or self.external_id
+
+
+class ErasedCustomer(Identified):
+    """All that stays of an erased customer: enough to refuse a late write."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
+    fingerprint = models.CharField(max_length=32)  # Workspace.customer_fingerprint
+    erased_at = models.DateTimeField()
+    reinstated_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "fingerprint"], name="one_mark_per_erased_id")]
+
+
+class ClosedCase(Identified):
+    customer = models.ForeignKey(Customer, models.PROTECT, related_name="closed_cases", db_index=False)
+    name = models.CharField(max_length=255)
+    closed_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["customer", "name"], name="a_case_closes_once")]

@@ -1,0 +1,14 @@
+from django.db import models
+
+from records.models.record import Record
+
+
+class IndexEntry(models.Model):
+    """A record's row in the search index: an ordinary table, so that it goes in the record's transaction."""
+
+    record = models.OneToOneField(Record, models.DO_NOTHING, primary_key=True, related_name="index_entry")
+    terms = models.TextField()
+    folded = models.TextField()  # every part that holds free text, case-folded: for finding mentions
+    digits = models.TextField()  # the long numbers in `folded`, without their punctuation: for finding phone numbers
+    vector = models.BinaryField(null=True)
+    vector_model = models.CharField(max_length=32, blank=True)

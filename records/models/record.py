@@ -1,0 +1,222 @@
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from records.models.audit import ActorKind
+from records.models.columns import Identified, JSONText
+from records.models.customer import Customer
+from records.models.quarantine import Quarantine
+from records.models.workspace import Workspace
+from records.rules.vocabulary import (
+    GENERAL_PURPOSE,
+    Authority,
+    Category,
+    EndedBy,
+    HiddenReason,
+    Replacement,
+    StaleReason,
+    State,
+    Status,
+)
+
+
+def not_ended(at: datetime) -> Q:
+    return Q(valid_until=None) | Q(valid_until__gt=at) & Q(valid_until__gt=F("valid_from"))
+
+
+def not_stale(at: datetime) -> Q:
+    return Q(stale_at=None) | Q(stale_at__gt=at)
+
+
+def has_status(status: str, now: datetime) -> Q:
+    """`Record.status_at` as a filter."""
+    accepted = Q(state=State.ACCEPTED)
+    ended = accepted & (Q(valid_until__lte=now) | Q(valid_until=F("valid_from")))
+    by_status: dict[str, Q] = {
+        Status.CANDIDATE: Q(state=State.CANDIDATE),
+        Status.REJECTED: Q(state=State.REJECTED),
+        Status.SUPERSEDED: Q(state=State.CORRECTED) | ended & Q(ended_by=EndedBy.CHANGE),
+        Status.EXPIRED: ended & ~Q(ended_by=EndedBy.CHANGE),
+        Status.STALE: accepted & not_ended(now) & Q(stale_at__lte=now),
+        Status.ACTIVE: accepted & not_ended(now) & not_stale(now),
+    }
+    return Q(hidden_at__isnull=False) if status == Status.HIDDEN else Q(hidden_at=None) & by_status[status]
+
+
+class RecordQuerySet(models.QuerySet["Record"]):
+    def with_status(self, status: str, now: datetime | None = None) -> Self:
+        return self.filter(has_status(status, now or timezone.now()))
+
+    def in_scope(self, workspace_id: UUID, customer_id: UUID | None, purpose: str, case: str) -> Self:
+        """The customer's records and the shared ones; pass no customer for one who is unknown or restricted."""
+        owner = Q(customer=None) | Q(customer=customer_id) if customer_id else Q(customer=None)
+        return self.filter(owner, workspace=workspace_id, purpose__in={purpose, GENERAL_PURPOSE}, case__in={case, ""})
+
+    def recallable(self, now: datetime, as_of: datetime | None = None) -> Self:
+        """What an agent may get, scope aside. `Record.is_recallable` says the same of one record."""
+        at = as_of or now
+        return self.filter(
+            Q(valid_until=None) | Q(valid_until__gt=at),
+            not_stale(max(at, now)),
+            state=State.ACCEPTED,
+            hidden_at=None,
+            quarantine=None,
+            valid_from__lte=at,
+        )
+
+
+def _loose_link(to: str | type[models.Model], related_name: str) -> "models.ForeignKey":
+    """A link that the workspace's lock keeps whole. A foreign key would cost a sweep one check for each row."""
+    return models.ForeignKey(
+        to, models.DO_NOTHING, null=True, blank=True, related_name=related_name, db_index=False, db_constraint=False
+    )
+
+
+class Record(Identified):
+    # Scope
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="records", db_index=False)
+    customer = models.ForeignKey(Customer, models.PROTECT, null=True, related_name="records", db_index=False)
+    case = models.CharField(max_length=255, blank=True)
+    purpose = models.CharField(max_length=255, default=GENERAL_PURPOSE)
+
+    # Content
+    category = models.CharField(max_length=12, choices=Category.choices)
+    key = models.CharField(max_length=500, blank=True)
+    text = models.TextField()
+    value = JSONText(null=True)
+    metadata = JSONText(default=dict)
+    schema_version = models.PositiveIntegerField(null=True)
+    typed = models.BooleanField(default=False)  # a declared low field's value, with no room for prose
+    content_digest = models.CharField(max_length=32)
+    slot = models.BigIntegerField(null=True)  # a hash of scope, category and key
+
+    # Trust
+    authority = models.CharField(max_length=10, choices=Authority.choices)
+    verified = models.BooleanField(default=False)
+    confidence = models.FloatField(null=True)
+    source_system = models.CharField(max_length=255)
+    source_ref = models.CharField(max_length=500)
+    source_version = models.CharField(max_length=255, blank=True)
+    source_excerpt = models.TextField(blank=True)
+    author_kind = models.CharField(max_length=10, choices=ActorKind.choices)
+    author_id = models.UUIDField(null=True)
+    import_id = models.UUIDField(null=True)
+
+    # Validity
+    valid_from = models.DateTimeField()
+    valid_until = models.DateTimeField(null=True)
+    stated_until = models.DateTimeField(null=True)  # the end that it was written with
+    ended_by = models.CharField(max_length=10, choices=EndedBy.choices, blank=True)
+
+    # Review
+    state = models.CharField(max_length=10, choices=State.choices)
+    reasons = JSONText(default=list)  # codes from records.rules.reasons
+    priority = models.PositiveSmallIntegerField(default=0)
+    decided_at = models.DateTimeField(null=True)
+    decided_by = models.UUIDField(null=True)
+    corrected_at = models.DateTimeField(null=True)
+    confirmed_at = models.DateTimeField(null=True)
+    note = models.TextField(blank=True)  # the reason given for a rejection or a correction
+
+    # Lineage. A candidate's `replaces` is only a proposal; `replaced_by` is what happened.
+    replaces = _loose_link("self", "proposals")
+    replacement = models.CharField(max_length=10, choices=Replacement.choices, blank=True)
+    replaced_by = _loose_link("self", "predecessors")
+
+    # Marks
+    stale_at = models.DateTimeField(null=True)  # may lie ahead
+    stale_reason = models.CharField(max_length=20, choices=StaleReason.choices, blank=True)
+    quarantine = _loose_link(Quarantine, "records")
+    hidden_at = models.DateTimeField(null=True)
+    hidden_reason = models.CharField(max_length=10, choices=HiddenReason.choices, blank=True)
+    hidden_with = models.UUIDField(null=True)  # the record whose forgetting hid this one
+    delete_after = models.DateTimeField(null=True)  # the end of the grace period
+
+    # Retention
+    created_at = models.DateTimeField()
+    stored_at = models.DateTimeField()  # where age counts from: a correction or an import keeps the first date
+    last_recalled_at = models.DateTimeField(null=True)
+    keep_until = models.DateTimeField(null=True)  # an operator's extension
+
+    objects = RecordQuerySet.as_manager()
+
+    class Meta:
+        # A migration adds one more: accepted records of one slot never overlap in time.
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(valid_until=None) | Q(valid_until__gte=F("valid_from")), name="validity_runs_forward"
+            ),
+            models.CheckConstraint(condition=Q(state__in=State.values), name="known_state"),
+            models.CheckConstraint(condition=Q(category__in=Category.values), name="known_category"),
+            models.CheckConstraint(condition=Q(authority__in=Authority.values), name="known_authority"),
+            models.CheckConstraint(
+                condition=Q(key="", slot=None) | ~Q(key="") & Q(slot__isnull=False), name="a_key_has_a_slot"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["customer", "workspace"], name="record_by_customer"),
+            models.Index(fields=["workspace", "created_at"], name="record_newest"),
+            models.Index(fields=["content_digest"], name="record_by_content"),
+            models.Index(fields=["source_ref"], name="record_by_source"),
+            models.Index(
+                fields=["workspace", "-priority", "created_at"], condition=Q(state=State.CANDIDATE), name="record_queue"
+            ),
+            *(
+                models.Index(fields=[column], condition=Q(**{f"{column}__isnull": False}), name=f"record_{column}")
+                for column in (
+                    *("slot", "replaces", "replaced_by", "quarantine", "import_id"),
+                    *("stale_at", "hidden_at", "valid_until"),
+                )
+            ),
+        ]
+
+    def has_ended(self, now: datetime) -> bool:
+        return self.valid_until is not None and self.valid_until <= max(now, self.valid_from)
+
+    def is_valid_at(self, at: datetime) -> bool:
+        return self.valid_from <= at and (self.valid_until is None or at < self.valid_until)
+
+    def is_stale_at(self, at: datetime) -> bool:
+        return self.stale_at is not None and self.stale_at <= at
+
+    def is_recallable(self, now: datetime, as_of: datetime | None = None) -> bool:
+        at = as_of or now
+        marked = self.hidden_at or self.quarantine_id or self.is_stale_at(max(at, now))
+        return self.state == State.ACCEPTED and not marked and self.is_valid_at(at)
+
+    def status_at(self, now: datetime) -> Status:
+        if self.hidden_at:
+            return Status.HIDDEN
+        if self.state == State.CORRECTED:
+            return Status.SUPERSEDED
+        if self.state != State.ACCEPTED:
+            return Status(self.state)
+        if self.has_ended(now):
+            return Status.SUPERSEDED if self.ended_by == EndedBy.CHANGE else Status.EXPIRED
+        return Status.STALE if self.is_stale_at(now) else Status.ACTIVE
+
+    @property
+    def status(self) -> Status:
+        return self.status_at(timezone.now())
+
+    @property
+    def superseded_by(self) -> Replacement | None:
+        if self.state == State.CORRECTED:
+            return Replacement.CORRECTION
+        return Replacement.CHANGE if self.ended_by == EndedBy.CHANGE else None
+
+
+class Derivation(models.Model):
+    """`derived` was made from `input`."""
+
+    derived = models.ForeignKey(
+        Record, models.DO_NOTHING, related_name="input_links", db_index=False, db_constraint=False
+    )
+    input = models.ForeignKey(Record, models.DO_NOTHING, related_name="derived_links", db_constraint=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["derived", "input"], name="one_link_per_input")]

@@ -1,0 +1,105 @@
+"""Checks on what callers send, the same for every way in."""
+
+import json
+import math
+import re
+import unicodedata
+from datetime import UTC, datetime
+from typing import Any
+
+from django.conf import settings
+
+from records.errors import Invalid, TooLarge
+
+MAX_NAME_LENGTH = 255
+MAX_KEY_LENGTH = 500
+MAX_NOTE_LENGTH = 2000
+EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def check_characters(field: str, text: str) -> None:
+    if "\x00" in text:
+        raise Invalid.at(field, "contains a NUL character. Remove it.")
+    if _SURROGATE.search(text):
+        raise Invalid.at(field, "contains a lone surrogate, which is not Unicode text. Send whole characters.")
+
+
+def clean_name(field: str, name: str, *, required: bool = True, limit: int = MAX_NAME_LENGTH) -> str:
+    """An id, key or label in the form in which it is compared: trimmed, and in NFC."""
+    check_characters(field, name)
+    name = unicodedata.normalize("NFC", name.strip())
+    if required and not name:
+        raise Invalid.at(field, "must not be empty.")
+    if len(name) > limit:
+        raise Invalid.at(field, f"is longer than {limit} characters.")
+    if _CONTROL.search(name):
+        raise Invalid.at(field, "contains a control character or a line break. Remove it.")
+    return name
+
+
+def clean_note(field: str, note: str, *, required: bool = False) -> str:
+    """A person's reason for a decision."""
+    check_characters(field, note)
+    if required and not note.strip():
+        raise Invalid.at(field, "must not be empty.")
+    if len(note) > MAX_NOTE_LENGTH:
+        raise Invalid.at(field, f"is longer than {MAX_NOTE_LENGTH} characters.")
+    return note.strip()
+
+
+def check_text(field: str, text: str) -> None:
+    check_characters(field, text)
+    if len(text.encode()) > settings.MAX_CONTENT_BYTES:
+        raise TooLarge(
+            f"{field}: is over the limit of {settings.MAX_CONTENT_BYTES:,} bytes. Keep large artefacts by reference.",
+            field=field,
+        )
+
+
+def check_json(field: str, value: Any) -> None:
+    pending = [(value, 1)]
+    while pending:
+        part, depth = pending.pop()
+        if isinstance(part, dict | list):
+            if depth > settings.MAX_JSON_DEPTH:
+                raise Invalid.at(field, f"is nested more than {settings.MAX_JSON_DEPTH} deep.", "too_deep")
+            pending += [(each, depth + 1) for each in (part.values() if isinstance(part, dict) else part)]
+            if isinstance(part, dict):
+                pending += [(name, depth) for name in part]
+        elif isinstance(part, str):
+            check_characters(field, part)
+        elif isinstance(part, float) and not math.isfinite(part):
+            raise Invalid.at(field, "contains NaN or an infinity, which JSON cannot hold.")
+        elif not isinstance(part, int | float | None):
+            raise Invalid.at(field, "is not JSON.")
+    check_text(field, to_json(value))
+
+
+def check_time(field: str, time: datetime | None) -> None:
+    if time is None:
+        return
+    if time.tzinfo is None:
+        raise Invalid.at(field, "needs a time zone.")
+    if not EARLIEST <= time < LATEST:
+        raise Invalid.at(field, f"must lie between the years {EARLIEST.year} and {LATEST.year}.")
+
+
+def check_choice(field: str, value: str, choices: list[str]) -> None:
+    if value not in choices:
+        raise Invalid.at(field, f"must be one of {', '.join(choices)}.")
+
+
+def strings_in(value: Any) -> list[str]:
+    """Every name, string and number inside a JSON value, as text."""
+    if isinstance(value, dict):
+        return [text for name, part in value.items() for text in (name, *strings_in(part))]
+    if isinstance(value, list):
+        return [text for part in value for text in strings_in(part)]
+    return [] if value is None or isinstance(value, bool) else [str(value)]

@@ -1,0 +1,91 @@
+"""The words of a record's contract."""
+
+from django.db.models import TextChoices
+
+GENERAL_PURPOSE = "general"
+
+
+class Category(TextChoices):
+    FACT = "fact"
+    PREFERENCE = "preference"
+    INSTRUCTION = "instruction"
+    OBSERVATION = "observation"
+    TASK_STATE = "task_state", "Task state"
+    SUMMARY = "summary"
+    PROCEDURE = "procedure"
+
+
+CATEGORY_GROUPS = {
+    "semantic": (Category.FACT, Category.PREFERENCE),
+    "episodic": (Category.OBSERVATION, Category.SUMMARY),
+    "procedural": (Category.PROCEDURE, Category.INSTRUCTION),
+    "working": (Category.TASK_STATE,),
+}
+
+
+class Authority(TextChoices):
+    SYSTEM = "system"
+    STAFF = "staff"
+    CUSTOMER = "customer"
+    TOOL = "tool"
+    MODEL = "model"
+
+
+AUTHORITY_RANK: dict[str, int] = {name: rank for rank, name in enumerate(reversed(Authority.values))}
+TRUSTED_AUTHORITIES = (Authority.SYSTEM, Authority.STAFF)
+
+
+class State(TextChoices):
+    """What was decided about a record. Its `Status` adds the marks and the clock."""
+
+    CANDIDATE = "candidate"
+    ACCEPTED = "accepted"
+    CORRECTED = "corrected"
+    REJECTED = "rejected"
+
+
+class Status(TextChoices):
+    CANDIDATE = "candidate"
+    ACTIVE = "active"
+    STALE = "stale"
+    SUPERSEDED = "superseded"
+    EXPIRED = "expired"
+    REJECTED = "rejected"
+    HIDDEN = "hidden"
+
+
+class Replacement(TextChoices):
+    CHANGE = "change"
+    CORRECTION = "correction"
+
+
+class EndedBy(TextChoices):
+    """What cut a record's validity short."""
+
+    CHANGE = "change", "A newer value replaced it"
+    CASE = "case", "Its case was closed"
+    REVIEWER = "reviewer", "A reviewer let it go"
+
+
+class StaleReason(TextChoices):
+    SOURCE = "source_changed", "Its source has a new version"
+    UNCONFIRMED = "unconfirmed", "Its field has to be confirmed again"
+    INPUT = "input_changed", "A record that it was made from is no longer current"
+
+
+class HiddenReason(TextChoices):
+    GRACE = "grace", "An agent forgot it; an operator can still restore it"
+    HOLD = "hold", "A legal hold keeps it"
+
+
+class Consequence(TextChoices):
+    LOW = "low"
+    HIGH = "high"
+    OWNED = "owned"
+
+
+class Outcome(TextChoices):
+    ACCEPTED = "accepted"
+    REVIEW = "review"
+    DUPLICATE = "duplicate"
+    REFUSED = "refused"
