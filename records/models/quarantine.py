@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 
 from records.models.columns import Identified
 from records.models.workspace import Workspace
@@ -16,6 +17,21 @@ class Quarantine(Identified):
     written_until = models.DateTimeField(null=True, blank=True)
     note = models.TextField(blank=True)
     record_count = models.PositiveIntegerField(default=0)
+    released_count = models.PositiveIntegerField(default=0)
+    rejected_count = models.PositiveIntegerField(default=0)
     opened_by = models.UUIDField(null=True)
     opened_at = models.DateTimeField()
+    marked_at = models.DateTimeField(null=True, blank=True)  # when the last chunk of its records left recall
     closed_at = models.DateTimeField(null=True, blank=True)
+
+    def criteria(self) -> Q:
+        """A filter on records."""
+        wanted = {
+            "source_system": self.source_system,
+            "source_ref": self.source_ref,
+            "author_id": self.key_id,
+            "import_id": self.import_id,
+            "created_at__gte": self.written_from,
+            "created_at__lt": self.written_until,
+        }
+        return Q(workspace=self.workspace_id, **{lookup: value for lookup, value in wanted.items() if value})
