@@ -1,0 +1,3 @@
+"""Quarantine routes."""
+
+urlpatterns: list = []
