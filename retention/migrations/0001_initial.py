@@ -13,15 +13,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='AppliedEntry',
-            fields=[
-                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
-            ],
-            options={
-                'abstract': False,
-            },
-        ),
-        migrations.CreateModel(
             name='ErasureRequest',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
@@ -42,6 +33,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Restore',
+            fields=[
+                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('noticed_at', models.DateTimeField()),
+                ('replayed', records.models.columns.JSONText(default=dict)),
+                ('confirmed_at', models.DateTimeField(null=True)),
+                ('confirmed_by', models.UUIDField(null=True)),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='restores', to='records.workspace')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='SweepRun',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
@@ -49,6 +54,18 @@ class Migration(migrations.Migration):
             ],
             options={
                 'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='AppliedEntry',
+            fields=[
+                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('sequence', models.BigIntegerField()),
+                ('kind', models.CharField(max_length=20)),
+                ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.workspace')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['workspace', 'sequence', 'id'], name='applied_in_order')],
             },
         ),
         migrations.CreateModel(
