@@ -1,4 +1,6 @@
+import datetime
 import django.db.models.deletion
+import django.utils.timezone
 import records.models.columns
 from django.db import migrations, models
 
@@ -13,20 +15,21 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='SweepSchedule',
+            fields=[
+                ('workspace', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, primary_key=True, related_name='+', serialize=False, to='records.workspace')),
+                ('frequency', models.CharField(choices=[('interval', 'At an interval'), ('daily', 'Every day'), ('weekly', 'Every week'), ('off', 'Never')], default='interval', max_length=10)),
+                ('every_minutes', models.PositiveIntegerField(default=60)),
+                ('at', models.TimeField(default=datetime.time(3, 0))),
+                ('weekday', models.PositiveSmallIntegerField(default=6)),
+                ('changed_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='ErasureRequest',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
                 ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='erasure_requests', to='records.workspace')),
-            ],
-            options={
-                'abstract': False,
-            },
-        ),
-        migrations.CreateModel(
-            name='Policy',
-            fields=[
-                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='policies', to='records.workspace')),
             ],
             options={
                 'abstract': False,
@@ -41,16 +44,6 @@ class Migration(migrations.Migration):
                 ('confirmed_at', models.DateTimeField(null=True)),
                 ('confirmed_by', models.UUIDField(null=True)),
                 ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='restores', to='records.workspace')),
-            ],
-            options={
-                'abstract': False,
-            },
-        ),
-        migrations.CreateModel(
-            name='SweepRun',
-            fields=[
-                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sweep_runs', to='records.workspace')),
             ],
             options={
                 'abstract': False,
@@ -108,6 +101,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Disposition',
+            fields=[
+                ('record', models.OneToOneField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, primary_key=True, related_name='disposition', serialize=False, to='records.record')),
+                ('due_at', models.DateTimeField()),
+                ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.workspace')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['workspace', 'due_at'], name='disposition_oldest')],
+            },
+        ),
+        migrations.CreateModel(
             name='Hold',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
@@ -122,6 +126,52 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.CheckConstraint(condition=models.Q(('customer_id__isnull', False), ('record_id__isnull', False), _connector='OR'), name='a_hold_holds_something')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Policy',
+            fields=[
+                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('name', models.CharField(max_length=255)),
+                ('category', models.CharField(blank=True, choices=[('fact', 'Fact'), ('preference', 'Preference'), ('instruction', 'Instruction'), ('observation', 'Observation'), ('task_state', 'Task state'), ('summary', 'Summary'), ('procedure', 'Procedure')], max_length=12)),
+                ('purpose', models.CharField(blank=True, max_length=255)),
+                ('authority', models.CharField(blank=True, choices=[('system', 'System'), ('staff', 'Staff'), ('customer', 'Customer'), ('tool', 'Tool'), ('model', 'Model')], max_length=10)),
+                ('key', models.CharField(blank=True, max_length=500)),
+                ('verified', models.BooleanField(blank=True, null=True)),
+                ('max_age_days', models.PositiveIntegerField(blank=True, null=True)),
+                ('idle_days', models.PositiveIntegerField(blank=True, null=True)),
+                ('keep_after_end_days', models.PositiveIntegerField(blank=True, null=True)),
+                ('action', models.CharField(choices=[('delete', 'Delete'), ('review', 'Ask an operator')], default='delete', max_length=10)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='policies', to='records.workspace')),
+            ],
+            options={
+                'constraints': [models.CheckConstraint(condition=models.Q(('idle_days', None), ('keep_after_end_days', None), ('max_age_days', None), _negated=True), name='a_policy_sets_a_limit')],
+            },
+        ),
+        migrations.CreateModel(
+            name='SweepRun',
+            fields=[
+                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('completed', 'Completed'), ('failed', 'Failed'), ('interrupted', 'Interrupted'), ('paused', 'Paused')], default='queued', max_length=12)),
+                ('trigger', models.CharField(choices=[('schedule', 'Schedule'), ('request', 'Run now'), ('command', 'Command line'), ('resume', 'After an interruption')], max_length=10)),
+                ('step', models.CharField(blank=True, choices=[('forgotten', 'Ending grace periods'), ('records', 'Deleting records'), ('dispositions', 'Finding records that need a decision'), ('housekeeping', 'Clearing logs, tokens and files')], max_length=12)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('started_at', models.DateTimeField(null=True)),
+                ('progress_at', models.DateTimeField(null=True)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('due', models.PositiveIntegerField(default=0)),
+                ('checked', models.PositiveIntegerField(default=0)),
+                ('deleted', models.PositiveIntegerField(default=0)),
+                ('held', models.PositiveIntegerField(default=0)),
+                ('referred', models.PositiveIntegerField(default=0)),
+                ('cleared', records.models.columns.JSONText(default=dict)),
+                ('error', models.CharField(blank=True, max_length=100)),
+                ('forecast', records.models.columns.JSONText(default=dict)),
+                ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='sweep_runs', to='records.workspace')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['workspace', 'created_at'], name='sweep_newest'), models.Index(fields=['status', 'workspace', 'created_at'], name='sweep_by_status')],
             },
         ),
     ]
