@@ -1,8 +1,139 @@
+"""Privacy requests: to be erased, and to see what is held."""
+
+from datetime import date
+
 from django.db import models
+from django.db.models import Q
+from django.utils import timezone
 
-from records.models import Workspace
-from records.models.columns import Identified
+from records.models import ActorKind, Customer, Workspace
+from records.models.columns import Identified, JSONText
+from retention.rules.deadlines import Regime
 
 
-class ErasureRequest(Identified):
-    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="erasure_requests")
+class PrivacyRequest(Identified):
+    """What every request has: who opened it, and the clock that it runs against."""
+
+    regime = models.CharField(max_length=10, choices=Regime.choices)
+    days = models.PositiveIntegerField(null=True)  # for a regime of its own
+    received_at = models.DateTimeField()
+    due_on = models.DateField()
+    extended_at = models.DateTimeField(null=True)
+    reminded_for = models.DateField(null=True)  # the last reminder's day in the schedule
+    opened_by_kind = models.CharField(max_length=10, choices=ActorKind.choices)
+    opened_by = models.UUIDField(null=True)
+    verified_at = models.DateTimeField(null=True)
+    verified_by = models.UUIDField(null=True)
+    closed_at = models.DateTimeField(null=True)
+    closed_by = models.UUIDField(null=True)
+    rejection_reason = models.TextField(blank=True)
+
+    workspace: "models.ForeignKey"
+
+    class Meta:
+        abstract = True
+
+    @property
+    def reference(self) -> str:
+        """A short name for mail and lists. It is the id's random end, since ids begin with the time."""
+        return self.id.hex[-8:].upper()
+
+    def days_left(self, today: date | None = None) -> int:
+        return (self.due_on - (today or timezone.localdate(timezone=self.workspace.zone))).days
+
+
+class ErasureStatus(models.TextChoices):
+    RECEIVED = "received"
+    VERIFIED = "verified"
+    RUNNING = "running"
+    WAITING = "waiting"
+    HELD = "held"
+    COMPLETED = "completed"
+    REJECTED = "rejected"
+
+
+UNAPPROVED = (ErasureStatus.RECEIVED, ErasureStatus.VERIFIED)
+UNDER_WAY = (ErasureStatus.RUNNING, ErasureStatus.WAITING, ErasureStatus.HELD)
+
+
+class Step(models.TextChoices):
+    """The job's steps, in order."""
+
+    MENTIONS = "mentions", "Redact mentions"
+    STORES = "stores", "Delete from every store"
+    COPIES = "copies", "Delete outside copies"
+    CHECK = "check", "Check every store again"
+    PURGE = "purge", "Clear the database's files"
+    RECEIPT = "receipt", "Sign the receipt"
+
+
+class ErasureRequest(PrivacyRequest):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="erasure_requests", db_index=False)
+    status = models.CharField(max_length=10, choices=ErasureStatus.choices, default=ErasureStatus.RECEIVED)
+    identifiers = JSONText(default=dict)  # rules.mentions.Identifiers; dropped once the check passes
+
+    # Approval. Where a second person is required, the first approval waits here with its digest.
+    approvals = JSONText(default=list)  # [{"kind", "id", "at"}]
+    approved_digest = models.CharField(max_length=32, blank=True)
+    approved_at = models.DateTimeField(null=True)
+    ticked = JSONText(default=list)  # the ids of the doubtful mentions to redact
+
+    # The job
+    step = models.CharField(max_length=10, choices=Step.choices, blank=True)  # the next one to run
+    to_redact = JSONText(default=list)  # the ids of the mentions that are known, and not yet redacted
+    counts = JSONText(default=dict)  # {store: rows erased}
+    held = JSONText(default=dict)  # {store: rows that a hold keeps}
+    blocking_holds = JSONText(default=list)
+    last_check = JSONText(default=dict)
+    receipt = JSONText(null=True)
+    answered_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # a twin that ran first
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["workspace", "due_on"], name="erasure_by_due_date"),
+            models.Index(fields=["status"], condition=Q(closed_at=None), name="erasure_open"),
+        ]
+
+
+class RequestSubject(models.Model):
+    """One identifier of a request's person, as a keyed fingerprint: it finds the request once all else is gone."""
+
+    class Kind(models.TextChoices):
+        ID = "id"
+        EMAIL = "email"
+        PHONE = "phone"
+
+    request = models.ForeignKey(ErasureRequest, models.CASCADE, related_name="subjects", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    fingerprint = models.CharField(max_length=32, db_index=True)
+    # A loose link: the request outlives the customer's row.
+    customer = models.ForeignKey(Customer, models.DO_NOTHING, null=True, related_name="+", db_constraint=False)
+    matched = models.BooleanField(default=True)  # false for an id that only outside copies may know
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["request", "fingerprint"], name="one_row_per_identifier")]
+
+
+class AccessStatus(models.TextChoices):
+    RECEIVED = "received"
+    VERIFIED = "verified"
+    COMPLETED = "completed"
+    REJECTED = "rejected"
+
+
+class AccessRequest(PrivacyRequest):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="access_requests", db_index=False)
+    status = models.CharField(max_length=10, choices=AccessStatus.choices, default=AccessStatus.RECEIVED)
+    customer = models.ForeignKey(Customer, models.PROTECT, null=True, related_name="+")  # null once erased
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "due_on"], name="access_request_by_due_date")]
+
+
+class PortalLink(Identified):
+    """A link to a customer's own page. The address is this row's id, signed; without the row it opens nothing."""
+
+    customer = models.ForeignKey(Customer, models.PROTECT, related_name="portal_links")
+    created_by = models.UUIDField(null=True)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
