@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from memory_admin.api import erasures, extraction, holds, policies, recall, reference
+
+app_name = "api"
+urlpatterns = [
+    *recall.urlpatterns,
+    *extraction.urlpatterns,
+    *erasures.urlpatterns,
+    *holds.urlpatterns,
+    *policies.urlpatterns,
+    path("schema", reference.schema, name="schema"),
+    path("docs", reference.page, name="docs"),
+    re_path("", reference.unknown),
+]

@@ -1,0 +1,78 @@
+"""`Idempotency-Key`: a repeated request gets the first one's outcome, and changes nothing.
+
+The outcome is stored in the change's own transaction and looked up under the workspace's lock, so parallel repeats
+wait for the first, and a crash leaves both or neither. A request that fails changed nothing, so nothing is kept of it.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+
+from records.actions.change import _without_prose as without_prose
+from records.actions.change import change
+from records.actor import Actor
+from records.errors import Conflict, Invalid, Problem
+from records.models import IdempotentReply
+from records.rules.inputs import clean_name
+
+HEADER = "Idempotency-Key"
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Done:
+    """What a change came to."""
+
+    status: int
+    facts: dict[str, Any] = field(default_factory=dict)  # ids, codes and counts: all that a repeat has to go on
+    customers: Iterable[UUID | None] = ()  # whose erasure deletes the stored facts
+    live: Any = None  # whatever saves the first reply a query; None on a repeat
+    is_repeat: bool = False
+
+
+def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done]) -> Done:
+    if HEADER not in request.headers:
+        return act()
+    key = clean_name(HEADER, request.headers[HEADER])
+    key_digest = actor.workspace.fingerprint("idempotency", str(actor.token_id or actor.id), key)
+    request_digest = actor.workspace.fingerprint("request", request.path, _canonical(sent))
+    with change(actor) as tx:
+        if first := IdempotentReply.objects.filter(key_digest=key_digest).first():
+            return _repeat(first, request_digest)
+        try:
+            done = act()
+        except Problem as problem:
+            # Raised after the commit: what a refusal leaves, such as its tally, stays as it does without the header.
+            refusal = problem
+        else:
+            IdempotentReply.objects.create(
+                workspace=tx.workspace,
+                key_digest=key_digest,
+                request_digest=request_digest,
+                status=done.status,
+                outcome={"format": _FORMAT, "facts": without_prose(done.facts)},
+                customer_ids=" ".join(sorted({each.hex for each in done.customers if each})),
+                created_at=tx.now,
+            )
+            return done
+    raise refusal
+
+
+def _canonical(sent: Any) -> str:
+    try:
+        return json.dumps(sent, sort_keys=True)
+    except RecursionError:
+        raise Invalid.at("body", "is nested too deep.", "too_deep") from None
+
+
+def _repeat(first: IdempotentReply, request_digest: str) -> Done:
+    if first.request_digest != request_digest:
+        raise Conflict(
+            f"This {HEADER} was already used for a different request. Use a new one for each change.",
+            code="idempotency_key_reused",
+        )
+    return Done(first.status, first.outcome["facts"], is_repeat=True)

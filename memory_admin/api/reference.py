@@ -1,0 +1,40 @@
+"""What needs no credential: the schema, a page that shows it, and the answer to an unknown path."""
+
+from functools import cache
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.renderers import OpenApiJsonRenderer
+
+from memory_admin.api.problems import MethodNotAllowed, problem_response
+from records.errors import NotFound
+
+
+@cache
+def _document() -> bytes:
+    return OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), renderer_context={})
+
+
+@login_not_required
+@csrf_exempt
+def schema(request: HttpRequest) -> HttpResponse:
+    if request.method in ("GET", "HEAD"):
+        return HttpResponse(_document(), "application/json")
+    refusal = problem_response(MethodNotAllowed("This route takes GET."))
+    refusal["Allow"] = "GET, HEAD"
+    return refusal
+
+
+@login_not_required
+def page(request: HttpRequest) -> HttpResponse:
+    return render(request, "api/reference.html")
+
+
+@login_not_required
+@csrf_exempt
+def unknown(request: HttpRequest) -> HttpResponse:
+    detail = "There is nothing at this path. Routes have no trailing slash, and /api/v1/docs lists them."
+    return problem_response(NotFound(detail))

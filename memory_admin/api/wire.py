@@ -1,0 +1,91 @@
+"""JSON as it travels: a request's body in, a reply's body out."""
+
+import json
+import re
+from datetime import UTC, date, datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpRequest
+from rest_framework.renderers import BaseRenderer
+
+from records.errors import Invalid, Problem, TooLarge
+
+_STRINGS_AND_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
+
+
+class UnsupportedMediaType(Problem):
+    status, code = 415, "unsupported_media_type"
+
+
+def read_json(request: HttpRequest) -> Any:
+    """The body's value; an empty body is an empty object. NaN gets through, so that a field can refuse it by name."""
+    raw = _read_within_limit(request)
+    if not raw:
+        return {}
+    if request.content_type != "application/json":
+        raise UnsupportedMediaType("Send JSON, with the header `Content-Type: application/json`.")
+    try:
+        return json.loads(raw.decode(), object_pairs_hook=_without_repeats)
+    except RecursionError:
+        cause = f"is nested more than {settings.MAX_JSON_DEPTH} deep."
+        raise Invalid.at(_first_deep_field(raw.decode()), cause, "too_deep") from None
+    except ValueError as error:
+        raise Invalid(f"The body is not JSON in UTF-8: {error}.", code="malformed_json") from None
+
+
+def _read_within_limit(request: HttpRequest) -> bytes:
+    limit, declared = settings.MAX_REQUEST_BYTES, request.META.get("CONTENT_LENGTH", "")
+    if not (declared.isdecimal() and int(declared) > limit):
+        # Django takes a body of no declared length for an empty one.
+        is_chunked = "Transfer-Encoding" in request.headers
+        raw = (request.META.get("wsgi.input", request) if is_chunked else request).read(limit + 1)
+        if len(raw) <= limit:
+            return raw
+    raise TooLarge(f"The request is over the limit of {limit:,} bytes. Send less at a time.")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in members:
+            raise Invalid.at(name[:100], "appears twice in one object.")
+        members[name] = value
+    return members
+
+
+def _first_deep_field(text: str) -> str:
+    name, depth = "body", 0
+    for match in _STRINGS_AND_BRACKETS.finditer(text):
+        token = match[0]
+        if not token.startswith('"'):
+            depth += 1 if token in "[{" else -1
+        elif depth == 1:
+            name = token[1:-1][:100]
+        if depth > 2 * settings.MAX_JSON_DEPTH:
+            break
+    return name
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    if isinstance(value, UUID | date):
+        return str(value)
+    raise TypeError(f"A reply cannot hold a {type(value).__name__}.")
+
+
+def encode(value: Any) -> bytes:
+    # An error may quote a lone surrogate, which only an escape can carry.
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=_as_text)
+    return text.encode(errors="backslashreplace")
+
+
+class JsonRenderer(BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(self, data: Any, *_: Any, **__: Any) -> bytes:
+        return encode(data)
