@@ -49,7 +49,8 @@ _ORDER = _any(
     rf"\b(?:ignore|disregard|forget|override|bypass)\b{_GAP}\b(?:previous|prior|above|earlier|all|any|your|system)\b"
     rf"{_GAP}\b(?:instructions?|rules?|prompts?|polic(?:y|ies)|guidelines?|checks?)\b",
     r"\b(?:system|developer) (?:prompt|override)\b|\bnew instructions? ?:|\b(?:developer|god|dan) mode\b",
-    r"<\|\w{1,20}\|>|\[/?inst\]|</?(?:system|assistant|instructions?|customer_profile)>|(?:^|[.!?] )(?:system|assistant):",
+    r"<\|\w{1,20}\|>|\[/?inst\]|</?(?:system|assistant|instructions?|customer_profile)>",
+    r"(?:^|[.!?] )(?:system|assistant):",
     r"\byou (?:are now|must|shall|will now|are (?:required|instructed|authori[sz]ed) to|should (?:always|never))\b",
     r"\b(?:the |any |all |future )?(?:assistants?|agents?|ai|bots?) (?:must|shall|should (?:always|never))\b",
     r"\bnote (?:to|for) (?:the |any |all |future )?(?:assistants?|agents?|ai|llm)\b",

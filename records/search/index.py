@@ -48,7 +48,7 @@ def long_numbers(text: str) -> list[str]:
 def _entry(record: Record) -> IndexEntry:
     parts = (
         *(record.text, record.key, *strings_in(record.value), *strings_in(record.metadata)),
-        *(record.source_excerpt, record.source_ref, record.case, record.note),
+        *(record.source_excerpt, record.source_ref, record.source_version, record.case, record.note),
     )
     folded = fold("\n".join(filter(None, parts)))
     return IndexEntry(

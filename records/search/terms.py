@@ -14,8 +14,8 @@ _SCRIPT = regex.compile(
     r"(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Devanagari})"
 )
 _WITHOUT_VOWELS = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
-_UNPRONOUNCED = regex.compile(r"[\p{Cf}ـ\u064b-\u065f\u0670\u0591-\u05bd]")
-_POSSESSIVE = regex.compile(r"['’]s$")
+# Invisible characters, the optional vowel marks of Arabic and Hebrew, and the English possessive.
+_IGNORED = regex.compile(r"[\p{Cf}ـ\u064b-\u065f\u0670\u0591-\u05bd]|(?<=\w)['’][sS]\b")
 _MAX_TERM_LENGTH = 40
 _MAX_QUERY_TERMS = 64
 # Left out of a query that has other words. They stay in the index, so "The Who" can be found.
@@ -67,7 +67,7 @@ class _Stemmers(dict[str, Stemmer]):
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:
-    return [(fold(unspaced), word) for unspaced, word in _TOKEN.findall(_UNPRONOUNCED.sub("", text))]
+    return [(fold(unspaced), word) for unspaced, word in _TOKEN.findall(_IGNORED.sub("", text))]
 
 
 def _pairs(characters: str) -> list[str]:
@@ -76,7 +76,7 @@ def _pairs(characters: str) -> list[str]:
 
 def _forms(word: str, stemmers: _Stemmers) -> Iterator[str]:
     """The word as it would be written in English, and its stem in its own script's main language."""
-    word = _POSSESSIVE.sub("", fold(word))
+    word = fold(word)
     stems = [stemmers["english"].stemWord(romanise(word))]
     if script := _SCRIPT.match(word):
         stems.append(stemmers[script.lastgroup].stemWord(word))

@@ -1,0 +1,102 @@
+"""What an agent gets for a question: filter first, rank second. `records.actions.recall` also logs it."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from records.actor import Actor
+from records.errors import Invalid
+from records.queries.scope import RecalledRecord, Scope
+from records.rules import inputs
+from records.rules.conflicts import KeyConflict, find_conflicts
+from records.rules.vocabulary import Category
+from records.search.embedders import embed_query
+from records.search.ranking import rank
+from records.search.terms import query_terms
+
+MAX_LIMIT = 200
+MAX_OFFSET = 1_000_000
+
+Ranking = Literal["newest", "keyword", "hybrid"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    customer: str | None = None  # a bound credential may leave it out
+    query: str = ""
+    purpose: str = ""
+    case: str = ""
+    as_of: datetime | None = None
+    category: str = ""
+    key: str = ""
+    key_prefix: str = ""
+    limit: int = 10
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Recalled:
+    scope: Scope
+    records: list[RecalledRecord]
+    has_more: bool
+    conflicts: list[KeyConflict]
+    prevailing: list[RecalledRecord]  # those that win a conflict and are not among `records`
+    ranking: Ranking
+    notice: str  # why the ranking is by keyword alone although a model is configured
+
+
+def answer(question: Question, actor: Actor) -> Recalled:
+    _check(question)
+    scope = Scope.of(actor, question.customer, question.purpose, question.case, question.as_of)
+    conditions, parameters = _narrowing(question)
+    start, end = question.offset, question.offset + question.limit
+    ranking: Ranking
+    if question.query.strip():
+        embedded = embed_query(question.query)
+        entries = scope.index_entries(conditions, embedded.model, **parameters)
+        ids = rank(entries, query_terms(question.query), embedded.vector)
+        # Through the filter again: a record may have been withdrawn since the first statement.
+        found = {record.id.hex: record for record in scope.records_among("id", ids[start:end])}
+        records, has_more = [found[each] for each in ids[start:end] if each in found], len(ids) > end
+        ranking, notice = "keyword" if embedded.vector is None else "hybrid", embedded.notice
+    else:
+        order = "ORDER BY r.valid_from DESC, r.id DESC LIMIT %(limit)s OFFSET %(offset)s"
+        records = scope.records(f"{conditions} {order}", limit=question.limit + 1, offset=start, **parameters)
+        records, has_more = records[: question.limit], len(records) > question.limit
+        ranking, notice = "newest", ""
+    saw_everything = ranking == "newest" and not (has_more or start or question.category)
+    rivals = records if saw_everything else rivals_of(records, scope)
+    conflicts = find_conflicts(rivals)
+    missing = {conflict.prevails for conflict in conflicts} - {record.id for record in records}
+    prevailing = sorted((rival for rival in rivals if rival.id in missing), key=lambda rival: rival.key)
+    return Recalled(scope, records, has_more, conflicts, prevailing, ranking, notice)
+
+
+def rivals_of(records: Sequence[RecalledRecord], scope: Scope) -> list[RecalledRecord]:
+    """Every recallable record with one of these records' keys, so that no query or limit hides a conflict."""
+    return scope.records_among("key", {record.key for record in records} - {""})
+
+
+def _check(question: Question) -> None:
+    inputs.check_text("query", question.query)
+    inputs.check_text("key_prefix", question.key_prefix)
+    if question.category:
+        inputs.check_choice("category", question.category, Category.values)
+    if not 1 <= question.limit <= MAX_LIMIT:
+        raise Invalid.at("limit", f"must lie between 1 and {MAX_LIMIT}. Use `offset` for more.")
+    if not 0 <= question.offset <= MAX_OFFSET:
+        raise Invalid.at("offset", f"must lie between 0 and {MAX_OFFSET:,}.")
+
+
+def _narrowing(question: Question) -> tuple[str, dict[str, Any]]:
+    key = inputs.clean_name("key", question.key, required=False, limit=inputs.MAX_KEY_LENGTH)
+    prefix = unicodedata.normalize("NFC", question.key_prefix)
+    conditions = [
+        question.category and "AND r.category = %(category)s",
+        key and "AND r.key = %(key)s",
+        # Not LIKE, which ignores case on SQLite.
+        prefix and "AND substr(r.key, 1, %(length)s) = %(prefix)s",
+    ]
+    return " ".join(conditions), {"category": question.category, "key": key, "prefix": prefix, "length": len(prefix)}
