@@ -1,5 +1,6 @@
 """An entry, and its stored form."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -7,8 +8,6 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.management import CommandError
-
-from records.models import Workspace
 
 VERSION = 1
 
@@ -40,7 +39,7 @@ class Entry:
     at: datetime
     data: dict[str, Any]
 
-    def dump(self, workspace: Workspace) -> str:
+    def dump(self) -> str:
         body = {
             "version": VERSION,
             "position": str(self.position),
@@ -49,14 +48,14 @@ class Entry:
             "at": self.at.isoformat(),
             "data": json.loads(json.dumps(self.data, default=_plain)),
         }
-        return json.dumps({**body, "seal": _seal(workspace, body)}) + "\n"
+        return json.dumps({**body, "sha256": _checksum(body)}) + "\n"
 
     @classmethod
-    def load(cls, workspace: Workspace, text: str | bytes) -> "Entry":
-        """Raises ValueError for an entry that is cut short, edited or another workspace's."""
+    def load(cls, text: str | bytes) -> "Entry":
+        """Raises ValueError for an entry that is cut short or damaged."""
         body = json.loads(text)
-        if not isinstance(body, dict) or body.pop("seal", None) != _seal(workspace, body):
-            raise ValueError("The seal does not match.")
+        if not isinstance(body, dict) or body.pop("sha256", None) != _checksum(body):
+            raise ValueError("The checksum does not match.")
         if body["version"] > VERSION:
             raise LedgerError("The ledger has entries from a newer Memory Admin. Upgrade this installation.")
         return cls(
@@ -68,8 +67,8 @@ class Entry:
         )
 
 
-def _seal(workspace: Workspace, body: dict[str, Any]) -> str:
-    return workspace.fingerprint("ledger", json.dumps(body, sort_keys=True))
+def _checksum(body: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
 def _plain(value: object) -> object:

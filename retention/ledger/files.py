@@ -5,12 +5,12 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from uuid import UUID
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, storages
 
-from records.models import Workspace
 from retention.ledger.entry import VERSION, Entry, LedgerError, Position
 from retention.models.ledger import AppliedEntry
 
@@ -52,27 +52,27 @@ def write_label() -> None:
     _save(LABEL, json.dumps({"format": "memory-admin-ledger", "version": VERSION}) + "\n")
 
 
-def write(workspace: Workspace, entry: Entry) -> None:
-    _save(f"{workspace.id}/{entry.position}.json", entry.dump(workspace))
+def write(workspace_id: UUID, entry: Entry) -> None:
+    _save(f"{workspace_id}/{entry.position}.json", entry.dump())
 
 
-def mark_committed(workspace: Workspace, position: Position) -> None:
-    _save(f"{workspace.id}/{position}.committed", "")
+def mark_committed(workspace_id: UUID, position: Position) -> None:
+    _save(f"{workspace_id}/{position}.committed", "")
 
 
-def read(workspace: Workspace, position: Position) -> Entry | None:
+def read(workspace_id: UUID, position: Position) -> Entry | None:
     """None for an entry that is absent or damaged."""
-    with suppress(FileNotFoundError, ValueError), storages["ledger"].open(f"{workspace.id}/{position}.json") as file:
-        entry = Entry.load(workspace, file.read())
+    with suppress(FileNotFoundError, ValueError), storages["ledger"].open(f"{workspace_id}/{position}.json") as file:
+        entry = Entry.load(file.read())
         return entry if entry.position == position else None
     return None
 
 
-def listing(workspace: Workspace) -> Listing:
+def listing(workspace_id: UUID) -> Listing:
     found = Listing()
     by_suffix = {"json": found.written, "committed": found.committed}
     with suppress(FileNotFoundError):
-        for name in storages["ledger"].listdir(str(workspace.id))[1]:
+        for name in storages["ledger"].listdir(str(workspace_id))[1]:
             stem, _, suffix = name.partition(".")
             with suppress(KeyError, ValueError):  # not ours, such as a file manager's
                 by_suffix[suffix].add(Position.parse(stem))

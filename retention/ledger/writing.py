@@ -28,7 +28,7 @@ def append(tx: "Change", kind: str, **data: Any) -> None:
     after = head(tx.workspace)
     position = Position(after.sequence + 1 if after else 1, new_id())
     entry = Entry(position, after, kind, tx.now, data)
-    files.write(tx.workspace, entry)
+    files.write(tx.workspace.id, entry)
     note_applied(tx.workspace, entry)
 
 
@@ -41,7 +41,7 @@ def note_applied(workspace: Workspace, entry: Entry) -> None:
     sequence, id_ = entry.position
     AppliedEntry.objects.create(id=id_, workspace=workspace, sequence=sequence, kind=entry.kind)
     # The change stands even if this fails: the next entry vouches for this one, and the next start marks it.
-    transaction.on_commit(lambda: files.mark_committed(workspace, entry.position), robust=True)
+    transaction.on_commit(lambda: files.mark_committed(workspace.id, entry.position), robust=True)
 
 
 def head(workspace: Workspace) -> Position | None:

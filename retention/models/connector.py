@@ -58,8 +58,9 @@ class CopyErasure(Identified):
     attempts = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(null=True)
     fault = models.CharField(max_length=20, choices=Fault.choices, blank=True)
-    counts = JSONText(default=dict)  # {subject digest: the most that any attempt found}
+    counts = JSONText(default=dict)  # {round: the most that any of its attempts found}
     remaining = models.PositiveIntegerField(null=True)
+    caveat = models.TextField(blank=True)  # what this kind of store may still hold
     verified_by = models.CharField(max_length=20, choices=VerifiedBy.choices, blank=True)
     finished_at = models.DateTimeField(null=True)
 

@@ -1,0 +1,121 @@
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+from pydantic import model_validator
+
+from retention.connectors.base import Connector, ConnectorError, Secret, Subject, Text, fault_of_status
+from retention.connectors.databases import AbsolutePath
+from retention.models.connector import Fault
+
+CAVEAT = "Qdrant keeps deleted points in its segments until it optimises them, and in earlier snapshots."
+PAGE = 1000
+
+
+def check_settings(url: str | None, path: str | None) -> None:
+    if bool(url) == bool(path):
+        raise ValueError("give either url, for a Qdrant server, or path, for a local folder")
+    if url and not url.startswith(("http://", "https://")):
+        raise ValueError("url: must start with https:// or http://")
+    if not find_spec("qdrant_client"):
+        raise ValueError("Qdrant needs its client: install memory-admin[qdrant]")
+
+
+@contextmanager
+def connect(url: str | None, path: str | None, api_key: str | None, timeout: float) -> Iterator[Any]:
+    from qdrant_client import QdrantClient
+    from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+
+    if path and not Path(path, "meta.json").exists():  # the client would start an empty store there
+        raise ConnectorError(Fault.NOT_FOUND)
+    try:
+        client = QdrantClient(url, path=path, api_key=api_key, timeout=math.ceil(timeout), check_compatibility=False)
+    except RuntimeError as error:  # another process has the local folder open
+        raise ConnectorError(Fault.UNREACHABLE) from error
+    try:
+        with closing(client):
+            yield client
+    except UnexpectedResponse as error:
+        raise ConnectorError(fault_of_status(error.status_code)) from error
+    except ResponseHandlingException as error:
+        timed_out = isinstance(error.source, httpx.TimeoutException)
+        raise ConnectorError(Fault.TIMEOUT if timed_out else Fault.UNREACHABLE) from error
+
+
+class Points:
+    """The points of one collection whose payload has one of these ids in `field`."""
+
+    def __init__(self, client: Any, collection: str, field: str, ids: Sequence[str]) -> None:
+        from qdrant_client import models
+
+        if not client.collection_exists(collection):
+            raise ConnectorError(Fault.NOT_FOUND)
+        self._client, self._collection = client, collection
+        numbers = [int(each) for each in ids if re.fullmatch(r"0|[1-9][0-9]{0,17}", each)]
+        matches = [models.MatchAny(any=list(ids)), *([models.MatchAny(any=numbers)] if numbers else [])]
+        self._filter = models.Filter(should=[models.FieldCondition(key=field, match=match) for match in matches])
+
+    def count(self) -> int:
+        return self._client.count(self._collection, self._filter, exact=True).count
+
+    def payloads(self, *names: str) -> dict[str, dict[str, Any]]:
+        found: dict[str, dict[str, Any]] = {}
+        offset = None
+        while True:
+            page, offset = self._client.scroll(
+                self._collection, self._filter, limit=PAGE, offset=offset, with_payload=list(names)
+            )
+            found |= {str(point.id): point.payload or {} for point in page}
+            if offset is None:
+                return found
+
+    def delete(self) -> None:
+        self._client.delete(self._collection, self._filter, wait=True)
+
+
+class QdrantCollection(Connector):
+    kind = "qdrant"
+    title = "Qdrant collection"
+
+    url: Secret | None = None
+    path: AbsolutePath | None = None
+    api_key: Secret | None = None
+    collection: Text
+    field: Text
+
+    @model_validator(mode="after")
+    def _can_connect(self) -> Self:
+        check_settings(self.url, self.path)
+        return self
+
+    @contextmanager
+    def _points_of(self, ids: Sequence[str]) -> Iterator[Points]:
+        with connect(self.url, self.path, self.api_key, self.timeout) as client:
+            yield Points(client, self.collection, self.field, ids)
+
+    def probe(self) -> None:
+        from qdrant_client import models
+
+        with connect(self.url, self.path, self.api_key, self.timeout) as client:
+            Points(client, self.collection, self.field, [])
+            # Payloads have no schema, so a misspelt field would count nothing, for ever and without an error.
+            lacks_field = models.IsEmptyCondition(is_empty=models.PayloadField(key=self.field))
+            with_field, _ = client.scroll(self.collection, models.Filter(must_not=[lacks_field]), 1, with_payload=False)
+            if not with_field and client.count(self.collection, exact=False).count:
+                raise ConnectorError(Fault.NOT_FOUND)
+
+    def count(self, subject: Subject) -> int:
+        with self._points_of(subject.ids) as points:
+            return points.count()
+
+    def delete(self, subject: Subject) -> None:
+        with self._points_of(subject.ids) as points:
+            points.delete()
+
+    def caveat(self) -> str:
+        return CAVEAT
