@@ -219,6 +219,7 @@ class Migration(migrations.Migration):
                 ('fault', models.CharField(blank=True, choices=[('unreachable', 'It could not be reached, or refused the connection.'), ('timeout', 'It did not answer in time.'), ('denied', 'It refused the credentials, or they may not do this.'), ('not_found', 'The file, table, column or collection is not there.'), ('rejected', 'It answered with an error.'), ('gone', 'It answered 410 Gone, so nothing more is sent until a test passes.'), ('still_there', 'Data was still there after the deletion.'), ('bad_id', "This store cannot tell the customer's id from another's."), ('misconfigured', 'Its entry in connectors.toml is wrong; `memory-admin check` says how.'), ('removed', 'It is no longer in connectors.toml.')], max_length=20)),
                 ('counts', records.models.columns.JSONText(default=dict)),
                 ('remaining', models.PositiveIntegerField(null=True)),
+                ('caveat', models.TextField(blank=True)),
                 ('verified_by', models.CharField(blank=True, choices=[('recount', 'Recount'), ('acknowledgement', 'Acknowledgement'), ('person', 'Person')], max_length=20)),
                 ('finished_at', models.DateTimeField(null=True)),
                 ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.workspace')),
