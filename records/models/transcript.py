@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
@@ -6,10 +7,34 @@ from records.models.customer import Customer
 from records.models.workspace import Workspace
 
 
+class ExtractionStatus(models.TextChoices):
+    WAITING = "waiting"
+    COMPLETED = "completed"
+    FAILED = "failed"
+
+
 class Transcript(Identified):
-    """A finished conversation that waits for extraction."""
+    """A finished conversation that waits for extraction. Afterwards only ids, codes and counts stay."""
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+")
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="transcripts")
-    messages = JSONText(default=list)
+    key_id = models.UUIDField(null=True)  # the API key that handed it in, in whose name its memories are written
     created_at = models.DateTimeField(default=timezone.now)
+
+    # Emptied when it ends, in either way.
+    messages = JSONText(default=list)  # [{"role", "content"}]
+    case = models.CharField(max_length=255, blank=True)
+    purpose = models.CharField(max_length=255, blank=True)
+    source_system = models.CharField(max_length=255, blank=True)
+    source_ref = models.CharField(max_length=500, blank=True)
+
+    status = models.CharField(max_length=10, choices=ExtractionStatus.choices, default=ExtractionStatus.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    next_attempt_at = models.DateTimeField(default=timezone.now)  # also the end of a running attempt's lease
+    finished_at = models.DateTimeField(null=True)
+    error = models.CharField(max_length=30, blank=True)  # the last attempt's, a code from records.rules.extraction
+    counts = JSONText(default=dict)
+    record_ids = JSONText(default=list)
+
+    class Meta:
+        indexes = [models.Index(fields=["next_attempt_at"], condition=Q(status="waiting"), name="transcript_due")]
