@@ -115,19 +115,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Transcript',
-            fields=[
-                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
-                ('messages', records.models.columns.JSONText(default=list)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='transcripts', to='records.customer')),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.workspace')),
-            ],
-            options={
-                'abstract': False,
-            },
-        ),
-        migrations.CreateModel(
             name='Record',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
@@ -352,6 +339,31 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('derived', 'input'), name='one_link_per_input')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Transcript',
+            fields=[
+                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('key_id', models.UUIDField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('messages', records.models.columns.JSONText(default=list)),
+                ('case', models.CharField(blank=True, max_length=255)),
+                ('purpose', models.CharField(blank=True, max_length=255)),
+                ('source_system', models.CharField(blank=True, max_length=255)),
+                ('source_ref', models.CharField(blank=True, max_length=500)),
+                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('completed', 'Completed'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('next_attempt_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('error', models.CharField(blank=True, max_length=30)),
+                ('counts', records.models.columns.JSONText(default=dict)),
+                ('record_ids', records.models.columns.JSONText(default=list)),
+                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='transcripts', to='records.customer')),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.workspace')),
+            ],
+            options={
+                'indexes': [models.Index(condition=models.Q(('status', 'waiting')), fields=['next_attempt_at'], name='transcript_due')],
             },
         ),
         migrations.CreateModel(
