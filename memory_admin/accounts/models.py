@@ -3,8 +3,10 @@ from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils import timezone
 
 from records.models import Workspace
+from records.models.columns import Identified
 from records.rules.permissions import MemberRole
 
 
@@ -12,18 +14,47 @@ class User(AbstractBaseUser):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
-    time_zone = models.CharField(max_length=64, blank=True)
+    time_zone = models.CharField(max_length=64, blank=True)  # empty means the workspace's
     is_active = models.BooleanField(default=True)
 
     objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
+    @property
+    def display_name(self) -> str:
+        return self.name or self.email
+
+
+class CurrentMemberships(models.Manager["Membership"]):
+    def get_queryset(self) -> models.QuerySet["Membership"]:
+        return super().get_queryset().filter(left_at=None)
+
 
 class Membership(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=20, choices=MemberRole.choices)
+    left_at = models.DateTimeField(null=True, blank=True)  # the row stays, so that the audit log can name them
+
+    objects = CurrentMemberships()
+    past_and_present = models.Manager["Membership"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "workspace"], name="one_role_in_a_workspace")]
+
+
+class Invitation(Identified):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="invitations")
+    email = models.EmailField()
+    role = models.CharField(max_length=20, choices=MemberRole.choices)
+    digest = models.CharField(max_length=64, unique=True)  # of the secret in the link
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "email"], name="one_invitation_per_address")]
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()

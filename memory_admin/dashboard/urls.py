@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+AREAS = [
+    *("review", "records", "customers", "quarantine", "requests", "holds", "retention"),
+    *("search", "audit", "settings", "connectors", "imports"),
+]
+
+urlpatterns = [
+    path("", include("memory_admin.dashboard.overview.urls")),
+    *(path(f"{area}/", include(f"memory_admin.dashboard.{area}.urls")) for area in AREAS),
+]

@@ -1,0 +1,35 @@
+"""Turns a signed-in member, or a key or token, into an Actor."""
+
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+
+from memory_admin.accounts.models import Membership
+from records.actor import Actor
+from records.models import ApiKey, Workspace
+from records.rules.permissions import ROLE_PERMISSIONS, KeyRole, MemberRole, Permission
+
+REVIEWING_ROLES = [role for role in MemberRole.values if Permission.REVIEW in ROLE_PERMISSIONS[role]]
+
+
+def actor_for_secret(secret: str) -> Actor:
+    """Raises `Unauthenticated` unless the secret is a live key or token."""
+    from records.actions.credentials import authenticate
+
+    key, token = authenticate(secret)
+    if token:
+        return Actor.for_token(token)
+    return Actor.for_key(key, is_only_reviewer=key.role == KeyRole.OPERATOR and _reviews_alone(key.workspace, key.id))
+
+
+def actor_for_member(membership: Membership) -> Actor:
+    alone = membership.role in REVIEWING_ROLES and _reviews_alone(membership.workspace, membership.user_id)
+    return Actor.for_member(membership.workspace, membership.user_id, membership.role, is_only_reviewer=alone)
+
+
+def _reviews_alone(workspace: Workspace, own_id: UUID) -> bool:
+    members = Membership.objects.filter(workspace=workspace, role__in=REVIEWING_ROLES, user__is_active=True)
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+    keys = ApiKey.objects.filter(unexpired, workspace=workspace, role=KeyRole.OPERATOR, revoked_at=None)
+    return not (members.exclude(user=own_id).exists() or keys.exclude(id=own_id).exists())

@@ -1,0 +1,144 @@
+"""What every page of the dashboard stands on: who is asking, whether they may, and how a `Problem` is shown."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.template.response import SimpleTemplateResponse
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.generic import TemplateView, View
+from django.views.generic.edit import FormMixin
+from django_htmx.http import HttpResponseClientRedirect
+
+from memory_admin.accounts.session import seat_of
+from memory_admin.dashboard.forms import add_problem
+from records.actor import Actor
+from records.errors import NotFound, Problem
+from records.models import Workspace
+from records.rules.inputs import check_characters
+from records.rules.permissions import Permission
+
+
+def page(permission: Permission = Permission.INSPECT) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Guards a function view, which is called as `view(request, actor, **url_arguments)`."""
+
+    def decorate(view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+            return _serve(request, permission, lambda actor: view(request, actor, **kwargs))
+
+        return guarded
+
+    return decorate
+
+
+class MemberView(View):
+    permission = Permission.INSPECT
+    post_permission: Permission | None = None  # where changing takes more than looking
+    actor: Actor
+    workspace: Workspace
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        dispatch = super().dispatch
+
+        def respond(actor: Actor) -> HttpResponseBase:
+            self.actor, self.workspace = actor, actor.workspace
+            self.load()
+            return dispatch(request, *args, **kwargs)
+
+        needed = self.permission if request.method in ("GET", "HEAD") else self.post_permission or self.permission
+        return _serve(request, needed, respond)
+
+    def load(self) -> None:
+        """Fetches what the URL names, before any method runs."""
+
+
+class Page(MemberView, TemplateView):
+    title = ""
+    lead = ""  # one sentence under the title
+
+
+class FormPage(FormMixin, Page):
+    """A form that calls an action. What the action refuses appears on the form, with the input kept."""
+
+    template_name = "dashboard/form.html"
+    submit_label = "Save"
+    is_destructive = False
+    cancel_url = ""
+
+    def act(self, form: Any) -> HttpResponse | str:
+        """Calls the action, and returns a response or where to go next."""
+        raise NotImplementedError
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form: BaseForm = self.get_form()
+        if form.is_valid():
+            try:
+                result = self.act(form)
+            except Problem as problem:
+                add_problem(form, problem)
+            else:
+                return go_to(request, result) if isinstance(result, str) else result
+        return self.form_invalid(form)
+
+
+class Action(MemberView):
+    """A button: POST only. It returns to the page that it was on, with a message if the action refuses."""
+
+    def act(self) -> HttpResponse | str | None:
+        raise NotImplementedError
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        result = self.act() or way_back(request)
+        return go_to(request, result) if isinstance(result, str) else result
+
+
+def go_to(request: HttpRequest, to: str) -> HttpResponse:
+    """A redirect that htmx follows with the whole window."""
+    response = redirect(to)
+    return HttpResponseClientRedirect(response.url) if request.headers.get("HX-Request") else response
+
+
+def way_back(request: HttpRequest) -> str:
+    for url in (request.POST.get("next", ""), request.headers.get("Referer", "")):
+        if url.startswith(("/", "http")) and url_has_allowed_host_and_scheme(url, {request.get_host()}):
+            return url
+    return "/"
+
+
+def _serve(request: HttpRequest, permission: Permission, respond: Callable[[Actor], Any]) -> HttpResponseBase:
+    if not request.user.is_authenticated:
+        comes_back_to = request.get_full_path() if request.method == "GET" else "/"
+        return go_to(request, redirect_to_login(comes_back_to).url)
+    seat = seat_of(request)
+    if not seat:
+        return render(request, "account/no_workspace.html", status=403)
+    if seat.lacks_second_factor:
+        return go_to(request, "mfa_activate_totp")
+    if not seat.actor.can(permission):
+        detail = f"As {seat.membership.get_role_display().lower()} you may not {permission.value}."
+        return render(request, "403.html", {"detail": detail}, status=403)
+    with timezone.override(seat.zone):
+        try:
+            for name, values in request.GET.lists():
+                check_characters("The address", "".join([name, *values]))
+            response = respond(seat.actor)
+            return response.render() if isinstance(response, SimpleTemplateResponse) else response
+        except Problem as problem:
+            return _show(request, problem)
+
+
+def _show(request: HttpRequest, problem: Problem) -> HttpResponse:
+    if isinstance(problem, NotFound):
+        return render(request, "404.html", status=404)
+    if request.method == "POST":
+        messages.error(request, problem.detail)
+        return go_to(request, way_back(request))
+    return render(request, "400.html", {"detail": problem.detail}, status=problem.status)

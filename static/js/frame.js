@@ -1,0 +1,80 @@
+// Behaviour that any page can ask for with a data attribute.
+
+function toast(text, tone = "grey") {
+  const note = Object.assign(document.createElement("div"), { className: `notice tone-${tone}`, textContent: text });
+  document.getElementById("toasts").append(note);
+  setTimeout(() => note.remove(), 6000);
+}
+
+// Resolves to whether the person agreed.
+function askToConfirm({ confirm, confirmTitle, confirmLabel }) {
+  const dialog = document.getElementById("confirm-dialog");
+  dialog.querySelector("h2").textContent = confirmTitle ?? "Are you sure?";
+  dialog.querySelector("p").textContent = confirm;
+  dialog.querySelector("[value=yes]").textContent = confirmLabel ?? "Confirm";
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+  });
+}
+
+{
+  let confirmed = null;
+  document.addEventListener("submit", async (event) => {
+    const { target: form, submitter } = event;
+    const asker = [submitter, form].find((element) => element?.dataset.confirm);
+    if (!asker || confirmed === form) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!(await askToConfirm(asker.dataset))) return;
+    confirmed = form;
+    form.requestSubmit(submitter);
+    confirmed = null;
+  }, true);
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const data = target.closest("[data-copy], [data-open-dialog], [data-close-dialog], [data-print]")?.dataset ?? {};
+  if (data.openDialog) document.querySelector(data.openDialog).showModal();
+  if ("closeDialog" in data) target.closest("dialog").close();
+  if ("print" in data) print();
+  if (data.copy) {
+    const source = document.querySelector(data.copy);
+    try {
+      await navigator.clipboard.writeText(source.value ?? source.textContent);
+      toast("Copied.", "green");
+    } catch {
+      // Browsers offer the clipboard only over HTTPS and on loopback.
+      getSelection().selectAllChildren(source);
+      toast("Press Ctrl+C to copy.");
+    }
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const box = document.getElementById("search-box");
+  if (!box || event.key !== "/" || event.target.closest("input, textarea, select, dialog")) return;
+  event.preventDefault();
+  box.select();
+});
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRFToken"] = document.body.dataset.csrfToken;
+  if (!detail.elt.matches(".filters")) return;
+  // A filter's URL is for sharing: it leaves out what is empty, and keeps the sort.
+  for (const [name, value] of [...detail.formData]) if (value === "") detail.formData.delete(name);
+  const sort = new URLSearchParams(location.search).get("sort");
+  if (sort) detail.formData.set("sort", sort);
+});
+document.addEventListener("htmx:responseError", ({ detail }) => {
+  toast(`The server answered with an error (${detail.xhr.status}). Reload the page and try again.`, "red");
+});
+document.addEventListener("htmx:sendError", () => toast("The server cannot be reached.", "red"));
+
+htmx.onLoad(async (root) => {
+  // The CSP forbids style attributes, so a bar's place and length arrive as data, in per cent.
+  for (const bar of root.querySelectorAll("[data-width]")) bar.style.width = `${bar.dataset.width}%`;
+  for (const bar of root.querySelectorAll("[data-left]")) bar.style.left = `${bar.dataset.left}%`;
+  for (const holder of root.querySelectorAll("[data-chart]")) (await import("./charts.js")).draw(holder);
+});
