@@ -1,0 +1,80 @@
+"""A file's rows, held on disk between reading and writing.
+
+The whole file is read before anything is stored, so that a fault in its last line, or dates whose order only a late
+row settles, cannot leave half an import. The spool is a temporary SQLite database, which has no name in any folder
+and is gone when it is closed or the process dies.
+"""
+
+import json
+import sqlite3
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from records.importers.dates import DateOrder
+from records.importers.drafts import date_texts
+from records.importers.reading import Row
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript("CREATE TABLE rows (number, customer, folded_customer, family, fields)")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def fill(self, rows: Iterable[Row], date_order: DateOrder) -> int:
+        def entries() -> Iterator[tuple[Any, ...]]:
+            for row in rows:
+                for text in date_texts(row.fields).values():
+                    date_order.observe(row.number, text)
+                customer = _name(row.fields.get("customer"))
+                yield row.number, customer, customer.casefold(), _family(row), json.dumps(row.fields)
+
+        return self._db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", entries()).rowcount
+
+    def rows(self, skip: int = 0) -> Iterator[Row]:
+        for number, fields in self._db.execute(
+            "SELECT number, fields FROM rows WHERE rowid > ? ORDER BY rowid", [skip]
+        ):
+            yield Row(number, json.loads(fields))
+
+    def families(self) -> Iterator[Iterator[Row]]:
+        """The rows that can repeat or replace each other, together, and a customer's families one after another."""
+        found = self._db.execute("SELECT customer, family, number, fields FROM rows ORDER BY customer, family, rowid")
+        for _, family in groupby(found, key=lambda entry: entry[:2]):
+            yield (Row(number, json.loads(fields)) for _, _, number, fields in family)
+
+    def customers(self) -> Iterator[str]:
+        return (customer for (customer,) in self._db.execute("SELECT DISTINCT customer FROM rows WHERE customer != ''"))
+
+    def ids_differing_by_case(self, stored: Iterable[str], limit: int) -> list[list[str]]:
+        """Groups of ids that are one but for case, each with at least one id from the file."""
+        self._db.executescript(
+            "CREATE TABLE ids (folded, id, PRIMARY KEY (folded, id)) WITHOUT ROWID;"
+            "INSERT OR IGNORE INTO ids SELECT folded_customer, customer FROM rows WHERE customer != ''"
+        )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO ids SELECT :folded, :id WHERE EXISTS (SELECT 1 FROM ids WHERE folded = :folded)",
+            ({"folded": each.casefold(), "id": each} for each in stored),
+        )
+        groups = self._db.execute("SELECT json_group_array(id) FROM ids GROUP BY folded HAVING count(*) > 1")
+        return [sorted(json.loads(ids)) for (ids,) in groups.fetchmany(limit)]
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = "" if value is None else str(value).strip()
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+
+
+def _family(row: Row) -> int:
+    """Too wide a family costs nothing, so spelling is ignored, and values without a key are all one."""
+    fields = row.fields
+    return hash(
+        _name(fields.get("key"))
+        or ("" if fields.get("value") else "".join(_name(fields.get("text")).casefold().split()))
+    )

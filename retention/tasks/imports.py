@@ -1,0 +1,1 @@
+"""The dashboard's dry runs and imports."""
