@@ -101,7 +101,7 @@ def _document(text: io.TextIOWrapper) -> Iterator[Item]:
 
 def _records(events: Events) -> Iterator[Any]:
     """The members of an array, of the lists that an object wraps, or the object itself."""
-    for event, value in events:
+    for event, _ in events:
         if event == "start_array":
             yield from _members(events, 1)
         elif event == "start_map":

@@ -1,7 +1,7 @@
 """From a file of any known format to rows under a record's own field names."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -15,7 +15,7 @@ from records.importers.options import Options
 from records.importers.source import Item, Source, check_size, open_text, rewind
 from records.importers.tables import read_csv
 from records.importers.tools import TOOLS, Cells, Fields, recognise
-from records.importers.workbooks import open_workbook
+from records.importers.workbooks import is_workbook, open_workbook
 
 FORMATS = {"csv": "CSV", "xlsx": "XLSX", "json": "JSON", "jsonl": "JSON Lines"}
 HEAD_ITEMS = 100
@@ -49,12 +49,7 @@ class Layout:
 @contextmanager
 def open_source(file: IO[bytes], name: str, options: Options) -> Iterator[Source]:
     check_size(file.seek(0, io.SEEK_END))
-    file.seek(0)
-    magic = file.read(4)
-    file.seek(0)
-    if magic == b"\xd0\xcf\x11\xe0":
-        raise Invalid("The workbook is an old XLS, or has a password. Save it as XLSX or CSV.", code="unreadable")
-    if magic == b"PK\x03\x04":
+    if is_workbook(file):
         with open_workbook(file, options.sheet, options.columns) as source:
             yield source
         return
@@ -64,7 +59,7 @@ def open_source(file: IO[bytes], name: str, options: Options) -> Iterator[Source
         yield read_json(text, suffix) if is_json and start else read_csv(text, options.columns)
 
 
-def read_rows(file: IO[bytes], name: str, options: Options, layout: Layout) -> Iterator[Row]:
+def read_rows(file: IO[bytes], name: str, options: Options, layout: Layout) -> Generator[Row, None, None]:
     """Raises a `Problem` for a fault of the whole file, which may come to light at any row."""
     with open_source(file, name, options) as source:
         layout.format, layout.encoding, layout.sheets = source.format, source.encoding, source.sheets

@@ -12,15 +12,38 @@ from zipfile import BadZipFile, ZipFile
 
 import openpyxl
 
-from records.errors import Invalid
+from records.errors import Invalid, TooLarge
 from records.importers.columns import count_known
 from records.importers.source import Source, check_size
 from records.importers.tables import HEAD_ROWS, Row, filled, read_table
 
 LAST_ROW = 1_048_576
+MAX_PARTS_BYTES = 20_000_000
 
 # openpyxl warns of styles and extensions that it drops, none of which are read here.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
+
+
+def is_workbook(file: IO[bytes]) -> bool:
+    file.seek(0)
+    magic = file.read(4)
+    file.seek(0)
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise Invalid("The workbook is an old XLS, or has a password. Save it as XLSX or CSV.", code="unreadable")
+    return magic == b"PK\x03\x04"
+
+
+def workbook_parts(file: IO[bytes]) -> Iterator[str]:
+    """The XML of a small workbook. One that shows numbers padded with zeros has ids that are not in its XML."""
+    with _damage_explained():
+        archive = ZipFile(file)
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_PARTS_BYTES:
+            raise TooLarge("The workbook is too large to be searched.")
+        for name in archive.namelist():
+            part = archive.read(name).decode(errors="replace")
+            if re.search('formatCode="00+"', part):
+                raise Invalid("The workbook shows numbers that it does not store.")
+            yield part
 
 
 @contextmanager

@@ -1,0 +1,37 @@
+"""Refused rows as a table that can be put right and imported."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from records.importers.columns import FIELDS, REFUSAL_COLUMNS
+from records.importers.tools import Fields
+from records.rules.inputs import to_json
+
+HEADER = [*REFUSAL_COLUMNS, *FIELDS]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    row: int
+    cause: str
+    cells: dict[str, str]
+
+
+def cells_of(fields: Fields) -> dict[str, str]:
+    cells = dict(fields)
+    if isinstance(source := cells.get("source_system"), dict):
+        cells |= {"source_system": None} | {f"source_{name}": part for name, part in source.items()}
+    if cells.get("more_metadata") and isinstance(metadata := cells.get("metadata") or {}, dict):
+        cells["metadata"] = cells["more_metadata"] | metadata
+    cells["authority"] = cells.get("authority") or cells.get("default_authority")
+    return {name: storable(cells[name]) for name in FIELDS if cells.get(name) not in (None, "", {})}
+
+
+def storable(value: Any) -> str:
+    """What was refused may hold characters that no database takes."""
+    text = value if isinstance(value, str) else to_json(value)
+    return text.replace("\x00", "\ufffd").encode(errors="replace").decode()
+
+
+def as_line(row: int, cause: str, cells: dict[str, str]) -> list[Any]:
+    return [row, cause, *(cells.get(name, "") for name in FIELDS)]
