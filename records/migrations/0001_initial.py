@@ -48,6 +48,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='ImportJob',
+            fields=[
+                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('state', models.CharField(choices=[('uploaded', 'Match columns'), ('checking', 'Dry run under way'), ('checked', 'Ready to import'), ('importing', 'Importing'), ('done', 'Imported'), ('stopped', 'Stopped')], default='uploaded', max_length=10)),
+                ('author_kind', models.CharField(choices=[('user', 'User'), ('key', 'Key'), ('token', 'Token'), ('customer', 'Customer'), ('system', 'System')], max_length=10)),
+                ('author_id', models.UUIDField(null=True)),
+                ('by_administrator', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('started_at', models.DateTimeField(null=True)),
+                ('lease', models.UUIDField(null=True)),
+                ('file_name', models.CharField(blank=True, max_length=255)),
+                ('file_size', models.BigIntegerField(default=0)),
+                ('has_upload', models.BooleanField(default=False)),
+                ('options', records.models.columns.JSONText(default=dict)),
+                ('findings', records.models.columns.JSONText(default=dict)),
+                ('error', models.TextField(blank=True)),
+                ('cleared_at', models.DateTimeField(null=True)),
+                ('rows_total', models.PositiveIntegerField(default=0)),
+                ('accepted', models.PositiveIntegerField(default=0)),
+                ('review', models.PositiveIntegerField(default=0)),
+                ('duplicate', models.PositiveIntegerField(default=0)),
+                ('refused', models.PositiveIntegerField(default=0)),
+                ('due_at_next_sweep', models.PositiveIntegerField(default=0)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Quarantine',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
@@ -95,6 +125,16 @@ class Migration(migrations.Migration):
             options={
                 'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='RefusedRow',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('row', models.PositiveIntegerField()),
+                ('cause', models.TextField()),
+                ('cells', records.models.columns.JSONText(default=dict)),
+                ('job', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='refused_rows', to='records.importjob')),
+            ],
         ),
         migrations.CreateModel(
             name='Token',
@@ -185,16 +225,10 @@ class Migration(migrations.Migration):
                 ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.workspace')),
             ],
         ),
-        migrations.CreateModel(
-            name='ImportJob',
-            fields=[
-                ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='imports', to='records.workspace')),
-            ],
-            options={
-                'abstract': False,
-            },
+        migrations.AddField(
+            model_name='importjob',
+            name='workspace',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='imports', to='records.workspace'),
         ),
         migrations.CreateModel(
             name='IdempotentReply',
