@@ -16,7 +16,6 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Text = Annotated[str, Field(min_length=1)]
-Secret = Annotated[str, Field(min_length=1, repr=False)]
 
 NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 CUSTOMER = "{customer}"
@@ -55,6 +54,9 @@ class Connector(BaseModel):
     workspace: Text
     label: str = Field(default_factory=lambda given: given.get("name", ""), min_length=1, max_length=255)
     timeout: float = Field(30, gt=0, le=3600)
+
+    def __repr_args__(self) -> list[tuple[str, str]]:
+        return [("name", self.name)]  # the rest may be secret
 
     @property
     def erases(self) -> bool:

@@ -12,7 +12,7 @@ import psycopg
 from psycopg import errors
 from pydantic import AfterValidator
 
-from retention.connectors.base import ConnectorError, Secret, Text
+from retention.connectors.base import ConnectorError, Text
 from retention.models.connector import Fault
 
 POSTGRESQL_CAVEAT = "PostgreSQL keeps deleted rows in its data files and its log until that space is reused."
@@ -31,7 +31,7 @@ def _absolute(path: str) -> str:
     return path
 
 
-PostgresUrl = Annotated[Secret, AfterValidator(_postgresql_url)]
+PostgresUrl = Annotated[Text, AfterValidator(_postgresql_url)]
 AbsolutePath = Annotated[Text, AfterValidator(_absolute)]
 
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from retention.connectors import databases, qdrant
-from retention.connectors.base import Connector, ConnectorError, Secret, Subject, Text
+from retention.connectors.base import Connector, ConnectorError, Subject, Text
 from retention.connectors.databases import AbsolutePath, Rows
 from retention.models.connector import Fault
 
@@ -41,9 +41,9 @@ class Mem0(Connector):
     title = "mem0"
 
     vector_store: Literal["pgvector", "qdrant"]
-    url: Secret | None = None
+    url: Text | None = None
     path: AbsolutePath | None = None
-    api_key: Secret | None = None
+    api_key: Text | None = None
     collection: Text = "mem0"
     history: AbsolutePath
     field: Literal["user_id", "agent_id", "run_id"] = "user_id"

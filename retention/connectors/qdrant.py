@@ -9,7 +9,7 @@ from typing import Any, Self
 import httpx
 from pydantic import model_validator
 
-from retention.connectors.base import Connector, ConnectorError, Secret, Subject, Text, fault_of_status
+from retention.connectors.base import Connector, ConnectorError, Subject, Text, fault_of_status
 from retention.connectors.databases import AbsolutePath
 from retention.models.connector import Fault
 
@@ -82,9 +82,9 @@ class QdrantCollection(Connector):
     kind = "qdrant"
     title = "Qdrant collection"
 
-    url: Secret | None = None
+    url: Text | None = None
     path: AbsolutePath | None = None
-    api_key: Secret | None = None
+    api_key: Text | None = None
     collection: Text
     field: Text
 

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from retention.connectors.base import CUSTOMER, Connector, ConnectorError, Secret, Subject, Text
+from retention.connectors.base import CUSTOMER, Connector, ConnectorError, Subject, Text
 from retention.models.connector import Fault
 
 BATCH = 1000
@@ -17,7 +17,7 @@ class RedisKeys(Connector):
     kind = "redis"
     title = "Redis keys"
 
-    url: Secret
+    url: Text
     keys: list[Text] = Field(min_length=1)
 
     @field_validator("url")

@@ -11,7 +11,7 @@ import standardwebhooks
 from django.utils import timezone
 from pydantic import Field, field_validator
 
-from retention.connectors.base import Connector, ConnectorError, Secret, Subject, fault_of_status
+from retention.connectors.base import Connector, ConnectorError, Subject, Text, fault_of_status
 from retention.models.connector import Fault
 
 Event = Literal["customer.erase", "record.corrected", "record.forgotten", "record.stale"]
@@ -22,8 +22,8 @@ class Webhook(Connector):
     kind = "webhook"
     title = "Webhook"
 
-    url: Secret
-    secret: Secret
+    url: Text
+    secret: Text
     events: list[Event] = Field(list(get_args(Event)), min_length=1)
     counts: bool = False
     send_contacts: bool = False
