@@ -23,6 +23,7 @@ class Actor:
     customer: Customer | None = None  # set when bound to one customer
     case: str = ""
     token_id: UUID | None = None
+    may_change_general: bool = True  # whether it may correct or hide the `general` records that it reads
     is_only_reviewer: bool = False
 
     @classmethod
@@ -46,6 +47,7 @@ class Actor:
             authorities=permissions.ROLE_AUTHORITIES[key.role],
             purposes=tuple(key.purposes),
             systems=tuple(key.systems),
+            may_change_general=key.writes_general,
             is_only_reviewer=is_only_reviewer,
         )
 
@@ -61,6 +63,7 @@ class Actor:
             customer=token.customer,
             case=token.case,
             token_id=token.id,
+            may_change_general=token.key.writes_general,
         )
 
     @classmethod
@@ -126,10 +129,9 @@ class Actor:
         return purpose
 
     def case_to_read(self, case: str = "") -> str:
-        return self.case_to_write(clean_name("case", case, required=False)) or self.case
+        return self.case_to_write(clean_name("case", case, required=False))
 
     def case_to_write(self, case: str = "") -> str:
-        """A token's case is a limit and no default: what is learnt in a case may hold beyond it."""
         if self.kind == ActorKind.TOKEN and case not in ("", self.case):
             raise Forbidden("This token was not issued for that case.", code="case_not_allowed", field="case")
-        return case
+        return case or self.case

@@ -5,6 +5,7 @@ from records.models.columns import Identified, JSONText
 from records.models.customer import Customer
 from records.models.workspace import Workspace
 from records.rules.permissions import KeyRole
+from records.rules.vocabulary import GENERAL_PURPOSE
 
 
 class ApiKey(Identified):
@@ -19,6 +20,10 @@ class ApiKey(Identified):
     expires_at = models.DateTimeField(null=True, blank=True)
     last_used_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
+
+    @property
+    def writes_general(self) -> bool:
+        return not self.purposes or GENERAL_PURPOSE in self.purposes
 
 
 class Token(Identified):

@@ -76,6 +76,7 @@ class StaleReason(TextChoices):
 class HiddenReason(TextChoices):
     GRACE = "grace", "An agent forgot it; an operator can still restore it"
     HOLD = "hold", "A legal hold keeps it"
+    REDACTION = "redaction", "It mentions an erased person, and a legal hold keeps it from being redacted"
 
 
 class Consequence(TextChoices):

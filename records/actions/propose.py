@@ -1,0 +1,149 @@
+"""Turns a draft into an unsaved record, with every check that needs no other record."""
+
+from dataclasses import dataclass, replace
+
+from records.actions.change import Change
+from records.actions.customers import new_customer
+from records.actor import Actor
+from records.errors import Conflict, Forbidden, Gone, Invalid, Refused
+from records.models import Customer, Field, Record
+from records.queries.access import check_open
+from records.queries.fingerprints import content_digest, slot_number
+from records.queries.surroundings import Surroundings
+from records.rules import schemas, screening
+from records.rules.content import text_from_value
+from records.rules.draft import Draft
+from records.rules.inputs import strings_in
+from records.rules.policy import Cell, Claim, Grid, decide
+from records.rules.reasons import explain
+from records.rules.vocabulary import TRUSTED_AUTHORITIES, Category, Consequence, Outcome
+
+COPIED = (
+    *("category", "authority", "case", "purpose", "key", "text", "value", "metadata", "confidence", "import_id"),
+    *("source_system", "source_ref", "source_version", "source_excerpt"),
+)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    draft: Draft
+    record: Record
+    field: Field | None
+    claim: Claim
+
+
+def authorise(draft: Draft, actor: Actor) -> Draft:
+    """The cleaned draft, in the scope that the credential gives it."""
+    draft = draft.cleaned()
+    if draft.authority not in actor.authorities:
+        raise Forbidden(
+            f"This credential writes as {' or '.join(sorted(actor.authorities))}, not as {draft.authority}.",
+            code="authority_not_allowed",
+            field="authority",
+        )
+    actor.require_system(draft.source_system)
+    if actor.customer and draft.customer is None:
+        raise Forbidden("A token cannot write shared records.", code="customer_not_allowed", field="customer")
+    if actor.customer:
+        actor.customer_named(draft.customer)
+    return replace(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
+
+
+def propose(tx: Change, draft: Draft, known: Surroundings, grid: Grid, *, by_operator: bool = False, keep_text: bool = False) -> Proposal:
+    customer = _customer(tx, draft, known)
+    field = known.fields.get(draft.key)
+    record = Record(
+        **{name: getattr(draft, name) for name in COPIED},
+        workspace=tx.workspace,
+        customer=customer,
+        author_kind=tx.actor.kind,
+        author_id=tx.actor.id,
+        valid_from=draft.valid_from or draft.stored_at or tx.now,
+        valid_until=draft.valid_until,
+        stated_until=draft.valid_until,
+        created_at=tx.now,
+        stored_at=min(draft.stored_at or tx.now, tx.now),
+    )
+    if draft.valid_until and draft.valid_until <= record.valid_from:
+        raise Invalid.at("valid_until", "must be later than `valid_from`, which is now unless you give it.")
+
+    sent = [draft.text, draft.key, draft.case, draft.purpose, draft.source_system, draft.source_ref]
+    sent += [draft.source_version, *strings_in([draft.value, draft.metadata])]
+    claim = Claim(
+        category=draft.category,
+        authority=draft.authority,
+        shared=customer is None,
+        consequence=field.consequence if field else None,
+        has_inputs=bool(draft.derived_from),
+        secret=screening.find_secret([*sent, draft.source_excerpt]),
+        operator_correction=by_operator,
+    )
+    _check_not_refused(claim, grid, field)
+    if draft.category == Category.INSTRUCTION and not (draft.valid_until or draft.case):
+        raise Invalid.at("valid_until", "an instruction is temporary, so it needs `valid_until` or a `case`.")
+
+    value_only = grid[draft.category][draft.authority] == Cell.TYPED and not keep_text
+    _settle_content(record, draft, field, value_only=value_only)
+    record.content_digest, record.slot = content_digest(tx.workspace, record), slot_number(tx.workspace, record)
+    suspicions: list[str] = []
+    if draft.authority not in TRUSTED_AUTHORITIES:  # of all that an agent will be shown, which the excerpt is not
+        suspicions = screening.suspicions([record.text, *sent[1:]], tx.workspace.screened_terms)
+    claim = replace(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
+    return Proposal(draft, record, field, claim)
+
+
+def _customer(tx: Change, draft: Draft, known: Surroundings) -> Customer | None:
+    if draft.customer is None:
+        if draft.case:
+            raise Invalid.at("case", "a case belongs to a customer, so a shared record has none.")
+        return None
+    mark = known.erased.get(draft.customer)
+    check_open(known.customers.get(draft.customer), mark)
+    if draft.customer not in known.customers:
+        known.customers[draft.customer] = new_customer(tx, draft.customer, mark)
+    customer = known.customers[draft.customer]
+
+    dates = [date for date in (draft.valid_from, draft.stored_at) if date]
+    if customer.not_before and (min(dates) < customer.not_before if dates else draft.import_id):
+        raise Gone(
+            "This customer was erased and has come back. Only what is dated after the erasure is stored.",
+            code="predates_erasure",
+        )
+    return customer
+
+
+def _check_not_refused(claim: Claim, grid: Grid, field: Field | None) -> None:
+    decision = decide(claim, grid)
+    if decision.outcome == Outcome.REFUSED:
+        code = decision.reasons[0]
+        detail = explain(code)
+        if code == "owned_field" and field and field.owner:
+            detail += f" The owner is {field.owner}."
+        if code == "policy_refuse":
+            detail = f"The write policy takes no {claim.category} from {claim.authority} authority. Do not send it again."
+        raise Refused(detail, code=code)
+
+
+def _settle_content(record: Record, draft: Draft, field: Field | None, *, value_only: bool) -> None:
+    if draft.schema_version is not None and (field is None or draft.schema_version != field.schema_version):
+        current = f"The field is at version {field.schema_version}." if field else "The key is not declared."
+        raise Refused(f"schema_version: is unknown. {current}", code="unknown_schema_version", field="schema_version")
+    if field and draft.value is None and draft.category == Category.TASK_STATE:
+        raise Invalid.at("value", "task state with a declared schema needs a value.")
+    if draft.value is None:
+        return
+    made = text_from_value(draft.key, draft.value)
+    if field:
+        schemas.check_value(field.schema, draft.value)
+        record.schema_version = field.schema_version
+        typed = field.consequence == Consequence.LOW and schemas.is_typed(field.schema, draft.value)
+        record.typed = typed and (value_only or draft.text in ("", made))
+    if record.typed and draft.text not in ("", made, draft.source_excerpt):
+        record.source_excerpt = "\n".join(filter(None, [draft.source_excerpt, draft.text]))
+    if record.typed or not draft.text:
+        record.text = made
+
+
+def check_case_is_open(record: Record, known: Surroundings) -> None:
+    if (record.customer_id, record.case) in known.closed_cases:
+        raise Conflict("This case is closed. Reopen it, or write without a case.", code="case_closed", field="case")

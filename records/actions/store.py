@@ -1,0 +1,33 @@
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from records.models import Customer, Derivation, Record
+from records.queries.surroundings import Surroundings
+from records.search.index import index_records
+
+
+def insert_records(records: Sequence[Record], links: Sequence[Derivation] = ()) -> None:
+    Record.objects.bulk_create(records)
+    Derivation.objects.bulk_create(links)
+    index_records(records)
+
+
+class Store:
+    """Collects a batch's new records, so that those which touch no other are inserted together."""
+
+    def __init__(self, known: Surroundings) -> None:
+        self.known = known
+        self.records: list[Record] = []
+        self._saved = 0
+        self._links: list[Derivation] = []
+
+    def add(self, record: Record, inputs: Iterable[UUID]) -> None:
+        self.records.append(record)
+        self._links += [Derivation(derived=record, input_id=each) for each in inputs]
+        self.known.used |= {record.content_digest, record.slot} - {None}
+
+    def flush(self) -> None:
+        if waiting := self.records[self._saved :]:
+            Customer.objects.bulk_create({r.customer for r in waiting if r.customer and r.customer._state.adding})
+            insert_records(waiting, self._links)
+            self._saved, self._links = len(self.records), []

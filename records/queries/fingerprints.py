@@ -1,0 +1,40 @@
+"""The keyed hashes by which records are recognised."""
+
+from records.models import Record, Tombstone, Workspace
+from records.rules.content import comparable_text, comparable_value, text_from_value
+
+
+def content_digest(workspace: Workspace, record: Record) -> str:
+    return workspace.fingerprint("content", *_scope(record), record.category, comparable_text(record.text))
+
+
+def slot_number(workspace: Workspace, record: Record) -> int | None:
+    if not record.key:
+        return None
+    return int(workspace.fingerprint("slot", *_scope(record), record.category, record.key)[:16], 16) >> 2
+
+
+def source_fingerprint(workspace: Workspace, system: str, ref: str) -> str:
+    return workspace.fingerprint("source", system, ref)
+
+
+def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
+    """Unsaved. They ignore category, case and purpose, so that a new label does not bring the content back."""
+    customer = record.customer.external_id if record.customer else None
+    contents: list[object] = []
+    if record.value is not None:
+        contents.append([record.key, comparable_value(record.value)])
+    if record.value is None or record.text != text_from_value(record.key, record.value):
+        contents.append(comparable_text(record.text))
+    return [
+        Tombstone(
+            workspace=workspace,
+            fingerprint=workspace.fingerprint("tombstone", customer, record.source_system, record.source_ref, content),
+            customer_fingerprint=workspace.customer_fingerprint(customer) if customer else "",
+        )
+        for content in contents
+    ]
+
+
+def _scope(record: Record) -> tuple[str | None, str, str]:
+    return record.customer.external_id if record.customer else None, record.case, record.purpose

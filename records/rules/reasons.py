@@ -1,0 +1,30 @@
+"""Why a write was held or refused. Records store the codes; the weight orders the review queue."""
+
+from collections.abc import Iterable
+
+REASONS: dict[str, tuple[int, str]] = {
+    "change_pending": (100, "It would replace a record that agents still use."),
+    "reads_like_order": (40, "It reads like an order to the agent."),
+    "grants_rights": (40, "It reads like a grant of rights."),
+    "hidden_characters": (40, "It contains hidden characters."),
+    "quarantined": (40, "Its source, its key or the same content is in quarantine."),
+    "listed_term": (30, "It contains a term that an administrator listed."),
+    "conflict": (30, "It contradicts a record of higher authority."),
+    "high_consequence": (20, "Its field has high consequences."),
+    "shared": (20, "It would be shared with every customer's agent."),
+    "policy_review": (5, "The write policy has this category reviewed when it comes from this authority."),
+    "not_typed": (1, "It is free text. Only the values of declared fields are accepted unread from this authority."),
+    "policy_refuse": (0, "The write policy does not take this category from this authority."),
+    "owned_field": (0, "Another system owns this field. Ask that system for the current value, and do not store it."),
+    "card_number": (0, "It contains a payment card number, which is never stored. Leave the number out."),
+    "credential": (0, "It contains a password, key or token, which is never stored. Leave the secret out."),
+    "summary_without_inputs": (0, "A summary must name the records that it was made from, in `derived_from`."),
+}
+
+
+def explain(code: str) -> str:
+    return REASONS[code][1]
+
+
+def priority(codes: Iterable[str]) -> int:
+    return sum(REASONS[code][0] for code in codes)
