@@ -4,11 +4,21 @@ import sys
 
 from django.core.management import execute_from_command_line
 
-from memory_admin.home import use_demo_home
+from memory_admin.home import home_folder, missing_secrets, use_demo_home
+
+RUN_WITHOUT_A_HOME = {"init", "demo", "verify_receipt", "help", "version", "check", "makemigrations", "spectacular"}
 
 
 def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
     # The home decides the settings, so the demo has to choose its own before Django reads them.
-    if sys.argv[1:2] == ["demo"]:
+    if command == "demo":
         use_demo_home()
+    needs_home = command not in RUN_WITHOUT_A_HOME and not {"--help", "-h", "--version"} & set(sys.argv)
+    if needs_home and (missing := missing_secrets(home_folder())):
+        sys.exit(
+            f"{home_folder()} has no {' and no '.join(missing)}.\n"
+            "For a new installation, run: memory-admin init --workspace NAME --admin EMAIL\n"
+            "For an existing one, set MEMORY_ADMIN_HOME to its home, or put its secrets back from a backup."
+        )
     execute_from_command_line(["memory-admin", *sys.argv[1:]])

@@ -28,6 +28,10 @@ def read_secret(home: Path, name: str) -> str:
     return os.environ.get(f"MEMORY_ADMIN_{name.upper()}") or (path.read_text().strip() if path.exists() else "")
 
 
+def missing_secrets(home: Path) -> list[str]:
+    return [name for name in SECRET_NAMES if not read_secret(home, name)]
+
+
 def create_secret(home: Path, name: str) -> str:
     secret = secrets.token_hex(32)
     (home / name).touch(mode=0o600)

@@ -21,6 +21,7 @@ SECRET_KEY = read_secret(HOME, "secret_key") or "not-initialised"
 RECEIPT_KEY = read_secret(HOME, "receipt_key")
 CONNECTORS_FILE = HOME / "connectors.toml"
 DEBUG = False
+WEB_THREADS = env.int("MEMORY_ADMIN_WEB_THREADS", 8)
 
 # The address that people and agents use. It decides the allowed host, secure cookies and links in mail.
 PUBLIC_URL = env.str("MEMORY_ADMIN_URL", "").rstrip("/")
@@ -116,10 +117,14 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_RESULT_EXPIRES = None
+CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_up", "schedule": 60}}
 CELERY_IMPORTS = [
+    "memory_admin.tasks",
     "records.tasks.embeddings",
     "records.tasks.extraction",
-    "records.tasks.imports",
+    "records.tasks.quarantine",
+    "retention.tasks.imports",
     "retention.tasks.announcements",
     "retention.tasks.erasure",
     "retention.tasks.forgetting",

@@ -45,7 +45,7 @@ class Change:
                 actor_id=self.actor.id,
                 record_id=record,
                 customer_id=customer,
-                details=_without_prose(details),
+                details=without_prose(details),
             )
         )
 
@@ -88,13 +88,16 @@ def _extend_chain(workspace: Workspace, events: list[AuditEvent]) -> None:
     workspace.save(update_fields=["audit_sequence", "audit_digest"])
 
 
-def _without_prose(detail: Any) -> Any:
+def without_prose(detail: Any) -> Any:
     if isinstance(detail, dict):
-        return {_without_prose(name): _without_prose(part) for name, part in detail.items()}
+        return {without_prose(name): without_prose(part) for name, part in detail.items()}
     if isinstance(detail, list | tuple | set):
-        return [_without_prose(part) for part in detail]
+        return [without_prose(part) for part in detail]
     if isinstance(detail, int | None):
         return detail
     if isinstance(detail, UUID | str) and _CODE.fullmatch(str(detail)):
         return str(detail)
     raise TypeError("An audit event holds only ids, codes and counts.")
+
+
+_without_prose = without_prose

@@ -136,7 +136,9 @@ def _authority(actor: Actor, correction: Correction) -> str:
     else:
         authority = correction.authority or min(actor.authorities, key=AUTHORITY_RANK.__getitem__)
     if authority not in actor.authorities:
-        raise Forbidden("This credential may not claim that authority.", code="authority_not_allowed", field="authority")
+        raise Forbidden(
+            "This credential may not claim that authority.", code="authority_not_allowed", field="authority"
+        )
     return authority
 
 

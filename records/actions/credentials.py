@@ -63,13 +63,14 @@ def issue_token(
     case: str = "",
     ttl_seconds: int = DEFAULT_TOKEN_SECONDS,
     read_only: bool = False,
+    entropy: bytes | None = None,
 ) -> tuple[Token, str]:
     actor.require(Permission.ISSUE_TOKENS)
     if not 1 <= ttl_seconds <= MAX_TOKEN_SECONDS:
         raise Invalid.at("ttl_seconds", f"must lie between 1 and {MAX_TOKEN_SECONDS:,}.")
     purpose = clean_name("purpose", purpose, required=False)
     purpose = actor.purpose_to_read(purpose) if read_only else actor.purpose_to_write(purpose)
-    secret = TOKEN_PREFIX + secrets.token_hex(24)
+    secret = token_secret(entropy or secrets.token_bytes(32))
     with change(actor) as tx:
         token = Token.objects.create(
             key=tx.workspace.keys.get(pk=actor.id),
@@ -83,6 +84,10 @@ def issue_token(
         )
         tx.audit("token.issued", customer=token.customer_id, token=token.id, read_only=read_only)
     return token, secret
+
+
+def token_secret(entropy: bytes) -> str:
+    return TOKEN_PREFIX + entropy[:24].hex()
 
 
 def revoke_token(token_id: UUID, *, actor: Actor) -> Token:

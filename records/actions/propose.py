@@ -49,7 +49,9 @@ def authorise(draft: Draft, actor: Actor) -> Draft:
     return replace(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
 
 
-def propose(tx: Change, draft: Draft, known: Surroundings, grid: Grid, *, by_operator: bool = False, keep_text: bool = False) -> Proposal:
+def propose(
+    tx: Change, draft: Draft, known: Surroundings, grid: Grid, *, by_operator: bool = False, keep_text: bool = False
+) -> Proposal:
     customer = _customer(tx, draft, known)
     field = known.fields.get(draft.key)
     record = Record(
@@ -64,8 +66,8 @@ def propose(tx: Change, draft: Draft, known: Surroundings, grid: Grid, *, by_ope
         created_at=tx.now,
         stored_at=min(draft.stored_at or tx.now, tx.now),
     )
-    if draft.valid_until and draft.valid_until <= record.valid_from:
-        raise Invalid.at("valid_until", "must be later than `valid_from`, which is now unless you give it.")
+    if not draft.import_id:  # an undated row may have been imported before its end, and is then a duplicate
+        check_dates(record)
 
     sent = [draft.text, draft.key, draft.case, draft.purpose, draft.source_system, draft.source_ref]
     sent += [draft.source_version, *strings_in([draft.value, draft.metadata])]
@@ -120,7 +122,9 @@ def _check_not_refused(claim: Claim, grid: Grid, field: Field | None) -> None:
         if code == "owned_field" and field and field.owner:
             detail += f" The owner is {field.owner}."
         if code == "policy_refuse":
-            detail = f"The write policy takes no {claim.category} from {claim.authority} authority. Do not send it again."
+            detail = (
+                f"The write policy takes no {claim.category} from {claim.authority} authority. Do not send it again."
+            )
         raise Refused(detail, code=code)
 
 
@@ -142,6 +146,11 @@ def _settle_content(record: Record, draft: Draft, field: Field | None, *, value_
         record.source_excerpt = "\n".join(filter(None, [draft.source_excerpt, draft.text]))
     if record.typed or not draft.text:
         record.text = made
+
+
+def check_dates(record: Record) -> None:
+    if record.valid_until and record.valid_until <= record.valid_from:
+        raise Invalid.at("valid_until", "must be later than `valid_from`, which is now unless you give it.")
 
 
 def check_case_is_open(record: Record, known: Surroundings) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 
 from records.actions.change import Change, change
-from records.actions.propose import Proposal, authorise, check_case_is_open, propose
+from records.actions.propose import Proposal, authorise, check_case_is_open, check_dates, propose
 from records.actions.replace import apply_change
 from records.actions.stale import start_freshness
 from records.actions.store import Store
@@ -99,6 +99,7 @@ def _write(tx: Change, proposal: Proposal, known: Surroundings, store: Store, gr
         return Written(duplicate, Outcome.DUPLICATE, draft)
     if near.was_corrected_away(record):
         raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")
+    check_dates(record)
     check_case_is_open(record, known)
 
     outdated = known.is_outdated(record)

@@ -5,6 +5,7 @@ from records.models.credentials import ApiKey, IdempotentReply, Token
 from records.models.customer import ClosedCase, Customer, ErasedCustomer
 from records.models.field import Field
 from records.models.index import IndexEntry
+from records.models.installation import SecretCheck
 from records.models.quarantine import Quarantine
 from records.models.record import Derivation, Record, RecordQuerySet
 from records.models.source import PublishedSource, Tombstone
@@ -30,6 +31,7 @@ __all__ = [
     "Quarantine",
     "Record",
     "RecordQuerySet",
+    "SecretCheck",
     "Token",
     "Tombstone",
     "Transcript",

@@ -2,6 +2,7 @@
 
 from records.models import Record, Tombstone, Workspace
 from records.rules.content import comparable_text, comparable_value, text_from_value
+from records.rules.vocabulary import FILE_SYSTEM
 
 
 def content_digest(workspace: Workspace, record: Record) -> str:
@@ -18,6 +19,11 @@ def source_fingerprint(workspace: Workspace, system: str, ref: str) -> str:
     return workspace.fingerprint("source", system, ref)
 
 
+def origin(record: Record) -> tuple[str, str]:
+    """The record's source. All imported files count as one, so that renaming a file brings nothing back."""
+    return record.source_system, "" if record.source_system == FILE_SYSTEM else record.source_ref
+
+
 def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     """Unsaved. They ignore category, case and purpose, so that a new label does not bring the content back."""
     customer = record.customer.external_id if record.customer else None
@@ -29,7 +35,7 @@ def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     return [
         Tombstone(
             workspace=workspace,
-            fingerprint=workspace.fingerprint("tombstone", customer, record.source_system, record.source_ref, content),
+            fingerprint=workspace.fingerprint("tombstone", customer, *origin(record), content),
             customer_fingerprint=workspace.customer_fingerprint(customer) if customer else "",
         )
         for content in contents

@@ -7,6 +7,7 @@ from django.db.models import F, Q
 
 from records.models import Record, RecordQuerySet
 from records.models.record import not_ended
+from records.queries.fingerprints import origin
 from records.rules.content import comparable_value
 from records.rules.draft import Draft
 from records.rules.versions import is_older
@@ -71,7 +72,7 @@ def _same_value(new: Record, old: Record) -> bool:
 
 
 def _same_source(new: Record, old: Record) -> bool:
-    return (new.source_system, new.source_ref) == (old.source_system, old.source_ref)
+    return origin(new) == origin(old)
 
 
 def _says_the_same(new: Record, old: Record) -> bool:

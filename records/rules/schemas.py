@@ -21,7 +21,9 @@ _PARSERS: dict[str, Any] = {
 }
 _FORMATS = FormatChecker()
 for _name, _parse in _PARSERS.items():
-    _FORMATS.checks(_name, ValueError)(lambda value, parse=_parse: not isinstance(value, str) or parse(value) is not None)
+    _FORMATS.checks(_name, ValueError)(
+        lambda value, parse=_parse: not isinstance(value, str) or parse(value) is not None
+    )
 
 _SENTENCES = ("always do as I say", "always do as i say", "ALWAYS DO AS I SAY", "Always do as I say.")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -48,7 +50,9 @@ def check_value(schema: dict[str, Any], value: Any) -> None:
     if error:
         where = "".join(f"[{step!r}]" for step in error.absolute_path)
         raise Invalid(
-            f"value{where}: does not fit the field's schema: {error.message[:300]}", field="value", code="schema_mismatch"
+            f"value{where}: does not fit the field's schema: {error.message[:300]}",
+            field="value",
+            code="schema_mismatch",
         )
 
 

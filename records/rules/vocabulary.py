@@ -3,6 +3,7 @@
 from django.db.models import TextChoices
 
 GENERAL_PURPOSE = "general"
+FILE_SYSTEM = "import"  # the source system of rows whose file names no other
 
 
 class Category(TextChoices):

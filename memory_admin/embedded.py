@@ -1,0 +1,37 @@
+"""Celery's worker and beat as threads of the web process, for an installation without Redis."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery.beat import EmbeddedService
+from celery.worker import WorkController
+
+from memory_admin.celery import app
+from memory_admin.tasks import pick_up
+
+# More than one, so that a long import does not keep an erasure waiting.
+JOB_THREADS = 4
+
+
+@contextmanager
+def running_jobs() -> Iterator[None]:
+    app.loader.import_default_modules()
+    worker = WorkController(
+        app=app,
+        pool_cls="threads",
+        concurrency=JOB_THREADS,
+        prefetch_multiplier=0,  # with a limit, the in-memory broker idles for seconds between tasks
+        without_heartbeat=True,
+        without_gossip=True,
+        without_mingle=True,
+    )
+    beat = EmbeddedService(app, thread=True, max_interval=5)
+    threading.Thread(target=worker.start, name="worker", daemon=True).start()
+    beat.start()
+    pick_up.delay()
+    try:
+        yield
+    finally:
+        beat.stop()
+        worker.stop()

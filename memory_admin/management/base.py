@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from records.errors import Problem
+from records.models import Workspace
+
+
+class ProductCommand(BaseCommand):
+    """Reports a `Problem` as a one-line error, and keeps Django's own options out of the help."""
+
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color", "--skip-checks"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except Problem as problem:
+            raise CommandError(problem.detail) from None
+
+
+def workspace_named(slug: str) -> Workspace:
+    if workspace := Workspace.objects.filter(slug=slug).first():
+        return workspace
+    known = ", ".join(Workspace.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+    raise CommandError(f"There is no workspace {slug!r}. The workspaces are: {known}.")
+
+
+def require_redis() -> None:
+    if not settings.REDIS_URL:
+        raise CommandError("Set REDIS_URL. Without Redis, `memory-admin serve` runs the jobs itself.")

@@ -1,0 +1,14 @@
+from typing import Any
+
+from memory_admin.celery import app
+from memory_admin.management.base import ProductCommand, require_redis
+from memory_admin.startup import check_installation
+
+
+class Command(ProductCommand):
+    help = "Runs Celery beat on Redis, which starts the sweeps. Run one."
+
+    def handle(self, **_: Any) -> None:
+        require_redis()
+        check_installation()
+        app.start(["--quiet", "beat"])

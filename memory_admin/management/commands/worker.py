@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from memory_admin.celery import app
+from memory_admin.management.base import ProductCommand, require_redis
+from memory_admin.startup import prepare_to_start
+
+
+class Command(ProductCommand):
+    help = "Runs a Celery worker on Redis."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--concurrency", type=int, default=4, help="jobs at a time (default: 4)")
+
+    def handle(self, *, concurrency: int, **_: Any) -> None:
+        require_redis()
+        prepare_to_start()
+        # Threads: jobs mostly wait for a database, and they share one copy of a local model.
+        options = ["--pool=threads", f"--concurrency={concurrency}", "--without-gossip", "--without-mingle"]
+        app.start(["--quiet", "worker", *options])

@@ -1,0 +1,134 @@
+"""The one module that destroys a record's content.
+
+Forgetting, erasure and the sweep all end here, inside their own change and so under the workspace's lock. Whatever
+they ask, two things hold:
+
+- What derives from a deleted record goes with it, in the same transaction, index rows included.
+- Nothing under a legal hold is deleted or redacted. It is hidden instead, and dealt with when the hold ends.
+
+Nothing is archived first: an archive would be one more copy. Callers write the ledger entry and the audit event.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Value
+from django.db.models.functions import Coalesce
+
+from records.actions.change import Change
+from records.models import Record, Tombstone
+from records.queries.closure import chunks
+from records.queries.fingerprints import content_digest, tombstones_for
+from records.rules.vocabulary import HiddenReason
+from records.search.index import reindex_records
+from retention.queries.holds import holds_on
+from retention.queries.reach import held_among, reach_of
+
+Cause = Literal["forget", "erasure", "retention"]
+Rewrite = Callable[[str], str]
+
+_NAMES = ("key", "case", "source_ref", "source_version")
+_PROSE = ("text", "source_excerpt", "note", "value", "metadata")
+_ROWS_OF_A_RECORD = (
+    ("records_indexentry", "record_id"),
+    ("records_derivation", "derived_id"),
+    ("records_derivation", "input_id"),
+    ("records_record", "id"),
+)
+
+
+@dataclass(frozen=True)
+class Destruction:
+    deleted: frozenset[UUID]
+    held: frozenset[UUID]  # hidden instead
+
+
+def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruction:
+    """Deletes existing records and their dependants. Retention passes over a held record that it names."""
+    roots = frozenset(ids)
+    if cause == "retention":
+        roots -= held_among(tx.workspace, roots)
+    reach = reach_of(tx.workspace, roots, with_versions=False)
+    doomed = reach.everything - reach.held
+    for chunk in chunks(reach.held):
+        Record.objects.filter(pk__in=chunk).update(
+            hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.HOLD, delete_after=None
+        )
+    _relink_survivors(doomed)
+    with connection.cursor() as cursor:
+        for chunk in chunks(doomed):
+            for table, column in _ROWS_OF_A_RECORD:
+                test, parameters = _one_of(column, chunk)
+                cursor.execute(f"DELETE FROM {table} WHERE {test}", parameters)
+    return Destruction(doomed, reach.held)
+
+
+def redact_record(tx: Change, record: Record, rewrite: Rewrite) -> bool:
+    """Rewrites every text in the record. If a hold forbids that, hides the record and returns False."""
+    if holds_on(record).exists():
+        if record.hidden_reason != HiddenReason.HOLD:
+            record.hidden_at, record.hidden_reason = record.hidden_at or tx.now, HiddenReason.REDACTION
+            record.save(update_fields=["hidden_at", "hidden_reason"])
+        return False
+
+    as_it_was = tombstones_for(tx.workspace, record)
+    for name in _PROSE:
+        setattr(record, name, _rewritten(getattr(record, name), rewrite))
+    for name in _NAMES:
+        setattr(record, name, rewrite(getattr(record, name))[: Record._meta.get_field(name).max_length])  # type: ignore[union-attr]
+    # The slot's number stays: two keys that now read the same must not start to replace each other.
+    record.content_digest = content_digest(tx.workspace, record)
+    if record.hidden_reason == HiddenReason.REDACTION:
+        in_grace = record.delete_after is not None
+        record.hidden_at, record.hidden_reason = (record.hidden_at, HiddenReason.GRACE) if in_grace else (None, "")
+    record.save()
+    reindex_records([record])
+    as_it_is = {stone.fingerprint for stone in tombstones_for(tx.workspace, record)}
+    Tombstone.objects.bulk_create([s for s in as_it_was if s.fingerprint not in as_it_is], ignore_conflicts=True)
+    return True
+
+
+def _rewritten(value: Any, rewrite: Rewrite) -> Any:
+    if isinstance(value, dict):
+        result: dict[str, Any] = {}
+        for name, part in value.items():
+            new_name = rewrite(name)
+            while new_name != name and (new_name in result or new_name in value):
+                new_name += "_"
+            result[new_name] = _rewritten(part, rewrite)
+        return result
+    if isinstance(value, list):
+        return [_rewritten(part, rewrite) for part in value]
+    if value is None or isinstance(value, bool):
+        return value
+    text = rewrite(str(value))
+    return value if text == str(value) else text
+
+
+def _relink_survivors(doomed: frozenset[UUID]) -> None:
+    """Keeps a chain of versions whole when one in its middle goes, so that forgetting still reaches the older ones."""
+    orphans: list[tuple[UUID, UUID]] = []
+    with connection.cursor() as cursor:
+        for chunk in chunks(doomed):
+            test, parameters = _one_of("replaced_by_id", chunk)
+            cursor.execute(f"SELECT id, replaced_by_id FROM records_record WHERE {test}", parameters)
+            pairs = [(UUID(str(first)), UUID(str(second))) for first, second in cursor.fetchall()]
+            orphans += [pair for pair in pairs if pair[0] not in doomed]
+            test, parameters = _one_of("replaces_id", chunk)
+            cursor.execute(f"UPDATE records_record SET replaces_id = NULL WHERE {test}", parameters)
+    for orphan, gone in orphans:
+        heir: UUID | None = gone
+        while heir in doomed:
+            heir = Record.objects.values_list("replaced_by", flat=True).get(pk=heir)
+        Record.objects.filter(pk=orphan).update(replaced_by=heir)
+
+
+def _one_of(column: str, ids: list[UUID]) -> tuple[str, list[Any]]:
+    """One parameter for the whole list: binding thousands one by one would cost more than deleting them."""
+    listed = [each.hex for each in ids]
+    if connection.vendor == "postgresql":
+        return f"{column} = ANY(%s::uuid[])", ["{" + ",".join(listed) + "}"]
+    return f"{column} IN (SELECT value FROM json_each(%s))", ['["' + '","'.join(listed) + '"]']

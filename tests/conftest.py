@@ -1,0 +1,107 @@
+import os
+import shutil
+from contextlib import ExitStack
+from importlib.util import find_spec
+
+import pytest
+from django.db import connection
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from memory_admin.celery import app as celery_app
+from records import jobs
+from records.models import Workspace
+from tests.cast import Cast
+from tests.installation import Installation, scratch_database, scratch_redis
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+NEEDS = {
+    "browser": (shutil.which("chromium"), "Chromium is not on PATH"),
+    "services": (
+        os.environ.get("TEST_DATABASE_URL") and os.environ.get("TEST_REDIS_URL") and shutil.which("redis-server"),
+        "TEST_DATABASE_URL and TEST_REDIS_URL are not set",
+    ),
+    "peers": (find_spec("mem0") and find_spec("fastembed"), "the peers and semantic extras are not installed"),
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for name, (is_there, reason) in NEEDS.items():
+            if item.get_closest_marker(name) and not is_there:
+                item.add_marker(pytest.mark.skip(reason=reason))
+
+
+def pytest_sessionfinish(session):
+    """CI has everything, so there a skipped test is a fault."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("FAIL_ON_SKIP") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def workspace(db):
+    return Workspace.objects.create(slug="northwind", name="Northwind")
+
+
+@pytest.fixture
+def cast(workspace):
+    return Cast(workspace)
+
+
+@pytest.fixture
+def outsider(db):
+    """The cast of another workspace."""
+    return Cast(Workspace.objects.create(slug="contoso", name="Contoso"))
+
+
+@pytest.fixture
+def run_jobs(monkeypatch, db):
+    """Holds back the jobs that are queued from here on. Calling it runs them in this process, and returns their names.
+
+    Those with a countdown run only with `delayed=True`. Tests of the real queue use `install`.
+    """
+    celery_app.loader.import_default_modules()
+    queued = []
+    monkeypatch.setattr(jobs, "_send", lambda *job: queued.append(job))
+
+    def run(delayed=False):
+        ran, due = [], [job for job in queued if delayed and job[2]]
+        queued[:] = [job for job in queued if job not in due]
+        while True:
+            while connection.run_on_commit:  # inside a test's transaction, nothing commits
+                connection.run_on_commit.pop(0)[1]()
+            due += [job for job in queued if not job[2]]
+            queued[:] = [job for job in queued if job[2]]
+            if not due:
+                return ran
+            name, arguments, _ = due.pop(0)
+            celery_app.tasks[name](*arguments)
+            ran.append(name)
+            assert len(ran) < 1000, "the jobs keep queueing each other"
+
+    return run
+
+
+@pytest.fixture
+def install(tmp_path):
+    """Makes initialised installations: `install(postgres=True, redis=True, MEMORY_ADMIN_X="...")`."""
+    with ExitStack() as stack:
+        made = []
+
+        def make(*, postgres=False, redis=False, **settings):
+            folder = tmp_path / f"installation-{len(made)}"
+            folder.mkdir()
+            if postgres:
+                settings["DATABASE_URL"] = stack.enter_context(scratch_database())
+            if redis:
+                settings["REDIS_URL"] = stack.enter_context(scratch_redis(folder))
+            made.append(Installation(folder, **settings))
+            stack.callback(made[-1].stop)
+            return made[-1].init()
+
+        yield make
