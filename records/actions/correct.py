@@ -145,7 +145,8 @@ def _authority(actor: Actor, correction: Correction) -> str:
 def _check_not_owned_by_a_system(old: Record, authority: str) -> None:
     if old.authority == Authority.SYSTEM and authority != Authority.SYSTEM:
         raise Refused(
-            f"This record comes from a system of record. Correct it at its source: {old.source_system}, {old.source_ref}.",
+            f"This record comes from a system of record. "
+            f"Correct it at its source: {old.source_system}, {old.source_ref}.",
             code="correct_at_source",
         )
 

@@ -56,7 +56,7 @@ def undo_replacement(tx: Change, record: Record) -> None:
         old.replaced_by_id = record.replaced_by_id
         if old.state == State.CORRECTED:
             old.state, old.corrected_at = State.ACCEPTED, None
-        elif old.valid_until is not None and old.valid_until > old.valid_from or old.pk == record.replaces_id:
+        elif (old.valid_until is not None and old.valid_until > old.valid_from) or old.pk == record.replaces_id:
             old.valid_until, old.ended_by = old.stated_until, ""
         if record.ended_by and record.valid_until and old.is_valid_at(record.valid_until):
             old.valid_until, old.ended_by = record.valid_until, record.ended_by

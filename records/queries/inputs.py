@@ -27,7 +27,8 @@ def usable_inputs(actor: Actor, derived: Record, ids: Sequence[UUID], now: datet
             or each.purpose not in (GENERAL_PURPOSE, derived.purpose)
         ):
             raise Refused(
-                f"derived_from: {each.id} has a narrower scope. Write this record for the same customer, case and purpose.",
+                f"derived_from: {each.id} has a narrower scope. "
+                "Write this record for the same customer, case and purpose.",
                 code="scope_too_wide",
                 field="derived_from",
             )

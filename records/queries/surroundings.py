@@ -9,7 +9,6 @@ from django.db.models import Count, Q
 
 from records.models import (
     ClosedCase,
-    Customer,
     ErasedCustomer,
     Field,
     PublishedSource,

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -103,3 +104,21 @@ def strings_in(value: Any) -> list[str]:
     if isinstance(value, list):
         return [text for part in value for text in strings_in(part)]
     return [] if value is None or isinstance(value, bool) else [str(value)]
+
+
+def rewrite_strings(value: Any, rewrite: Callable[[str], str]) -> Any:
+    """The JSON value with each of its `strings_in` rewritten."""
+    if isinstance(value, dict):
+        result: dict[str, Any] = {}
+        for name, part in value.items():
+            new_name = rewrite(name)
+            while new_name != name and (new_name in result or new_name in value):
+                new_name += "_"
+            result[new_name] = rewrite_strings(part, rewrite)
+        return result
+    if isinstance(value, list):
+        return [rewrite_strings(part, rewrite) for part in value]
+    if value is None or isinstance(value, bool):
+        return value
+    text = rewrite(str(value))
+    return value if text == str(value) else text

@@ -22,6 +22,7 @@ from records.actions.change import Change
 from records.models import Record, Tombstone
 from records.queries.closure import chunks
 from records.queries.fingerprints import content_digest, tombstones_for
+from records.rules.inputs import rewrite_strings
 from records.rules.vocabulary import HiddenReason
 from records.search.index import reindex_records
 from retention.queries.holds import holds_on
@@ -76,7 +77,7 @@ def redact_record(tx: Change, record: Record, rewrite: Rewrite) -> bool:
 
     as_it_was = tombstones_for(tx.workspace, record)
     for name in _PROSE:
-        setattr(record, name, _rewritten(getattr(record, name), rewrite))
+        setattr(record, name, rewrite_strings(getattr(record, name), rewrite))
     for name in _NAMES:
         setattr(record, name, rewrite(getattr(record, name))[: Record._meta.get_field(name).max_length])  # type: ignore[union-attr]
     # The slot's number stays: two keys that now read the same must not start to replace each other.
@@ -89,23 +90,6 @@ def redact_record(tx: Change, record: Record, rewrite: Rewrite) -> bool:
     as_it_is = {stone.fingerprint for stone in tombstones_for(tx.workspace, record)}
     Tombstone.objects.bulk_create([s for s in as_it_was if s.fingerprint not in as_it_is], ignore_conflicts=True)
     return True
-
-
-def _rewritten(value: Any, rewrite: Rewrite) -> Any:
-    if isinstance(value, dict):
-        result: dict[str, Any] = {}
-        for name, part in value.items():
-            new_name = rewrite(name)
-            while new_name != name and (new_name in result or new_name in value):
-                new_name += "_"
-            result[new_name] = _rewritten(part, rewrite)
-        return result
-    if isinstance(value, list):
-        return [_rewritten(part, rewrite) for part in value]
-    if value is None or isinstance(value, bool):
-        return value
-    text = rewrite(str(value))
-    return value if text == str(value) else text
 
 
 def _relink_survivors(doomed: frozenset[UUID]) -> None:

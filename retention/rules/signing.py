@@ -40,7 +40,7 @@ def verify(raw: bytes, trusted_key: str) -> dict[str, Any]:
         signed = {name: part for name, part in receipt.items() if name != "signature"}
         message, signature = canonical(signed), bytes.fromhex(receipt["signature"])
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise Invalid("This is not a receipt: it is not a JSON object with a signature.", code="not_a_receipt") from None
+        raise Invalid("This is not a receipt, which is a JSON object with a signature.", code="not_a_receipt") from None
     if (receipt.get("format"), receipt.get("version")) != (FORMAT, VERSION):
         raise Invalid(f"This is not a receipt of version {VERSION}.", code="not_a_receipt")
     if receipt.get("public_key") != trusted_key:
