@@ -101,6 +101,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='SecretCheck',
+            fields=[
+                ('name', models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ('digest', models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Workspace',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
@@ -195,7 +202,7 @@ class Migration(migrations.Migration):
                 ('stale_at', models.DateTimeField(null=True)),
                 ('stale_reason', models.CharField(blank=True, choices=[('source_changed', 'Its source has a new version'), ('unconfirmed', 'Its field has to be confirmed again'), ('input_changed', 'A record that it was made from is no longer current')], max_length=20)),
                 ('hidden_at', models.DateTimeField(null=True)),
-                ('hidden_reason', models.CharField(blank=True, choices=[('grace', 'An agent forgot it; an operator can still restore it'), ('hold', 'A legal hold keeps it')], max_length=10)),
+                ('hidden_reason', models.CharField(blank=True, choices=[('grace', 'An agent forgot it; an operator can still restore it'), ('hold', 'A legal hold keeps it'), ('redaction', 'It mentions an erased person, and a legal hold keeps it from being redacted')], max_length=10)),
                 ('hidden_with', models.UUIDField(null=True)),
                 ('delete_after', models.DateTimeField(null=True)),
                 ('created_at', models.DateTimeField()),
