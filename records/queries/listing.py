@@ -12,15 +12,19 @@ from typing import Any
 from uuid import UUID
 
 import django_filters as filters
+import regex
 from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
 from records.models import Customer, Record, RecordQuerySet, Workspace
 from records.rules.vocabulary import CATEGORY_GROUPS, Authority, Category, Status
+from records.search.spelling import fold
+from records.search.terms import query_terms
 
 MAX_QUERY_LENGTH = 200
 NEWEST_FIRST = ("-created_at", "-id")
+_UNSPACED = regex.compile(r"[\p{Line_Break=ID}\p{Line_Break=SA}\p{Hangul}]")
 
 
 class YesNoFilter(filters.TypedChoiceFilter):
@@ -44,8 +48,17 @@ class TimeFilter(filters.DateTimeFilter):
 
 
 def containing(words: str) -> Q:
-    """Records that hold each of the words."""
-    return Q(*(Q(text__icontains=word) | Q(key__icontains=word) for word in words.split()))
+    """Records that hold each of the words: as typed, also inside a longer word, or in another spelling."""
+    return Q(*(_containing_word(word) for word in words.split()))
+
+
+def _containing_word(word: str) -> Q:
+    found = Q(index_entry__folded__contains=fold(word))
+    # The terms of one plain word are its spellings. Those of `PUDO-17`, or of a Chinese phrase, are only its parts.
+    if word.isalpha() and not _UNSPACED.search(word):
+        for term in query_terms(word):
+            found |= Q(index_entry__terms__contains=f" {term} ")
+    return found
 
 
 class RecordFilter(filters.FilterSet):

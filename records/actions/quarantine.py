@@ -1,0 +1,139 @@
+"""Takes everything from one source, key, import or time span out of recall, until a reviewer decides.
+
+The mark stands beside a record's status, so releasing it leaves history as it was. A record carries one mark: where
+two open quarantines cover it, releasing it from one hands it to the other.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import F
+
+from records.actions import review
+from records.actions.change import Change, change
+from records.actions.correct import checked_note
+from records.actions.stale import mark_derived_stale
+from records.actor import Actor
+from records.errors import Conflict, Invalid
+from records.models import Quarantine, Record, RecordQuerySet
+from records.queries.closure import chunks
+from records.queries.quarantine import Criteria, covered_by, get_quarantine, require_whole_workspace
+from records.rules.inputs import clean_note
+from records.rules.permissions import Permission
+
+CHUNK = 500
+
+
+@dataclass(frozen=True)
+class Settled:
+    quarantine: Quarantine
+    count: int
+
+
+def open_quarantine(criteria: Criteria, note: str = "", *, actor: Actor) -> Quarantine:
+    """Returns once every covered record has left recall."""
+    actor.require(Permission.REVIEW)
+    require_whole_workspace(actor)
+    with change(actor) as tx:
+        quarantine = criteria.as_quarantine(tx.workspace)
+        quarantine.note = clean_note("note", note)
+        quarantine.opened_by, quarantine.opened_at = actor.id, tx.now
+        quarantine.save()
+        tx.audit("quarantine.opened", quarantine=quarantine.id, key=criteria.key_id, import_id=criteria.import_id)
+    return finish_marking(quarantine.id, actor=actor)
+
+
+def finish_marking(quarantine_id: UUID, *, actor: Actor) -> Quarantine:
+    """Safe to repeat, and to run twice at once."""
+    actor.require(Permission.REVIEW)
+    unmarked: list[UUID] = []
+    while True:
+        with change(actor) as tx:
+            quarantine = get_quarantine(actor, quarantine_id)
+            if quarantine.marked_at:
+                return quarantine
+            # One scan serves many chunks, and the last scan proves that nothing is left.
+            unmarked = unmarked or _ids(covered_by(quarantine).filter(quarantine=None))
+            if not unmarked:
+                quarantine.marked_at = tx.now
+                quarantine.save(update_fields=["marked_at"])
+                return quarantine
+            _mark(tx, quarantine, unmarked[-CHUNK:])
+            del unmarked[-CHUNK:]
+
+
+def release(quarantine_id: UUID, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
+    """Lets the records back as they were. Without `record_ids`, all of them, which closes the quarantine."""
+
+    def release_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
+        Record.objects.filter(id__in=ids).update(quarantine=None)
+        _count(quarantine, released_count=len(ids))
+        tx.audit("quarantine.released", quarantine=quarantine.id, count=len(ids), records=ids)
+        for other in Quarantine.objects.filter(workspace=tx.workspace, closed_at=None).exclude(id=quarantine.id):
+            _mark(tx, other, ids)
+        return len(ids)
+
+    return _settle(quarantine_id, record_ids, release_chunk, actor)
+
+
+def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
+    """Rejects the records, which brings back what they had replaced. `record_ids` is as for `release`."""
+    reason = checked_note(clean_note("reason", reason, required=True))
+
+    def reject_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
+        count = len(review.reject_many(ids, reason, actor=actor).decided)
+        _count(quarantine, rejected_count=count)
+        tx.audit("quarantine.rejected", quarantine=quarantine.id, count=count)
+        return count
+
+    return _settle(quarantine_id, record_ids, reject_chunk, actor)
+
+
+def _settle(
+    quarantine_id: UUID,
+    record_ids: Sequence[UUID] | None,
+    settle_chunk: Callable[[Change, Quarantine, list[UUID]], int],
+    actor: Actor,
+) -> Settled:
+    actor.require(Permission.REVIEW)
+    if record_ids is not None and not 0 < len(record_ids) <= CHUNK:
+        raise Invalid.at("records", f"must name between 1 and {CHUNK} records, or be left out for all.")
+    quarantine = finish_marking(quarantine_id, actor=actor)
+    if quarantine.closed_at:
+        raise Conflict("This quarantine is already closed. Nothing was changed.", code="already_decided")
+    # Newest first, so that each rejection hands its time back to the version before it.
+    held = Record.objects.filter(quarantine=quarantine).order_by("-created_at", "-id")
+    count = 0
+    for chunk in chunks(_ids(held) if record_ids is None else record_ids, CHUNK):
+        with change(actor) as tx:
+            if ids := _ids(held.filter(id__in=chunk)):
+                count += settle_chunk(tx, quarantine, ids)
+    if record_ids is None:
+        _close_if_empty(quarantine, actor)
+    elif not count:
+        raise Conflict("These records are no longer in this quarantine. Nothing was changed.", code="already_decided")
+    return Settled(get_quarantine(actor, quarantine_id), count)
+
+
+def _close_if_empty(quarantine: Quarantine, actor: Actor) -> None:
+    with change(actor) as tx:
+        still_open = Quarantine.objects.filter(id=quarantine.id, closed_at=None)
+        if not quarantine.records.exists() and still_open.update(closed_at=tx.now):
+            tx.audit("quarantine.closed", quarantine=quarantine.id)
+
+
+def _mark(tx: Change, quarantine: Quarantine, among: list[UUID]) -> None:
+    if ids := _ids(covered_by(quarantine).filter(id__in=among, quarantine=None)):
+        Record.objects.filter(id__in=ids).update(quarantine=quarantine)
+        mark_derived_stale(tx, ids)
+        _count(quarantine, record_count=len(ids))
+        tx.audit("quarantine.marked", quarantine=quarantine.id, count=len(ids), records=ids)
+
+
+def _ids(records: RecordQuerySet) -> list[UUID]:
+    return list(records.values_list("id", flat=True))
+
+
+def _count(quarantine: Quarantine, **more: int) -> None:
+    Quarantine.objects.filter(id=quarantine.id).update(**{name: F(name) + count for name, count in more.items()})

@@ -1,0 +1,320 @@
+// The review queue. A decision shows at once and is sent after a delay, or on leaving; until then undo cancels it.
+// Everything on the page is rendered by the server. This file only moves it, and sets text with textContent.
+"use strict";
+
+(() => {
+  const root = document.querySelector("[data-review]");
+  if (!root) return;
+
+  const DELAY = Number(root.dataset.delay);
+  const LOW_WATER = 10; // fewer open rows than this ahead, and the next page is fetched
+  const KEEPALIVE_BYTES = 16000; // browsers cap what a closing page may send, so a larger edit does not wait
+  const DONE = { approve: "Approved", reject: "Rejected", confirm: "Confirmed", correct: "Corrected", let_go: "Let go" };
+
+  const one = (selector, within = root) => within.querySelector(selector);
+  const all = (selector, within = root) => [...within.querySelectorAll(selector)];
+  const paneOf = (row) => document.getElementById(`pane-${row.dataset.row}`);
+  const openRows = () => all("[data-row]:not([data-decided])");
+  const shortcuts = one("[data-shortcuts]");
+
+  let current = null;
+  let pending = []; // decided here and not yet sent, oldest first
+  let sending = Promise.resolve();
+  let unanswered = 0;
+  let loading = false;
+
+  // Moving
+
+  function show(row, { focus = true } = {}) {
+    if (current) {
+      paneOf(current).hidden = true;
+      one("[data-open]", current).removeAttribute("aria-current");
+    }
+    current = row ?? null;
+    one("[data-cleared]").hidden = Boolean(current);
+    if (current) {
+      const link = one("[data-open]", current);
+      link.setAttribute("aria-current", "true");
+      paneOf(current).hidden = false;
+      keepInView(current);
+      if (focus) paneOf(current).focus({ preventScroll: true });
+      setTimeout(() => current === row && loadContext(row), 150);
+    }
+    loadMore();
+  }
+
+  function keepInView(row) {
+    const list = one("[data-rows]");
+    const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+    list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
+  }
+
+  function neighbour(step) {
+    const rows = all("[data-row]");
+    const position = rows.indexOf(current);
+    const onward = step > 0 ? rows.slice(position + 1) : rows.slice(0, Math.max(position, 0)).reverse();
+    return onward.find((row) => !row.dataset.decided);
+  }
+
+  async function fetchFragment(url) {
+    const response = await fetch(url, { redirect: "error" });
+    if (!response.ok) throw new Error(`Status ${response.status}`);
+    return new DOMParser().parseFromString(await response.text(), "text/html");
+  }
+
+  // Similar records, and whether a colleague got there first. It never replaces a choice that was already made.
+  async function loadContext(row) {
+    const slot = one("[data-context]", paneOf(row));
+    if (!slot || one("[name=replaces]:checked:not([value=''])", slot)) return;
+    try {
+      slot.replaceChildren(...(await fetchFragment(slot.dataset.context)).body.childNodes);
+    } catch {
+      slot.textContent = "Similar records could not be loaded.";
+    }
+  }
+
+  async function loadMore() {
+    const more = one("[data-more]");
+    const open = openRows();
+    if (!more || loading || open.length - open.indexOf(current) > LOW_WATER) return;
+    loading = true;
+    try {
+      const page = await fetchFragment(more.href);
+      for (const row of all("[data-row]", page)) {
+        if (paneOf(row)) continue;
+        one("[data-panes]").append(page.getElementById(`pane-${row.dataset.row}`));
+        one("[data-rows]").append(row);
+      }
+      const next = one("[data-more]", page);
+      if (next) more.replaceWith(next);
+      else more.remove();
+    } catch {
+      return; // the link stays, and the next move tries again
+    } finally {
+      loading = false;
+    }
+    if (!current) show(openRows()[0]);
+  }
+
+  // Deciding
+
+  function decide(pane, button) {
+    const form = new FormData(pane, button);
+    const editing = pane.classList.contains("is-editing");
+    if (button.dataset.reason) form.set("reason", button.dataset.reason);
+    if (!editing) for (const name of ["text", "value"]) form.delete(name);
+    const row = one(`[data-row="${form.get("id")}"]`);
+    const body = Object.fromEntries(form);
+    const decision = { row, body, timer: setTimeout(() => send([decision]), DELAY) };
+    pending.push(decision);
+    row.dataset.decided = DONE[body.decision];
+    one("[data-outcome]", row).textContent = DONE[body.decision];
+    one("[data-problem]", pane).hidden = true;
+    const box = one("[name=ids]", row);
+    box.checked = false;
+    box.disabled = true;
+    show(neighbour(1) ?? neighbour(-1));
+    if (new Blob([JSON.stringify(pending.map((each) => each.body))]).size > KEEPALIVE_BYTES) send(pending);
+    refresh();
+  }
+
+  function reopen(row) {
+    delete row.dataset.decided;
+    one("[data-outcome]", row).textContent = "";
+    one("[name=ids]", row).disabled = false;
+  }
+
+  function undo() {
+    const decision = pending.pop();
+    if (!decision) return;
+    clearTimeout(decision.timer);
+    reopen(decision.row);
+    show(decision.row);
+    refresh();
+    announce("Undone.");
+  }
+
+  function post(decisions, leaving) {
+    return fetch(root.dataset.review, {
+      method: "POST",
+      keepalive: leaving || JSON.stringify(decisions.map((each) => each.body)).length < KEEPALIVE_BYTES / 4,
+      redirect: "error",
+      headers: { "Content-Type": "application/json", "X-CSRFToken": one("[name=csrfmiddlewaretoken]").value },
+      body: JSON.stringify({ decisions: decisions.map((each) => each.body), leaving }),
+    });
+  }
+
+  // Requests go one after another, so that two decisions on one key land in the order in which they were made.
+  function send(decisions, { leaving = false, atOnce = false } = {}) {
+    if (!decisions.length) return sending;
+    for (const { timer } of decisions) clearTimeout(timer);
+    pending = pending.filter((each) => !decisions.includes(each));
+    unanswered += 1;
+    refresh();
+    const deliver = async () => {
+      let results;
+      try {
+        const response = await post(decisions, leaving);
+        if (!response.ok) throw new Error(`Status ${response.status}`);
+        results = (await response.json()).results;
+      } catch {
+        const detail = "The decision was not saved. Check your connection and that you are signed in, then decide again.";
+        results = decisions.map(() => ({ saved: false, waiting: true, detail }));
+      }
+      decisions.forEach((decision, index) => settle(decision, results[index]));
+      unanswered -= 1;
+      refresh();
+    };
+    sending = atOnce ? Promise.all([sending, deliver()]) : sending.then(deliver);
+    return sending;
+  }
+
+  function settle({ row }, { saved, waiting, detail }) {
+    if (saved) {
+      row.dataset.saved = "";
+      return;
+    }
+    if (waiting) {
+      reopen(row);
+      const problem = one("[data-problem]", paneOf(row));
+      problem.textContent = detail;
+      problem.hidden = false;
+      if (!current) show(row);
+    } else {
+      row.dataset.decided = one("[data-outcome]", row).textContent = "Decided elsewhere";
+    }
+    const notice = one("[data-notice]").content.cloneNode(true);
+    one("[data-quote]", notice).textContent = one("[data-text]", row).textContent;
+    one("[data-detail]", notice).textContent = detail;
+    one("[data-notices]").append(notice);
+  }
+
+  function edit(pane, editing) {
+    pane.classList.toggle("is-editing", editing);
+    (editing ? one("textarea", pane) : pane).focus();
+  }
+
+  // What is shown about the whole queue
+
+  function announce(text) {
+    one("[data-announce]").textContent = text;
+  }
+
+  function refresh() {
+    const last = pending.at(-1);
+    const toast = one("[data-toast]");
+    toast.hidden = !last;
+    if (last && toast.decision !== last) {
+      one("[data-toast-outcome]").textContent = last.row.dataset.decided;
+      one("[data-toast-text]").textContent = one("[data-text]", last.row).textContent;
+      announce(`${last.row.dataset.decided}. Press U to undo.`);
+    }
+    toast.decision = last;
+    root.dataset.unsaved = pending.length + unanswered;
+    one("[data-saving]").textContent = pending.length + unanswered ? "Saving…" : "Every decision is saved.";
+    const count = one("[data-count]", document);
+    if (count) count.textContent = (Number(count.dataset.count) - all("[data-decided]").length).toLocaleString("en-GB");
+
+    const selected = all("[name=ids]:checked").length;
+    const everything = one("[data-select-all]");
+    if (!everything) return;
+    everything.checked = selected > 0 && selected === openRows().length;
+    everything.indeterminate = selected > 0 && !everything.checked;
+    one("[data-selection]").hidden = !selected;
+    one("[data-no-selection]").hidden = Boolean(selected);
+    one("[data-selected]").textContent = selected;
+  }
+
+  // Events
+
+  root.addEventListener("submit", (event) => {
+    if (!event.target.matches("[data-pane]")) return;
+    event.preventDefault();
+    decide(event.target, event.submitter);
+  });
+
+  root.addEventListener("click", (event) => {
+    const control = event.target.closest("[data-open], [data-do]");
+    if (!control || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const pane = control.closest("[data-pane]");
+    const row = control.closest("[data-row]");
+    if (row && !row.dataset.decided) {
+      show(row);
+      paneOf(row).scrollIntoView({ block: "nearest" });
+    }
+    const actions = {
+      next: () => neighbour(1) && show(neighbour(1)),
+      previous: () => neighbour(-1) && show(neighbour(-1)),
+      edit: () => edit(pane, true),
+      cancel: () => edit(pane, false),
+      dismiss: () => control.closest("[role=alert]").remove(),
+      undo,
+    };
+    actions[control.dataset.do]?.();
+  });
+
+  root.addEventListener("change", ({ target }) => {
+    if (target.matches("[data-select-all]")) for (const box of all("[name=ids]:enabled")) box.checked = target.checked;
+    if (target === shortcuts) localStorage.setItem("review-shortcuts", shortcuts.checked ? "on" : "off");
+    refresh();
+  });
+
+  function keyOf(event) {
+    // On a Cyrillic or Arabic layout, and for digits on a French one, the key's place counts.
+    const byPlace = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
+    const usePlace = byPlace && (/\d/.test(byPlace) || !/^[a-z]$/i.test(event.key));
+    return (usePlace ? byPlace : event.key).toLowerCase();
+  }
+
+  document.addEventListener("keydown", (event) => {
+    const pane = current && paneOf(current);
+    const typing = event.target.closest?.("textarea, select, input:not([type=checkbox], [type=radio])");
+    const press = (key) => {
+      const within = [...(pane ? all("[data-key]", pane) : []), ...all("[data-key]:not([data-pane] *)")];
+      const control = within.find((each) => each.dataset.key === key && each.checkVisibility());
+      if (!control) return;
+      event.preventDefault();
+      // A held key may move through the queue, but never decide it unread.
+      if (!event.repeat || ["j", "k"].includes(key)) control.click();
+    };
+    if (event.isComposing || event.altKey) return;
+    if (event.ctrlKey || event.metaKey) {
+      if (event.key === "Enter") press("save");
+    } else if (event.key === "Escape") {
+      if (typing && pane?.contains(typing)) pane.focus();
+      press("escape");
+    } else if (event.key === "Enter" && typing?.matches("[name=reason]") && pane?.contains(typing)) {
+      event.preventDefault();
+      if (typing.value.trim()) one("[data-own-reason]", pane).click();
+    } else if (!typing && shortcuts.checked && !event.shiftKey) {
+      const key = keyOf(event);
+      if (key === "x" && current) one("[name=ids]", current)?.click();
+      else press(key);
+    }
+  });
+
+  // Leaving. Where we can, we wait for the answer, so that the next page already shows the decisions.
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]:not([href^='#'], [target], [download])");
+    const plain = !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey);
+    if (!link || !plain || !(pending.length + unanswered)) return;
+    event.preventDefault();
+    send(pending, { leaving: true }).then(() => location.assign(link.href));
+  });
+
+  document.addEventListener("submit", (event) => {
+    if (event.defaultPrevented || !(pending.length + unanswered)) return;
+    event.preventDefault();
+    send(pending, { leaving: true }).then(() => event.target.requestSubmit(event.submitter));
+  });
+
+  const leave = () => send(pending, { leaving: true, atOnce: true });
+  addEventListener("pagehide", leave);
+  document.addEventListener("visibilitychange", () => document.hidden && leave());
+
+  shortcuts.checked = localStorage.getItem("review-shortcuts") !== "off";
+  show(openRows()[0], { focus: false });
+  refresh();
+})();
