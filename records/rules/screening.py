@@ -33,7 +33,7 @@ _OTHER_NUMBER = re.compile(
 _CREDENTIAL = _any(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY",
     r"(?<![A-Za-z0-9_-])(?:"
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    r"ma[kt]_[0-9a-f]{48}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
     r"|gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40}|glpat-[\w-]{20}|npm_[A-Za-z0-9]{36}|hf_[A-Za-z]{34}"
     r"|sk-(?:ant|proj|svcacct)-[\w-]{32}|sk-[A-Za-z0-9]{32}|[sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[\w+/]{24}"
     r"|xox[abprs]-\d{6}[\w-]{10}|AIza[\w-]{35}|SG\.[\w-]{22}\.[\w-]{43}"

@@ -1,0 +1,22 @@
+from celery import shared_task
+
+from records.actions.extract import EXTRACT_TASK, due_transcripts, extract
+from records.jobs import RESUMERS, enqueue
+
+RESUME_TASK = "records.resume_extractions"
+_AT_ONCE = 100
+
+
+@shared_task(name=EXTRACT_TASK)
+def extract_memories(transcript_id: str) -> None:
+    extract(transcript_id)
+
+
+@shared_task(name=RESUME_TASK)
+def resume_extractions() -> None:
+    """Starts the retries that are due, and whatever a lost message or a killed worker left."""
+    for transcript_id in due_transcripts().order_by("next_attempt_at").values_list("id", flat=True)[:_AT_ONCE]:
+        enqueue(EXTRACT_TASK, transcript_id)
+
+
+RESUMERS.append(RESUME_TASK)
