@@ -27,7 +27,12 @@ class PgvectorPoints:
     def __init__(self, cursor: Any, table: str, field: str, ids: Sequence[str]) -> None:
         rows = Rows(cursor, table)
         self._rows = rows.where(rows.json_member("payload", field), ids)
-        self.count, self.delete = rows.count, rows.delete
+
+    def count(self) -> int:
+        return self._rows.count()
+
+    def delete(self) -> None:
+        self._rows.delete()
 
     def payloads(self, *_: str) -> dict[str, dict[str, Any]]:
         return dict(self._rows.select("id::text", "payload"))

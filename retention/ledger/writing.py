@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from records.actions.change import Change
 
 AUDIT_HEAD = "audit_head"
+BACKUP_RESTORED = "backup_restored"
 
 _replaying: ContextVar[bool] = ContextVar("replaying", default=False)
 
