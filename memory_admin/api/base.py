@@ -6,14 +6,11 @@ class CloseCase(ApiView):
         return Done(200, {"ended": close_case(body["customer"], body["case"], actor=self.actor)})
 """
 
-import logging
-import traceback
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.core.signals import got_request_exception
-from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -23,7 +20,7 @@ from rest_framework.views import APIView
 from memory_admin.api import schema
 from memory_admin.api.admission import admit, bearer_secret
 from memory_admin.api.idempotency import Done, once
-from memory_admin.api.problems import MethodNotAllowed, ServerError, Unavailable, problem_response
+from memory_admin.api.problems import MethodNotAllowed, as_problem, problem_response
 from memory_admin.api.strict import Body, Query
 from memory_admin.api.wire import JsonRenderer, read_json
 from records.actor import Actor
@@ -31,8 +28,6 @@ from records.errors import Invalid, Problem
 from records.rules.permissions import Permission
 
 __all__ = ["ApiView", "Done", "Fields", "changes", "route"]
-
-logger = logging.getLogger(__name__)
 
 Fields = dict[str, Any]
 Handler = Callable[..., Any]
@@ -63,16 +58,9 @@ class ApiView(APIView):
         return done.facts
 
     def handle_exception(self, exc: Exception) -> Any:
-        if isinstance(exc, Problem):
-            return problem_response(exc)
-        # Without its message, which may quote content.
-        logger.error(
-            "%s in %s\n%s", type(exc).__name__, type(self).__name__, "".join(traceback.format_tb(exc.__traceback__))
-        )
-        got_request_exception.send(sender=None, request=self.request._request)
-        if isinstance(exc, OperationalError | InterfaceError):
-            return problem_response(Unavailable("The database did not answer. Try again.", retry_after=1))
-        return problem_response(ServerError("The server failed, and its log says where."))
+        if not isinstance(exc, Problem):
+            got_request_exception.send(sender=None, request=self.request._request)
+        return problem_response(as_problem(exc))
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         response["Cache-Control"] = "no-store"

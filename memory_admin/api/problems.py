@@ -1,13 +1,18 @@
 """Errors as RFC 9457 problem documents."""
 
+import logging
+import traceback
 from http import HTTPStatus
 from typing import Any
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
 from rest_framework import serializers
 
 from memory_admin.api.wire import encode
 from records.errors import Problem
+
+logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -48,11 +53,24 @@ def problem_document(problem: Problem) -> dict[str, Any]:
     return document | {name: value for name, value in problem.extra.items() if name not in document}
 
 
-def problem_response(problem: Problem) -> HttpResponse:
-    response = HttpResponse(encode(problem_document(problem)), MEDIA_TYPE, problem.status)
-    response["Cache-Control"] = "no-store"
+def problem_headers(problem: Problem) -> dict[str, str]:
+    headers = {"Cache-Control": "no-store"}
     if problem.status == 401:
-        response["WWW-Authenticate"] = "Bearer"
+        headers["WWW-Authenticate"] = "Bearer"
     if "retry_after" in problem.extra:
-        response["Retry-After"] = problem.extra["retry_after"]
-    return response
+        headers["Retry-After"] = str(problem.extra["retry_after"])
+    return headers
+
+
+def problem_response(problem: Problem) -> HttpResponse:
+    return HttpResponse(encode(problem_document(problem)), MEDIA_TYPE, problem.status, headers=problem_headers(problem))
+
+
+def as_problem(error: Exception) -> Problem:
+    """Logs an unexpected error by its type and place. Its message may quote content, so it goes nowhere."""
+    if isinstance(error, Problem):
+        return error
+    logger.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    if isinstance(error, OperationalError | InterfaceError):
+        return Unavailable("The database did not answer. Try again.", retry_after=1)
+    return ServerError("The server failed, and its log says where.")

@@ -73,3 +73,14 @@ def tidy(result: Any, **_: Any) -> Any:
         for name, part in result.items()
         if name != "x-spec-enum-id" and (name, part) != ("oneOf", [{}, {"type": "null"}])
     }
+
+
+def json_schema_of(body: type[Body]) -> dict[str, Any]:
+    """The JSON Schema of a body that nests no other, with optional fields as plain types."""
+    describer, fields = RouteSchema(), body._declared_fields
+    return {
+        "type": "object",
+        "properties": {name: tidy(describer._map_serializer_field(field, "request")) for name, field in fields.items()},
+        "required": [name for name, field in fields.items() if field.required],
+        "additionalProperties": False,
+    }

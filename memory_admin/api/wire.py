@@ -35,15 +35,18 @@ def read_json(request: HttpRequest) -> Any:
         raise Invalid(f"The body is not JSON in UTF-8: {error}.", code="malformed_json") from None
 
 
+def check_request_size(length: str) -> None:
+    if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
+        raise TooLarge(f"The request is over the limit of {settings.MAX_REQUEST_BYTES:,} bytes. Send less at a time.")
+
+
 def _read_within_limit(request: HttpRequest) -> bytes:
-    limit, declared = settings.MAX_REQUEST_BYTES, request.META.get("CONTENT_LENGTH", "")
-    if not (declared.isdecimal() and int(declared) > limit):
-        # Django takes a body of no declared length for an empty one.
-        is_chunked = "Transfer-Encoding" in request.headers
-        raw = (request.META.get("wsgi.input", request) if is_chunked else request).read(limit + 1)
-        if len(raw) <= limit:
-            return raw
-    raise TooLarge(f"The request is over the limit of {limit:,} bytes. Send less at a time.")
+    check_request_size(request.META.get("CONTENT_LENGTH", ""))
+    # Django takes a body of no declared length for an empty one.
+    stream = request.META.get("wsgi.input", request) if "Transfer-Encoding" in request.headers else request
+    raw = stream.read(settings.MAX_REQUEST_BYTES + 1)
+    check_request_size(str(len(raw)))
+    return raw
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,0 +1,30 @@
+import os
+from typing import Any
+
+import anyio
+from django.core.management.base import BaseCommand, CommandError
+from mcp.server.stdio import stdio_server
+
+from memory_admin.mcp.calls import admit_token
+from memory_admin.mcp.server import build_server
+from records.errors import Problem
+
+
+class Command(BaseCommand):
+    help = "Serves MCP on standard input and output, for the customer of the token in MEMORY_ADMIN_TOKEN."
+
+    def handle(self, **_: Any) -> None:
+        token = os.environ.get("MEMORY_ADMIN_TOKEN", "").strip()
+        if not token:
+            raise CommandError("Set MEMORY_ADMIN_TOKEN to a token from POST /api/v1/tokens.")
+        try:
+            admit_token(token)
+        except Problem as problem:
+            raise CommandError(f"MEMORY_ADMIN_TOKEN: {problem.detail}") from None
+        anyio.run(_serve, token)
+
+
+async def _serve(token: str) -> None:
+    server = build_server(lambda _: admit_token(token))
+    async with stdio_server() as (reading, writing):
+        await server.run(reading, writing, server.create_initialization_options())
