@@ -68,6 +68,8 @@ class Step(models.TextChoices):
 
 
 class ErasureRequest(PrivacyRequest):
+    KIND, PERSON = "erasure", "subjects__customer"  # PERSON is what a list prefetches for `person`
+
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="erasure_requests", db_index=False)
     status = models.CharField(max_length=10, choices=ErasureStatus.choices, default=ErasureStatus.RECEIVED)
     identifiers = JSONText(default=dict)  # rules.mentions.Identifiers; dropped once the check passes
@@ -85,6 +87,7 @@ class ErasureRequest(PrivacyRequest):
     held = JSONText(default=dict)  # {store: rows that a hold keeps}
     blocking_holds = JSONText(default=list)
     last_check = JSONText(default=dict)
+    error = models.CharField(max_length=100, blank=True)  # the last failure's class: its message may quote content
     receipt = JSONText(null=True)
     answered_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # a twin that ran first
 
@@ -93,6 +96,15 @@ class ErasureRequest(PrivacyRequest):
             models.Index(fields=["workspace", "due_on"], name="erasure_by_due_date"),
             models.Index(fields=["status"], condition=Q(closed_at=None), name="erasure_open"),
         ]
+
+    @property
+    def person(self) -> str:
+        """Whom it is about: their name while a row has it, then their id, and in the end only a fingerprint."""
+        subjects = [each for each in self.subjects.all() if each.kind == RequestSubject.Kind.ID]
+        names = [customer.display_name for each in subjects if (customer := each.customer_if_stored)]
+        if known := names or self.identifiers.get("ids"):
+            return ", ".join(dict.fromkeys(known))
+        return f"Customer {subjects[0].fingerprint[:8]}"
 
 
 class RequestSubject(models.Model):
@@ -113,6 +125,13 @@ class RequestSubject(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["request", "fingerprint"], name="one_row_per_identifier")]
 
+    @property
+    def customer_if_stored(self) -> Customer | None:
+        try:
+            return self.customer
+        except Customer.DoesNotExist:
+            return None
+
 
 class AccessStatus(models.TextChoices):
     RECEIVED = "received"
@@ -122,18 +141,24 @@ class AccessStatus(models.TextChoices):
 
 
 class AccessRequest(PrivacyRequest):
+    KIND, PERSON = "access", "customer"
+
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="access_requests", db_index=False)
     status = models.CharField(max_length=10, choices=AccessStatus.choices, default=AccessStatus.RECEIVED)
-    customer = models.ForeignKey(Customer, models.PROTECT, null=True, related_name="+")  # null once erased
+    customer = models.ForeignKey(Customer, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         indexes = [models.Index(fields=["workspace", "due_on"], name="access_request_by_due_date")]
+
+    @property
+    def person(self) -> str:
+        return self.customer.display_name if self.customer else "A deleted customer"
 
 
 class PortalLink(Identified):
     """A link to a customer's own page. The address is this row's id, signed; without the row it opens nothing."""
 
-    customer = models.ForeignKey(Customer, models.PROTECT, related_name="portal_links")
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="portal_links")
     created_by = models.UUIDField(null=True)
     created_at = models.DateTimeField()
     expires_at = models.DateTimeField()

@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from records.errors import Problem
+from retention.rules import signing
+
+MAX_BYTES = 1024 * 1024
+
+
+class Command(BaseCommand):
+    help = "Checks an erasure receipt's signature. It needs no database and no network."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="the receipt, as JSON")
+        parser.add_argument(
+            "--public-key", metavar="HEX", help="the issuer's published key; by default, this installation's"
+        )
+
+    def handle(self, *, file: Path, public_key: str | None, **_: Any) -> None:
+        if not (public_key or settings.RECEIPT_KEY):
+            raise CommandError("There is no installation here. Name the issuer's published key with --public-key.")
+        try:
+            with file.open("rb") as opened:
+                raw = opened.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise CommandError(f"{file}: {error.strerror}.") from None
+        if len(raw) > MAX_BYTES:
+            raise CommandError(f"{file} is over {MAX_BYTES:,} bytes, so it is not a receipt.")
+        try:
+            receipt = signing.verify(raw, (public_key or signing.public_key(settings.RECEIPT_KEY)).strip().lower())
+        except Problem as problem:
+            raise CommandError(problem.detail) from None
+        self.stdout.write(
+            f"Receipt {receipt['id']} verified: {receipt['status']} at {receipt['issued_at']}, "
+            f"{receipt['counts']['records']:,} records erased."
+        )

@@ -1,0 +1,70 @@
+"""What approving a request would do. It changes nothing."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from uuid import UUID
+
+from records.actor import Actor
+from records.models import Record, Workspace
+from records.rules.permissions import Permission
+from retention.actions.erasure.intake import require_status
+from retention.actions.erasure.shredders import SHREDDERS, Shredder, Tally
+from retention.actions.erasure.target import Target
+from retention.models.erasure import UNAPPROVED, ErasureRequest
+from retention.queries.copies import declared_copies
+from retention.queries.mentions import Mention
+from retention.queries.people import identify
+from retention.queries.requests import get_erasure, twins_of
+from retention.rules.mentions import Identifiers
+
+
+@dataclass(frozen=True)
+class Preview:
+    target: Target
+    mentions: list[Mention]
+    digest: str
+
+    @cached_property
+    def stores(self) -> list[tuple[Shredder, Tally]]:
+        return [(shredder, shredder.count(self.target)) for shredder in SHREDDERS]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {shredder.name: tally.erasable for shredder, tally in self.stores}
+
+    @property
+    def held(self) -> dict[str, int]:
+        return {shredder.name: tally.held for shredder, tally in self.stores if tally.held}
+
+
+def preview_erasure(request_id: UUID, *, actor: Actor) -> Preview:
+    actor.require(Permission.HANDLE_REQUESTS)
+    request = get_erasure(actor, request_id)
+    require_status(request, *UNAPPROVED)
+    return look_ahead(request.workspace, request)
+
+
+def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
+    """The digest covers what an operator decides on. Logs and tokens come and go, and are erased either way."""
+    target = Target(workspace, request, identify(workspace, _as_given(request)))
+    mentions = target.mentions()
+    records = Record.objects.filter(customer__in=target.customers).values_list("id", flat=True)
+    digest = workspace.fingerprint(
+        "preview",
+        str(request.id),
+        target.person.dump(),
+        sorted(each.hex for each in records),
+        sorted(hold.id.hex for hold in target.holds),
+        [(each.id.hex, len(each.matches), each.doubts, each.is_held) for each in mentions],
+        sorted(each.name for each in declared_copies(workspace)),
+    )
+    return Preview(target, mentions, digest)
+
+
+def _as_given(request: ErasureRequest) -> Identifiers:
+    """With the contacts of the other requests that this one will answer."""
+    person = Identifiers.load(request.identifiers)
+    twins = [Identifiers.load(twin.identifiers) for twin in twins_of(request, person.ids)]
+    everyone = [person, *(twin for twin in twins if set(twin.ids) <= set(person.ids))]
+    emails = tuple(email for each in everyone for email in each.emails)
+    return replace(person, emails=emails, phones=tuple(phone for each in everyone for phone in each.phones))

@@ -1,0 +1,97 @@
+"""Privacy requests, as far as an actor may see them."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from records.actor import Actor
+from records.errors import NotFound
+from records.models import Customer, ErasedCustomer, Workspace
+from records.rules.permissions import Permission
+from retention.models.erasure import UNAPPROVED, AccessRequest, ErasureRequest, RequestSubject
+from retention.queries.people import fingerprint_of, kind_of
+
+
+def erasures_for(actor: Actor) -> QuerySet[ErasureRequest]:
+    """Operators see all. A key sees those that it opened, and a token or a customer those about that customer."""
+    requests = ErasureRequest.objects.filter(workspace=actor.workspace).select_related("workspace", "answered_by")
+    if actor.can(Permission.INSPECT):
+        return requests
+    actor.require(Permission.OPEN_ERASURE)
+    if actor.customer:
+        return requests.filter(id__in=RequestSubject.objects.filter(customer=actor.customer).values("request"))
+    return requests.filter(opened_by=actor.id)
+
+
+def get_erasure(actor: Actor, request_id: UUID) -> ErasureRequest:
+    if request := erasures_for(actor).filter(id=request_id).first():
+        return request
+    raise NotFound("There is no such erasure request.")
+
+
+def get_access_request(actor: Actor, request_id: UUID) -> AccessRequest:
+    actor.require(Permission.INSPECT)
+    requests = AccessRequest.objects.filter(workspace=actor.workspace, id=request_id)
+    if request := requests.select_related("workspace", "customer").first():
+        return request
+    raise NotFound("There is no such access request.")
+
+
+def naming(workspace: Workspace, term: str) -> Q:
+    """The erasure requests for an id, e-mail address or phone number, also once erased; or with that reference."""
+    term = term.strip()
+    fingerprints = {term.lower(), *(fingerprint_of(workspace, kind, term) for kind in ("id", kind_of(term)))}
+    return Q(id__in=RequestSubject.objects.filter(fingerprint__in=fingerprints).values("request")) | referenced(term)
+
+
+def referenced(term: str) -> Q:
+    is_reference = re.fullmatch(r"[0-9a-fA-F]{8}|[0-9a-fA-F-]{36}", term)
+    return Q(id__iendswith=term[-8:].lower()) if is_reference else Q(id=None)
+
+
+def search_requests(workspace: Workspace, term: str) -> QuerySet[ErasureRequest]:
+    return ErasureRequest.objects.filter(naming(workspace, term), workspace=workspace).order_by("-received_at")
+
+
+def for_ids(workspace: Workspace, external_ids: Iterable[str]) -> QuerySet[ErasureRequest]:
+    """The open erasure requests that name any of these customer ids."""
+    subjects = RequestSubject.objects.filter(fingerprint__in=map(workspace.customer_fingerprint, external_ids))
+    return ErasureRequest.objects.filter(workspace=workspace, closed_at=None, id__in=subjects.values("request"))
+
+
+def twins_of(request: ErasureRequest, external_ids: Iterable[str]) -> list[ErasureRequest]:
+    """Other requests for any of the same ids that nobody has approved."""
+    return list(for_ids(request.workspace, external_ids).filter(status__in=UNAPPROVED).exclude(id=request.id))
+
+
+def open_by_due_date(workspace: Workspace, limit: int = 5) -> list[ErasureRequest | AccessRequest]:
+    """The open requests of both kinds that are due first."""
+    found: list[ErasureRequest | AccessRequest] = []
+    for model in (ErasureRequest, AccessRequest):
+        requests = model.objects.filter(workspace=workspace, closed_at=None).select_related("workspace")
+        found += requests.prefetch_related(model.PERSON).order_by("due_on", "id")[:limit]
+    return sorted(found, key=lambda request: request.due_on)[:limit]
+
+
+def count_open(workspace: Workspace, due_before: date = date.max) -> int:
+    return sum(
+        model.objects.filter(workspace=workspace, closed_at=None, due_on__lt=due_before).count()
+        for model in (ErasureRequest, AccessRequest)
+    )
+
+
+def customers_in_open_requests(workspace: Workspace) -> QuerySet[Customer, Any]:
+    """The ids of the customers whose row a request still needs."""
+    erasing = RequestSubject.objects.filter(customer=OuterRef("id"), request__closed_at=None)
+    asking = AccessRequest.objects.filter(customer=OuterRef("id"), closed_at=None)
+    return Customer.objects.filter(Exists(erasing) | Exists(asking), workspace=workspace).values("id")
+
+
+def marks_of(request: ErasureRequest) -> QuerySet[ErasedCustomer]:
+    """The marks that refuse writes for the request's ids."""
+    ids = request.subjects.filter(kind=RequestSubject.Kind.ID).values("fingerprint")
+    return ErasedCustomer.objects.filter(workspace=request.workspace, fingerprint__in=ids)
