@@ -54,6 +54,7 @@ class Migration(migrations.Migration):
                 ('held', records.models.columns.JSONText(default=dict)),
                 ('blocking_holds', records.models.columns.JSONText(default=list)),
                 ('last_check', records.models.columns.JSONText(default=dict)),
+                ('error', models.CharField(blank=True, max_length=100)),
                 ('receipt', records.models.columns.JSONText(null=True)),
                 ('answered_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='retention.erasurerequest')),
                 ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='erasure_requests', to='records.workspace')),
@@ -98,7 +99,7 @@ class Migration(migrations.Migration):
                 ('created_by', models.UUIDField(null=True)),
                 ('created_at', models.DateTimeField()),
                 ('expires_at', models.DateTimeField()),
-                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='portal_links', to='records.customer')),
+                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='portal_links', to='records.customer')),
             ],
             options={
                 'abstract': False,
@@ -169,7 +170,7 @@ class Migration(migrations.Migration):
                 ('closed_by', models.UUIDField(null=True)),
                 ('rejection_reason', models.TextField(blank=True)),
                 ('status', models.CharField(choices=[('received', 'Received'), ('verified', 'Verified'), ('completed', 'Completed'), ('rejected', 'Rejected')], default='received', max_length=10)),
-                ('customer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='records.customer')),
+                ('customer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='records.customer')),
                 ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='access_requests', to='records.workspace')),
             ],
             options={
