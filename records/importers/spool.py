@@ -6,6 +6,7 @@ and is gone when it is closed or the process dies.
 """
 
 import json
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -41,14 +42,15 @@ class Spool:
         ):
             yield Row(number, json.loads(fields))
 
-    def families(self) -> Iterator[Iterator[Row]]:
-        """The rows that can repeat or replace each other, together, and a customer's families one after another."""
-        found = self._db.execute("SELECT customer, family, number, fields FROM rows ORDER BY customer, family, rowid")
+    def families(self, size: int) -> Iterator[Iterator[Row]]:
+        """The rows that can repeat or replace each other: a customer's, or past `size` those of one key or text."""
+        found = self._db.execute(
+            "SELECT customer, CASE WHEN count(*) OVER (PARTITION BY customer) > ? THEN family END, number, fields "
+            "FROM rows ORDER BY 1, 2, rowid",
+            [size],
+        )
         for _, family in groupby(found, key=lambda entry: entry[:2]):
             yield (Row(number, json.loads(fields)) for _, _, number, fields in family)
-
-    def customers(self) -> Iterator[str]:
-        return (customer for (customer,) in self._db.execute("SELECT DISTINCT customer FROM rows WHERE customer != ''"))
 
     def ids_differing_by_case(self, stored: Iterable[str], limit: int) -> list[list[str]]:
         """Groups of ids that are one but for case, each with at least one id from the file."""
@@ -72,9 +74,5 @@ def _name(value: Any) -> str:
 
 
 def _family(row: Row) -> int:
-    """Too wide a family costs nothing, so spelling is ignored, and values without a key are all one."""
-    fields = row.fields
-    return hash(
-        _name(fields.get("key"))
-        or ("" if fields.get("value") else "".join(_name(fields.get("text")).casefold().split()))
-    )
+    """Too wide a family does no harm, so only a text's letters and digits count."""
+    return hash(_name(row.fields.get("key")) or re.sub(r"\W", "", _name(row.fields.get("text")).casefold()))

@@ -1,0 +1,86 @@
+"""What an export carries. Columns come from the models; a test fails when a model is in neither list here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from django.apps import apps
+from django.db import models
+
+from records.models import Workspace
+
+
+@dataclass(frozen=True)
+class Table:
+    type: str  # its lines' name in the file, which stays when a model is renamed
+    label: str
+    path: str = "workspace"  # from a row to its workspace
+    omit: tuple[str, ...] = ()  # columns that a load makes again, or that mean nothing elsewhere
+    ids_inside: tuple[str, ...] = ()  # text or JSON columns that hold other rows' ids
+    when_present: Literal["refuse", "keep", "replace"] = "refuse"  # rows of the workspace that is loaded into
+
+    @cached_property
+    def model(self) -> Any:
+        return apps.get_model(self.label)
+
+    @cached_property
+    def columns(self) -> dict[str, "models.Field[Any, Any]"]:
+        return {
+            field.attname: field
+            for field in self.model._meta.concrete_fields
+            if field.name not in (*self.omit, "workspace") and not isinstance(field, models.AutoField)
+        }
+
+    def rows(self, workspace: Workspace) -> "models.QuerySet[Any]":
+        return self.model._default_manager.filter(**{self.path: workspace.pk})
+
+
+WORKSPACE = Table("workspace", "records.Workspace", "pk", omit=("id", "slug", "audit_sequence", "audit_digest"))
+KEYS = Table("key", "records.ApiKey", when_present="keep")
+RECORDS = Table("record", "records.Record", omit=("content_digest", "slot"))
+VECTORS = Table("vector", "records.IndexEntry", "record__workspace", omit=("terms_version", "terms", "folded", "digits"))
+AUDIT = Table("audit_event", "records.AuditEvent", ids_inside=("details",), when_present="keep")
+
+# In the order of the file: a row comes after those that a load needs to make it.
+CARRIED = (
+    WORKSPACE,
+    KEYS,
+    Table("field", "records.Field"),
+    Table("policy", "retention.Policy"),
+    Table("sweep_schedule", "retention.SweepSchedule", when_present="replace"),
+    Table("customer", "records.Customer"),
+    Table("erased_customer", "records.ErasedCustomer"),
+    Table("closed_case", "records.ClosedCase", "customer__workspace"),
+    Table("published_source", "records.PublishedSource"),
+    Table("tombstone", "records.Tombstone"),
+    Table("quarantine", "records.Quarantine"),
+    Table(
+        "import", "records.ImportJob", omit=("has_upload", "lease", "options", "findings", "error"), when_present="keep"
+    ),
+    RECORDS,
+    VECTORS,
+    Table("derivation", "records.Derivation", "derived__workspace"),
+    Table("disposition", "retention.Disposition"),
+    Table("hold", "retention.Hold"),
+    Table("transcript", "records.Transcript"),
+    Table("erasure_request", "retention.ErasureRequest", ids_inside=("ticked", "to_redact", "blocking_holds")),
+    Table("request_subject", "retention.RequestSubject", "request__workspace"),
+    Table("copy_erasure", "retention.CopyErasure"),
+    Table("access_request", "retention.AccessRequest"),
+    Table("sweep_run", "retention.SweepRun", when_present="keep"),
+    Table("write_tally", "records.WriteTally", when_present="replace"),
+    Table("access", "records.Access", ids_inside=("record_ids",), when_present="keep"),
+    AUDIT,
+)
+BY_TYPE = {table.type: table for table in CARRIED}
+
+LEFT_OUT = {
+    "records.Token": "lives for minutes; applications ask for another",
+    "records.IdempotentReply": "answers a retry of a request to this installation",
+    "records.Announcement": "waits for this installation's webhooks",
+    "records.RefusedRow": "is kept for a day, for a download",
+    "retention.PortalLink": "is signed with this installation's secret",
+    "retention.ConnectorHealth": "is about this installation's connectors",
+    "retention.AppliedEntry": "is about this installation's ledger",
+    "retention.Restore": "is about this installation's ledger",
+}
