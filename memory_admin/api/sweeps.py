@@ -1,0 +1,136 @@
+"""Sweeps, the decisions that they leave to operators, and when one record will go."""
+
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from django.urls import path
+from rest_framework import serializers
+
+from memory_admin.api import paging, strict
+from memory_admin.api.base import ApiView, Done, Fields, changes, route
+from memory_admin.api.representations import RecordSerializer, ready_to_show, whole_record
+from records.queries.access import get_record
+from records.rules.permissions import Permission
+from retention.actions import dispose
+from retention.actions.sweep import request_sweep
+from retention.models.sweep import SweepRun
+from retention.queries.dispositions import awaiting_decision
+from retention.queries.fate import fate_of
+from retention.queries.sweeps import get_run
+
+MANAGE = Permission.MANAGE_POLICIES
+
+
+class SweepSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    status = serializers.ChoiceField(SweepRun.Status.values)
+    trigger = serializers.ChoiceField(SweepRun.Trigger.values)
+    created_at = serializers.DateTimeField()
+    started_at = serializers.DateTimeField(allow_null=True)
+    finished_at = serializers.DateTimeField(allow_null=True)
+    due = serializers.IntegerField(help_text="Records found due. Those derived from them come on top.")
+    checked = serializers.IntegerField(help_text="How many of `due` it has dealt with.")
+    deleted = serializers.IntegerField()
+    held = serializers.IntegerField(help_text="Due, and kept by a hold.")
+    referred = serializers.IntegerField(help_text="Newly put before an operator.")
+    cleared = serializers.DictField(child=serializers.IntegerField(), help_text="Logs, tokens and files, by kind.")
+
+
+class RecordRetentionSerializer(serializers.Serializer):
+    goes_at = serializers.DateTimeField(allow_null=True, help_text="The first sweep from then deletes it, unless held.")
+    reason = serializers.CharField()
+    policy = serializers.UUIDField(allow_null=True)
+    with_input = serializers.UUIDField(allow_null=True, help_text="The record that takes it along.")
+    held = serializers.BooleanField()
+    review_at = serializers.DateTimeField(allow_null=True, help_text="When an operator is asked, if that comes first.")
+
+
+class DisposalSerializer(serializers.Serializer):
+    decided = serializers.IntegerField()
+    derived = serializers.IntegerField(help_text="Deleted with them.")
+    skipped = serializers.IntegerField(help_text="Not waiting for a decision.")
+
+
+class DispositionDeletion(strict.Body):
+    records = strict.List(child=strict.Id(), allow_empty=False)
+    reason = strict.Choice(dispose.DeleteReason.values)
+
+
+class DispositionExtension(strict.Body):
+    records = strict.List(child=strict.Id(), allow_empty=False)
+    days = strict.Integer(min_value=1, max_value=dispose.MAX_EXTENSION_DAYS)
+    reason = strict.Choice(dispose.ExtendReason.values)
+
+
+def show_run(run: SweepRun) -> Fields:
+    return {name: getattr(run, name) for name in SweepSerializer._declared_fields}
+
+
+class Sweeps(ApiView):
+    @route("List sweeps", query=paging.PageQuery, replies={200: paging.page_of(SweepSerializer)}, needs=MANAGE)
+    def get(self, query: Fields) -> Fields:
+        return paging.page(self.request, query, self.actor.workspace.sweep_runs.all(), show_run)
+
+    @changes("Ask for a sweep now", replies={202: SweepSerializer}, needs=MANAGE)
+    def post(self) -> Done:
+        run = request_sweep(actor=self.actor)
+        return Done(202, {"id": run.id}, live=run)
+
+    def reply(self, done: Done, body: Fields) -> Fields:
+        return show_run(done.live or get_run(self.actor, done.facts["id"]))
+
+
+class OneSweep(ApiView):
+    @route("Read a sweep's progress", replies={200: SweepSerializer}, needs=MANAGE)
+    def get(self, id: UUID) -> Fields:
+        return show_run(get_run(self.actor, id))
+
+
+class RecordRetention(ApiView):
+    @route("When a record will go", replies={200: RecordRetentionSerializer}, needs=Permission.INSPECT)
+    def get(self, id: UUID) -> Fields:
+        fate = fate_of(get_record(self.actor, id))
+        return {
+            "goes_at": fate.goes_at,
+            "reason": fate.reason,
+            "policy": fate.policy and fate.policy.id,
+            "with_input": fate.with_input,
+            "held": fate.held,
+            "review_at": fate.review and fate.review.at,
+        }
+
+
+class Dispositions(ApiView):
+    @route(
+        "List the records that await a retention decision",
+        query=paging.PageQuery,
+        replies={200: paging.page_of(RecordSerializer)},
+        needs=Permission.INSPECT,
+    )
+    def get(self, query: Fields) -> dict[str, Any]:
+        return paging.page(self.request, query, ready_to_show(awaiting_decision(self.actor.workspace)), whole_record)
+
+
+class DeleteDispositions(ApiView):
+    @changes("Delete waiting records", body=DispositionDeletion, replies={200: DisposalSerializer}, needs=Permission.FORGET)
+    def post(self, body: Fields) -> Done:
+        """Whatever was derived from them is deleted too."""
+        return Done(200, asdict(dispose.delete_awaiting(body["records"], body["reason"], actor=self.actor)))
+
+
+class ExtendDispositions(ApiView):
+    @changes("Keep waiting records", body=DispositionExtension, replies={200: DisposalSerializer}, needs=Permission.FORGET)
+    def post(self, body: Fields) -> Done:
+        disposal = dispose.extend_awaiting(body["records"], body["days"], body["reason"], actor=self.actor)
+        return Done(200, asdict(disposal))
+
+
+urlpatterns = [
+    path("sweeps", Sweeps.as_view()),
+    path("sweeps/<uuid:id>", OneSweep.as_view()),
+    path("records/<uuid:id>/retention", RecordRetention.as_view()),
+    path("dispositions", Dispositions.as_view()),
+    path("dispositions/delete", DeleteDispositions.as_view()),
+    path("dispositions/extend", ExtendDispositions.as_view()),
+]

@@ -1,0 +1,110 @@
+"""When records really go: on their own deadline, when a grace period ends, or with an input; and never while held.
+
+This mirrors `destroy_records`. A policy never starts a deletion at a held record. A deletion that reaches one leaves
+it, and goes on to what depends on it.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from records.models import Record, Workspace
+from records.rules.vocabulary import HiddenReason
+from retention.models import SweepRun
+from retention.queries.holds import held
+from retention.queries.links import links_from
+from retention.queries.rules import Rulebook
+
+HORIZON_DAYS = 90
+# Up to this size, the overview's chart is worked out at each look.
+LIVE_FORECAST_RECORDS = 5000
+
+
+@dataclass(frozen=True)
+class Outlook:
+    goes: dict[UUID, datetime]  # each record that goes by the horizon
+    with_input: set[UUID]  # those of them that an input takes along before their own time
+    protected: dict[UUID, datetime]  # each record that would go, but for a hold
+
+    def going_by(self, moment: datetime) -> set[UUID]:
+        return {each for each, at in self.goes.items() if at <= moment}
+
+    def by_day(self, workspace: Workspace, now: datetime) -> Counter[date]:
+        """What is not due yet, by the workspace's calendar."""
+        zone = workspace.zone
+        return Counter(at.astimezone(zone).date() for at in self.goes.values() if at > now)
+
+
+def outlook(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = None) -> Outlook:
+    records = Record.objects.filter(workspace=book.workspace)
+    starts = records if among is None else among.filter(workspace=book.workspace)
+    hidden = starts.filter(hidden_at__isnull=False)
+    in_grace = dict(hidden.filter(delete_after__lte=horizon).values_list("id", "delete_after"))
+    own: dict[UUID, datetime] = dict(starts.filter(book.due_by(horizon)).values_list("id", book.due_at()))
+    _keep_earliest(own, hidden.filter(hidden_reason=HiddenReason.HOLD).values_list("id", "hidden_at"))
+    if not own and not in_grace:
+        return Outlook({}, set(), {})
+
+    held_ids = set(records.filter(held(book.workspace)).values_list("id", flat=True))
+    reached = {each: at for each, at in own.items() if each not in held_ids}
+    _keep_earliest(reached, in_grace.items())
+    with_input: set[UUID] = set()
+    level = set(reached)
+    while level:
+        level = _keep_earliest(reached, [(dependant, reached[source]) for source, dependant in links_from(level)])
+        with_input |= level
+    protected = {each: own[each] for each in held_ids & own.keys()}
+    _keep_earliest(protected, ((each, reached[each]) for each in held_ids & reached.keys()))
+    return Outlook({each: at for each, at in reached.items() if each not in held_ids}, with_input - held_ids, protected)
+
+
+def _keep_earliest(times: dict[UUID, datetime], offers: Iterable[tuple[UUID, datetime]]) -> set[UUID]:
+    """Returns the records whose time it set or brought forward."""
+    moved = set()
+    for each, at in offers:
+        if each not in times or at < times[each]:
+            times[each] = at
+            moved.add(each)
+    return moved
+
+
+def going_now(workspace: Workspace, among: QuerySet[Record] | None = None) -> set[UUID]:
+    """What a sweep would delete now. With `among`: those of them that are due, and what derives from those."""
+    return set(outlook(Rulebook.of(workspace), timezone.now(), among).goes)
+
+
+def horizon_from(now: datetime) -> datetime:
+    return now + timedelta(days=HORIZON_DAYS)
+
+
+def chart_days(workspace: Workspace, now: datetime) -> list[date]:
+    first, last = (moment.astimezone(workspace.zone).date() for moment in (now, horizon_from(now)))
+    return [first + timedelta(days=ahead) for ahead in range((last - first).days + 1)]
+
+
+def forecast(workspace: Workspace) -> dict[str, int]:
+    """How many records go on each of the coming days, by ISO date. What is due already counts for today."""
+    now = timezone.now()
+    coming = outlook(Rulebook.of(workspace), horizon_from(now))
+    counts = coming.by_day(workspace, now)
+    counts[now.astimezone(workspace.zone).date()] += len(coming.going_by(now))
+    return {day.isoformat(): count for day, count in sorted(counts.items()) if count}
+
+
+def coming_deletions(workspace: Workspace) -> list[tuple[date, int]]:
+    """Each day from today to 90 days ahead, with its count. A large workspace gets what its last sweep foresaw."""
+    if Record.objects.filter(workspace=workspace)[LIVE_FORECAST_RECORDS:].exists():
+        runs = SweepRun.objects.filter(workspace=workspace, status=SweepRun.Status.COMPLETED).order_by("-created_at")
+        counts = runs.values_list("forecast", flat=True).first() or {}
+    else:
+        counts = forecast(workspace)
+    days = chart_days(workspace, timezone.now())
+    by_day: Counter[date] = Counter()
+    for day, count in counts.items():
+        by_day[max(date.fromisoformat(day), days[0])] += count
+    return [(day, by_day[day]) for day in days]
