@@ -70,7 +70,11 @@ class PolicyPreviewSerializer(serializers.Serializer):
     delete_later = serializers.IntegerField(help_text="The sum of `days`.")
     days = inline_serializer(
         "PolicyPreviewDay",
-        {"day": serializers.DateField(), "count": serializers.IntegerField(), "without_change": serializers.IntegerField()},
+        {
+            "day": serializers.DateField(),
+            "count": serializers.IntegerField(),
+            "without_change": serializers.IntegerField(),
+        },
         many=True,
     )
     samples = PolicySampleSerializer(many=True)
@@ -99,7 +103,9 @@ def _show_sample(sample: Sample) -> Fields:
 
 
 class Policies(ApiView):
-    @route("List retention policies", query=paging.PageQuery, replies={200: paging.page_of(PolicySerializer)}, needs=MANAGE)
+    @route(
+        "List retention policies", query=paging.PageQuery, replies={200: paging.page_of(PolicySerializer)}, needs=MANAGE
+    )
     def get(self, query: Fields) -> Fields:
         return paging.page(self.request, query, self.actor.workspace.policies.all(), show_policy)
 

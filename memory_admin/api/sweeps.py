@@ -113,14 +113,18 @@ class Dispositions(ApiView):
 
 
 class DeleteDispositions(ApiView):
-    @changes("Delete waiting records", body=DispositionDeletion, replies={200: DisposalSerializer}, needs=Permission.FORGET)
+    @changes(
+        "Delete waiting records", body=DispositionDeletion, replies={200: DisposalSerializer}, needs=Permission.FORGET
+    )
     def post(self, body: Fields) -> Done:
         """Whatever was derived from them is deleted too."""
         return Done(200, asdict(dispose.delete_awaiting(body["records"], body["reason"], actor=self.actor)))
 
 
 class ExtendDispositions(ApiView):
-    @changes("Keep waiting records", body=DispositionExtension, replies={200: DisposalSerializer}, needs=Permission.FORGET)
+    @changes(
+        "Keep waiting records", body=DispositionExtension, replies={200: DisposalSerializer}, needs=Permission.FORGET
+    )
     def post(self, body: Fields) -> Done:
         disposal = dispose.extend_awaiting(body["records"], body["days"], body["reason"], actor=self.actor)
         return Done(200, asdict(disposal))

@@ -1,11 +1,15 @@
 """Walks over lineage, by set."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 from uuid import UUID
 
-from records.models import Derivation, Record
+from django.db import connection
+from django.db.models.expressions import RawSQL
+
+from records.models import Derivation, Record, RecordQuerySet
 from records.rules.vocabulary import Replacement, State
 
 T = TypeVar("T")
@@ -18,6 +22,14 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
         yield chunk
 
 
+def id_list(ids: Iterable[UUID]) -> RawSQL:
+    """For an `__in` filter, as one parameter: binding thousands one by one costs more than the query."""
+    listed = [each.hex for each in ids]
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT unnest(%s::uuid[])", ["{" + ",".join(listed) + "}"])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(listed)])
+
+
 def descendants(ids: Iterable[UUID]) -> set[UUID]:
     """What derives from these records, through every level; not the records themselves."""
     return _walk(ids, _derived)
@@ -26,6 +38,12 @@ def descendants(ids: Iterable[UUID]) -> set[UUID]:
 def dependants(ids: Iterable[UUID]) -> set[UUID]:
     """What cannot outlive these records: their descendants, and unaccepted corrections, which copy their content."""
     return _walk(ids, lambda level: [*_derived(level), *_proposed_corrections(level)])
+
+
+def unaccepted_corrections() -> RecordQuerySet:
+    return Record.objects.filter(
+        replaces__isnull=False, replacement=Replacement.CORRECTION, state__in=[State.CANDIDATE, State.REJECTED]
+    )
 
 
 def earlier_versions(ids: Iterable[UUID]) -> set[UUID]:
@@ -39,13 +57,11 @@ def latest_version(record: Record) -> Record:
 
 
 def _derived(ids: list[UUID]) -> Iterable[UUID]:
-    return Derivation.objects.filter(input__in=ids).values_list("derived_id", flat=True)
+    return Derivation.objects.filter(input__in=id_list(ids)).values_list("derived_id", flat=True)
 
 
 def _proposed_corrections(ids: list[UUID]) -> Iterable[UUID]:
-    return Record.objects.filter(
-        replaces__in=ids, replacement=Replacement.CORRECTION, state__in=[State.CANDIDATE, State.REJECTED]
-    ).values_list("id", flat=True)
+    return unaccepted_corrections().filter(replaces__in=id_list(ids)).values_list("id", flat=True)
 
 
 def _walk(start: Iterable[UUID], step: Callable[[list[UUID]], Iterable[UUID]]) -> set[UUID]:

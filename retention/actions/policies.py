@@ -110,7 +110,9 @@ def _filled(draft: PolicyDraft, policy_id: UUID | None, actor: Actor) -> Policy:
         check_choice("authority", draft.authority, Authority.values)
     limits = {name: getattr(draft, name) for name in LIMITS if getattr(draft, name) is not None}
     if not limits:
-        raise Invalid(f"A policy needs at least one limit: set {', '.join(LIMITS[:-1])} or {LIMITS[-1]}.", code="no_limit")
+        raise Invalid(
+            f"A policy needs at least one limit: set {', '.join(LIMITS[:-1])} or {LIMITS[-1]}.", code="no_limit"
+        )
     _check_days(limits)
     cleaned = {
         "name": clean_name("name", draft.name, required=False) or "This policy",

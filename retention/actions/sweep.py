@@ -16,7 +16,7 @@ from records.actor import Actor
 from records.errors import Conflict
 from records.jobs import enqueue
 from records.models import Record, Workspace
-from records.queries.closure import chunks
+from records.queries.closure import chunks, id_list
 from records.rules.permissions import Permission
 from retention import ledger
 from retention.actions.destroy import destroy_records
@@ -127,7 +127,7 @@ def _delete_due_records(run: SweepRun) -> None:
         if number:
             let_writers_in()
         with change(Actor.system(workspace)) as tx:
-            still_due = Record.objects.filter(Rulebook.of(tx.workspace).due_by(tx.now), id__in=batch)
+            still_due = Record.objects.filter(Rulebook.of(tx.workspace).due_by(tx.now), id__in=id_list(batch))
             done = destroy_records(tx, still_due.values_list("id", flat=True), cause="retention")
             if done.deleted:
                 tx.audit("sweep.deleted", run=run.id, deleted=len(done.deleted), held=len(done.held))
@@ -145,7 +145,9 @@ def _refer_to_operators(run: SweepRun) -> None:
             let_writers_in()
         with change(Actor.system(run.workspace)) as tx:
             queue.filter(record__in=batch).delete()
-            rows = [Disposition(record_id=each, workspace=tx.workspace, due_at=due[each]) for each in batch if each in due]
+            rows = [
+                Disposition(record_id=each, workspace=tx.workspace, due_at=due[each]) for each in batch if each in due
+            ]
             Disposition.objects.bulk_create(rows)
             if added := sum(each not in queued for each in batch):
                 tx.audit("disposition.queued", count=added)

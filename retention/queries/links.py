@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 from records.models import Derivation
-from records.queries.closure import chunks, unaccepted_corrections
+from records.queries.closure import chunks, id_list, unaccepted_corrections
 
 Link = tuple[UUID, UUID]  # the source, and its dependant
 
 
 def links_from(sources: Iterable[UUID]) -> Iterator[Link]:
     for chunk in chunks(sources):
-        yield from Derivation.objects.filter(input__in=chunk).values_list("input", "derived")
-        yield from unaccepted_corrections().filter(replaces__in=chunk).values_list("replaces", "id")
+        yield from Derivation.objects.filter(input__in=id_list(chunk)).values_list("input", "derived")
+        yield from unaccepted_corrections().filter(replaces__in=id_list(chunk)).values_list("replaces", "id")
 
 
 def links_to(dependants: Iterable[UUID]) -> Iterator[Link]:
     for chunk in chunks(dependants):
-        yield from Derivation.objects.filter(derived__in=chunk).values_list("input", "derived")
-        yield from unaccepted_corrections().filter(id__in=chunk).values_list("replaces", "id")
+        yield from Derivation.objects.filter(derived__in=id_list(chunk)).values_list("input", "derived")
+        yield from unaccepted_corrections().filter(id__in=id_list(chunk)).values_list("replaces", "id")
