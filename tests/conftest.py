@@ -13,6 +13,7 @@ from records import jobs
 from records.models import Workspace
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis
+from tests.scene import Scene
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -54,9 +55,14 @@ def cast(workspace):
 
 
 @pytest.fixture
+def scene(workspace):
+    return Scene(workspace)
+
+
+@pytest.fixture
 def outsider(db):
     """The cast of another workspace."""
-    return Cast(Workspace.objects.create(slug="contoso", name="Contoso"))
+    return Scene(Workspace.objects.create(slug="contoso", name="Contoso"))
 
 
 @pytest.fixture

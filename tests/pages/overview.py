@@ -1,0 +1,5 @@
+from tests.pages import Visit
+
+
+def visits(scene):
+    return [Visit("overview:index")]
