@@ -98,6 +98,10 @@ class ErasureRequest(PrivacyRequest):
         ]
 
     @property
+    def carried_out_by(self) -> "ErasureRequest":
+        return self.answered_by or self
+
+    @property
     def person(self) -> str:
         """Whom it is about: their name while a row has it, then their id, and in the end only a fingerprint."""
         subjects = [each for each in self.subjects.all() if each.kind == RequestSubject.Kind.ID]

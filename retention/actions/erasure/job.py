@@ -64,7 +64,7 @@ def save_progress(request: ErasureRequest) -> None:
 
 
 def _waiting(request_id: UUID, actor: Actor) -> ErasureRequest:
-    request = get_erasure(actor, request_id)
+    request = get_erasure(actor, request_id).carried_out_by
     if request.step != Step.COPIES:
         raise Conflict("This request is not waiting for an outside copy.", code="wrong_status")
     return request

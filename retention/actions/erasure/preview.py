@@ -11,7 +11,7 @@ from retention.actions.erasure.intake import require_status
 from retention.actions.erasure.shredders import SHREDDERS, Shredder, Tally
 from retention.actions.erasure.target import Target
 from retention.models.erasure import UNAPPROVED, ErasureRequest
-from retention.queries.copies import declared_copies
+from retention.queries.copies import CopyCount, count_copies, declared_copies
 from retention.queries.mentions import Mention
 from retention.queries.people import identify
 from retention.queries.requests import get_erasure, twins_of
@@ -27,6 +27,12 @@ class Preview:
     @cached_property
     def stores(self) -> list[tuple[Shredder, Tally]]:
         return [(shredder, shredder.count(self.target)) for shredder in SHREDDERS]
+
+    @cached_property
+    def copies(self) -> list[CopyCount]:
+        """Waits for other servers, so it is not for use under the workspace's lock."""
+        subject = self.target.outside
+        return count_copies(self.target.workspace, subject) if subject else []
 
     @property
     def counts(self) -> dict[str, int]:

@@ -30,7 +30,7 @@ def issue_receipt(tx: Change, request: ErasureRequest) -> None:
 
 def get_receipt(request_id: UUID, *, actor: Actor) -> dict[str, Any]:
     request = get_erasure(actor, request_id)
-    if receipt := (request.answered_by or request).receipt:
+    if receipt := request.carried_out_by.receipt:
         return receipt
     raise Conflict(f"This request is {request.status}, so it has no receipt.", code="no_receipt")
 
