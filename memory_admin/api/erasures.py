@@ -204,7 +204,9 @@ class Erasures(ErasureView):
             requests = requests.filter(naming(self.actor.workspace, query["q"]))
         return paging.page(self.request, query, requests, lambda each: show_erasure(each, self.actor), "received_at")
 
-    @changes("Open an erasure request", body=NewErasure, replies={201: ErasureSerializer}, needs=Permission.OPEN_ERASURE)
+    @changes(
+        "Open an erasure request", body=NewErasure, replies={201: ErasureSerializer}, needs=Permission.OPEN_ERASURE
+    )
     def post(self, body: Fields) -> Done:
         """Nothing is erased until an operator verifies the requester's identity and approves the preview."""
         options = {name: value for name, value in body.items() if name not in ("customer", "customers")}

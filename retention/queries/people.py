@@ -49,7 +49,9 @@ def fingerprint_of(workspace: Workspace, kind: str, identifier: str) -> str:
     if kind == RequestSubject.Kind.ID:
         return workspace.customer_fingerprint(identifier)
     is_email = kind == RequestSubject.Kind.EMAIL
-    return workspace.fingerprint(kind, fold(identifier) if is_email else split_phone(identifier, workspace.phone_region)[1])
+    return workspace.fingerprint(
+        kind, fold(identifier) if is_email else split_phone(identifier, workspace.phone_region)[1]
+    )
 
 
 def find_person(workspace: Workspace, term: str) -> list[Candidate]:

@@ -12,7 +12,9 @@ from records.search.spelling import fold
 REDACTED = "[redacted]"
 MIN_PHONE_DIGITS = 7
 
-EMAIL_ADDRESS = regex.compile(r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,8}", regex.I)
+EMAIL_ADDRESS = regex.compile(
+    r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,8}", regex.I
+)
 
 # A letter or digit that continues a word. Scripts that run words or particles together have no such edge.
 _UNSPACED = "".join(rf"\p{{{name}}}" for name in ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer"))

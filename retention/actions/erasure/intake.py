@@ -68,7 +68,9 @@ def open_erasure(
         return request
 
 
-def open_erasures(customers: Sequence[str], regime: str, *, actor: Actor, **options: Any) -> list[ErasureRequest | Problem]:
+def open_erasures(
+    customers: Sequence[str], regime: str, *, actor: Actor, **options: Any
+) -> list[ErasureRequest | Problem]:
     """One request for each id, as each is another person. A refused id does not stop the rest."""
     actor.require(Permission.HANDLE_REQUESTS)
     if len(customers) > MAX_AT_ONCE:
