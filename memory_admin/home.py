@@ -15,7 +15,8 @@ def home_folder() -> Path:
 
 def use_demo_home() -> None:
     """Points this process at the demo's own home, away from any real installation's data."""
-    for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "MEMORY_ADMIN_LEDGER"):
+    own = ("URL", "LEDGER", "LEDGER_BACKEND", "LEDGER_OPTIONS", "SECRET_KEY", "RECEIPT_KEY")
+    for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", *(f"MEMORY_ADMIN_{each}" for each in own)):
         os.environ.pop(name, None)
     os.environ["MEMORY_ADMIN_HOME"] = os.environ.get("MEMORY_ADMIN_DEMO_HOME") or str(
         user_data_path("memory-admin-demo") / "home"

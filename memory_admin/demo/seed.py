@@ -1,0 +1,36 @@
+from datetime import timedelta
+from random import Random
+
+import time_machine
+from django.utils import timezone
+
+from memory_admin.demo import governance, stories
+from memory_admin.demo.clock import play
+from memory_admin.demo.company import Company
+from memory_admin.demo.everyday import customer_life
+from memory_admin.demo.people import crowd
+
+AGE = timedelta(days=120)
+
+
+def seed(password: str) -> Company:
+    today = timezone.now()
+    with time_machine.travel(today - AGE):
+        company = Company(password)
+    people = crowd(Random(0))
+    ids = [person.id for person in people]
+    play(
+        [
+            stories.delivery(company),
+            stories.maintenance(company),
+            stories.house_rules(company),
+            stories.poisoned_mailbox(company, ids[10:14]),
+            governance.requests(company),
+            governance.second_thoughts(company, ids[20]),
+            governance.notes_about_to_expire(company, ids[30:42]),
+            governance.nightly_sweeps(company),
+            *(customer_life(company, person, Random(person.id)) for person in people),
+        ],
+        today,
+    )
+    return company
