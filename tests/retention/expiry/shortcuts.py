@@ -1,0 +1,26 @@
+from datetime import timedelta
+
+from records.actions.recall import recall
+from records.queries.recall import Question
+from retention.actions.policies import PolicyDraft, save_policy
+from retention.actions.sweep import sweep
+
+DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
+
+
+def add_policy(cast, name="A policy", **terms):
+    return save_policy(PolicyDraft(name=name, **terms), actor=cast.operator)
+
+
+def swept(cast):
+    run = sweep(cast.workspace)
+    assert (run.status, run.error) == ("completed", "")
+    return run
+
+
+def summary_of(cast, *inputs, customer="C-1"):
+    return cast.write(customer, category="summary", authority="model", derived_from=tuple(each.id for each in inputs))
+
+
+def recalled(actor, customer="C-1"):
+    return list(recall(Question(customer=customer), actor=actor).records)
