@@ -11,6 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from memory_admin.celery import app as celery_app
 from records import jobs
 from records.models import Workspace
+from tests.api.caller import Callers
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis
 from tests.scene import Scene
@@ -63,6 +64,12 @@ def scene(workspace):
 def outsider(db):
     """The cast of another workspace."""
     return Scene(Workspace.objects.create(slug="contoso", name="Contoso"))
+
+
+@pytest.fixture
+def api(cast):
+    """The cast, calling the REST API: `api.agent.write(...)`, `api.operator.get(...)`."""
+    return Callers(cast)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.cache import cache
 from redis import RedisError
 
+from memory_admin.accounts.actors import actor_for_secret
 from records.actor import Actor
 from records.errors import RateLimited, Unauthenticated
 
@@ -21,8 +22,6 @@ def bearer_secret(authorization: str) -> str:
 
 
 def admit(secret: str) -> Actor:
-    from memory_admin.accounts.actors import actor_for_secret
-
     actor = actor_for_secret(secret)
     _count_request(actor)
     return actor

@@ -12,8 +12,7 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
-from records.actions.change import _without_prose as without_prose
-from records.actions.change import change
+from records.actions.change import change, without_prose
 from records.actor import Actor
 from records.errors import Conflict, Invalid, Problem
 from records.models import IdempotentReply

@@ -1,7 +1,7 @@
 """Lists, a page at a time. A cursor names the last row seen, so rows that come or go never shift the next page."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import cache
 from typing import Any
 from uuid import UUID
@@ -13,9 +13,8 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 
 from memory_admin.api import strict
+from memory_admin.api.wire import from_microseconds, to_microseconds
 from records.errors import Invalid
-
-_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
 class PageQuery(strict.Query):
@@ -47,7 +46,7 @@ def page(
     shown, following = found[: query["limit"]], None
     if len(found) > len(shown):
         position = getattr(shown[-1], newest)
-        number = (position - _EPOCH) // _MICROSECOND if isinstance(position, datetime) else position
+        number = to_microseconds(position) if isinstance(position, datetime) else position
         following = replace_query_param(request.build_absolute_uri(), "cursor", f"{number}.{shown[-1].pk.hex}")
     return {"results": [show(row) for row in shown], "next": following}
 
@@ -55,6 +54,6 @@ def page(
 def _read_cursor(cursor: str, column_type: str) -> tuple[datetime | int, UUID]:
     try:
         number, last = cursor.split(".")
-        return _EPOCH + int(number) * _MICROSECOND if column_type == "DateTimeField" else int(number), UUID(last)
+        return from_microseconds(int(number)) if column_type == "DateTimeField" else int(number), UUID(last)
     except (ValueError, OverflowError):
         raise Invalid.at("cursor", "is not from this list. Follow `next` as it is.") from None

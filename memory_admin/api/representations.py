@@ -1,7 +1,8 @@
 """A record as each kind of caller sees it. Each serializer describes the function after it."""
 
+import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -9,7 +10,10 @@ from django.utils import timezone
 from rest_framework import serializers as described
 
 from records.models import Record
+from records.rules.reasons import explain
 from records.rules.vocabulary import Authority, Category, Replacement, StaleReason, Status
+
+Described = TypeVar("Described", bound=type[described.Serializer])
 
 
 class ReasonSerializer(described.Serializer):
@@ -17,9 +21,15 @@ class ReasonSerializer(described.Serializer):
     message = described.CharField()
 
 
-def reasons_of(codes: Iterable[str]) -> list[dict[str, str]]:
-    from records.rules.reasons import explain
+def partly(serializer: Described) -> Described:
+    """Describes a reply that some callers get only part of: no more than its id and standing is certain."""
+    fields = serializer._declared_fields = copy.deepcopy(serializer._declared_fields)
+    for name in fields.keys() - {"id", "status", "verified", "reasons", "outcome"}:
+        fields[name]._kwargs = fields[name]._kwargs | {"required": False}
+    return serializer
 
+
+def reasons_of(codes: Iterable[str]) -> list[dict[str, str]]:
     return [{"code": code, "message": explain(code)} for code in codes]
 
 
@@ -112,6 +122,21 @@ def whole_record(record: Record) -> dict[str, Any]:
         "note": record.note or None,
         "delete_after": record.delete_after,
         "last_recalled_at": record.last_recalled_at,
+    }
+
+
+@partly
+class RecordInReachSerializer(RecordSerializer):
+    """The whole record for an operator. Anyone else gets the content only while recall would give it."""
+
+
+def standing(record: Record) -> dict[str, Any]:
+    """What became of a record, with nothing of its content."""
+    return {
+        "id": record.id,
+        "status": record.status_at(timezone.now()),
+        "verified": record.verified,
+        "reasons": reasons_of(record.reasons),
     }
 
 

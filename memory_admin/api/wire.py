@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -12,6 +12,7 @@ from rest_framework.renderers import BaseRenderer
 
 from records.errors import Invalid, Problem, TooLarge
 
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _STRINGS_AND_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
 
 
@@ -69,6 +70,14 @@ def _first_deep_field(text: str) -> str:
         if depth > 2 * settings.MAX_JSON_DEPTH:
             break
     return name
+
+
+def to_microseconds(time: datetime) -> int:
+    return (time - _EPOCH) // _MICROSECOND
+
+
+def from_microseconds(number: int) -> datetime:
+    return _EPOCH + number * _MICROSECOND
 
 
 def _as_text(value: object) -> str:

@@ -1,0 +1,99 @@
+"""Many writes in one request and one transaction. Each has an outcome of its own."""
+
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.urls import path
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
+from rest_framework import serializers as described
+
+from memory_admin.api import strict, written
+from memory_admin.api.base import ApiView, Done, Fields, changes
+from memory_admin.api.drafts import NewRecord, draft_of
+from memory_admin.api.problems import ProblemSerializer, problem_document
+from records.actions.propose import authorise
+from records.actions.write import Written, write_records
+from records.errors import Problem, TooLarge
+from records.rules.draft import Draft
+from records.rules.permissions import Permission
+
+
+@extend_schema_field(NewRecord(many=True))
+class UncheckedRecords(strict.List):
+    """Each is checked on its own, so that a bad one does not stop the rest."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if isinstance(data, list) and len(data) > settings.MAX_BATCH_RECORDS:
+            raise TooLarge(f"records: a batch holds at most {settings.MAX_BATCH_RECORDS:,}. Split it.", field="records")
+        return super().to_internal_value(data)
+
+
+class Batch(strict.Body):
+    records = UncheckedRecords(max_length=None)
+
+
+@extend_schema_field(
+    PolymorphicProxySerializer("BatchResult", [written.WrittenRecordSerializer, ProblemSerializer], None)
+)
+class BatchResult(described.DictField):
+    pass
+
+
+class BatchResultsSerializer(described.Serializer):
+    results = described.ListField(child=BatchResult(), help_text="A record or a problem for each, in order.")
+
+
+class WriteBatch(ApiView):
+    @changes("Write many records", body=Batch, replies={200: BatchResultsSerializer}, needs=Permission.WRITE)
+    def post(self, body: Fields) -> Done:
+        """A record with a problem stores nothing, and does not stop the others."""
+        results = write_records([each for each in self.drafts if isinstance(each, Draft)], actor=self.actor)
+        facts = [written.facts_of(each) if isinstance(each, Written) else _facts_of_refusal(each) for each in results]
+        customers = [each.record.customer_id for each in results if isinstance(each, Written)]
+        return Done(200, {"results": facts}, customers, results)
+
+    @cached_property
+    def drafts(self) -> list[Draft | Problem]:
+        """What is wrong with a record itself is found again on a repeat, so it need not be stored."""
+        parse = self.parser_for(NewRecord)
+        drafts: list[Draft | Problem] = []
+        for sent in self.sent["records"]:
+            try:
+                drafts.append(authorise(draft_of(parse(sent), self.actor), self.actor))
+            except Problem as problem:
+                drafts.append(problem)
+        return drafts
+
+    def reply(self, done: Done, body: Fields) -> Fields:
+        stored = done.facts["results"]
+        whole = written.records_for_operator(self.actor, [facts for facts in stored if "id" in facts])
+        outcomes = zip(stored, done.live or [None] * len(stored), strict=True)
+        results = []
+        for draft in self.drafts:
+            if isinstance(draft, Problem):
+                results.append(problem_document(draft))
+                continue
+            facts, live = next(outcomes)
+            if "id" in facts:
+                results.append(written.with_facts(whole.get(facts["id"]) or written.as_sent(draft), facts))
+            else:
+                results.append(problem_document(live or _refusal_from(facts)))
+        return {"results": results}
+
+
+def _facts_of_refusal(problem: Problem) -> Fields:
+    return {"status": problem.status, "code": problem.code, "field": problem.field}
+
+
+def _refusal_from(facts: Fields) -> Problem:
+    problem = Problem(
+        "This record was refused when the batch was first sent. Send it alone to hear why.",
+        code=facts["code"],
+        field=facts["field"],
+    )
+    problem.status = facts["status"]
+    return problem
+
+
+urlpatterns = [path("records/batch", WriteBatch.as_view())]

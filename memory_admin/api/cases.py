@@ -1,0 +1,45 @@
+from django.urls import path
+from rest_framework import serializers as described
+
+from memory_admin.api import strict
+from memory_admin.api.base import ApiView, Done, Fields, changes
+from records.actions.cases import close_case, reopen_case
+from records.queries.access import find_customer
+from records.rules.permissions import Permission
+
+
+class CaseName(strict.Body):
+    customer = strict.Name()
+    case = strict.Name()
+
+
+class ClosedCaseSerializer(described.Serializer):
+    ended = described.IntegerField(help_text="How many records ended.")
+
+
+class ReopenedCaseSerializer(described.Serializer):
+    reopened = described.BooleanField()
+
+
+class CaseView(ApiView):
+    def done(self, body: Fields, **facts: int) -> Done:
+        customer = find_customer(self.actor.workspace, body["customer"])
+        return Done(200, facts, [customer.id] if customer else [])
+
+
+class CloseCase(CaseView):
+    @changes("Close a case", body=CaseName, replies={200: ClosedCaseSerializer}, needs=Permission.CLOSE_CASES)
+    def post(self, body: Fields) -> Done:
+        """Ends the validity of its records, and refuses new ones. Retention decides when they are deleted."""
+        return self.done(body, ended=close_case(body["customer"], body["case"], actor=self.actor))
+
+
+class ReopenCase(CaseView):
+    @changes("Reopen a case", body=CaseName, replies={200: ReopenedCaseSerializer}, needs=Permission.CLOSE_CASES)
+    def post(self, body: Fields) -> Done:
+        """It takes new records again. Those that ended with it stay ended."""
+        reopen_case(body["customer"], body["case"], actor=self.actor)
+        return self.done(body, reopened=True)
+
+
+urlpatterns = [path("cases/close", CloseCase.as_view()), path("cases/reopen", ReopenCase.as_view())]

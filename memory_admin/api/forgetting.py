@@ -1,0 +1,54 @@
+"""Forgetting a record, and undoing an agent's forgetting."""
+
+from uuid import UUID
+
+from django.urls import path
+from rest_framework import serializers as described
+
+from memory_admin.api.base import ApiView, Done, Fields, changes
+from memory_admin.api.wire import from_microseconds, to_microseconds
+from records.queries.access import get_record
+from records.rules.permissions import Permission
+from retention.actions.forget import Forgetting, forget, restore
+
+
+class ForgottenSerializer(described.Serializer):
+    """Counts of records, earlier versions and derived ones included."""
+
+    deleted = described.IntegerField()
+    hidden = described.IntegerField(help_text="Out of recall. An operator can restore them until `delete_after`.")
+    held = described.IntegerField(help_text="Out of recall, and kept until a legal hold ends.")
+    delete_after = described.DateTimeField(allow_null=True)
+
+
+class RestoredSerializer(described.Serializer):
+    restored = described.IntegerField(help_text="The record, and all that was hidden with it.")
+
+
+class ForgettingView(ApiView):
+    def forgotten(self, result: Forgetting, customer_id: UUID | None = None) -> Done:
+        counts = {"deleted": len(result.deleted), "hidden": len(result.hidden), "held": len(result.held)}
+        end = to_microseconds(result.delete_after) if result.delete_after else None
+        return Done(200, counts | {"delete_after": end}, [customer_id])
+
+    def reply(self, done: Done, body: Fields) -> Fields:
+        end = done.facts["delete_after"]
+        return done.facts | {"delete_after": end and from_microseconds(end)}
+
+
+class Forget(ForgettingView):
+    @changes("Forget a record", replies={200: ForgottenSerializer}, needs=Permission.HIDE)
+    def post(self, id: UUID) -> Done:
+        """With the versions that it replaced and all that derives from them. An operator deletes; an agent hides."""
+        customer_id = get_record(self.actor, id).customer_id
+        return self.forgotten(forget(id, actor=self.actor), customer_id)
+
+
+class Restore(ApiView):
+    @changes("Restore a record that an agent forgot", replies={200: RestoredSerializer}, needs=Permission.FORGET)
+    def post(self, id: UUID) -> Done:
+        customer_id = get_record(self.actor, id).customer_id
+        return Done(200, {"restored": len(restore(id, actor=self.actor))}, [customer_id])
+
+
+urlpatterns = [path("records/<uuid:id>/forget", Forget.as_view()), path("records/<uuid:id>/restore", Restore.as_view())]

@@ -1,0 +1,85 @@
+"""The reply to a write. An operator gets the record; anyone else gets what they sent, and what became of it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.utils import timezone
+from rest_framework import serializers as described
+
+from memory_admin.api.representations import (
+    RecordSerializer,
+    partly,
+    ready_to_show,
+    reasons_of,
+    whole_record,
+)
+from records.actions.write import Written
+from records.actor import Actor
+from records.queries.access import records_in_reach
+from records.rules.content import text_from_value
+from records.rules.draft import Draft
+from records.rules.permissions import Permission
+from records.rules.vocabulary import Outcome
+
+Facts = dict[str, Any]
+
+
+@partly
+class WrittenRecordSerializer(RecordSerializer):
+    """An operator gets the whole record. Anyone else gets what they sent, also for a duplicate."""
+
+    outcome = described.ChoiceField([Outcome.ACCEPTED.value, Outcome.REVIEW.value, Outcome.DUPLICATE.value])
+    valid_from = described.DateTimeField(allow_null=True)
+
+
+def status_of(written: Written) -> int:
+    return 200 if written.outcome == Outcome.DUPLICATE else 201
+
+
+def facts_of(written: Written) -> Facts:
+    record = written.record
+    return {
+        "id": str(record.id),
+        "outcome": written.outcome,
+        "status": record.status_at(timezone.now()),
+        "verified": record.verified,
+        "reasons": record.reasons,
+        "schema_version": record.schema_version,
+    }
+
+
+def records_for_operator(actor: Actor, facts: Iterable[Facts]) -> dict[str, dict[str, Any]]:
+    """By id. One that has been deleted since is missing, and its writer gets back what they sent."""
+    if not actor.can(Permission.INSPECT):
+        return {}
+    records = ready_to_show(records_in_reach(actor).filter(pk__in=[each["id"] for each in facts]))
+    return {str(record.id): whole_record(record) for record in records}
+
+
+def with_facts(shown: dict[str, Any], facts: Facts) -> dict[str, Any]:
+    return {"id": facts["id"]} | shown | facts | {"reasons": reasons_of(facts["reasons"])}
+
+
+def as_sent(draft: Draft) -> dict[str, Any]:
+    return {
+        "customer": draft.customer,
+        "case": draft.case or None,
+        "purpose": draft.purpose,
+        "category": draft.category,
+        "authority": draft.authority,
+        "key": draft.key or None,
+        "text": draft.text or text_from_value(draft.key, draft.value),
+        "value": draft.value,
+        "metadata": draft.metadata,
+        "confidence": draft.confidence,
+        "source": {
+            "system": draft.source_system,
+            "ref": draft.source_ref,
+            "version": draft.source_version or None,
+            "excerpt": draft.source_excerpt or None,
+        },
+        "valid_from": draft.valid_from,
+        "valid_until": draft.valid_until,
+        "derived_from": draft.derived_from,
+        "replaces": draft.replaces,
+    }
