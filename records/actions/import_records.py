@@ -10,12 +10,13 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from uuid import UUID
 
 from django.conf import settings
 
 from records.actions.change import change
+from records.actions.pacing import let_writers_in
 from records.actions.write import Written, check_room, write_records
 from records.actor import Actor
 from records.errors import Forbidden, Invalid, Problem, TooLarge
@@ -35,8 +36,16 @@ from records.rules.vocabulary import Authority, Outcome, Status
 CHUNK_ROWS = 1000
 CASE_GROUPS_SHOWN = 100
 # Refusals that a changed row could pass. Any other is of content that must not be kept, here or in a download.
-MENDABLE_CODES = {"policy_refuse", "owned_field", "unknown_schema_version", "case_closed", "too_many_records", "system_needs_administrator"}
+MENDABLE_CODES = {
+    "policy_refuse",
+    "owned_field",
+    "unknown_schema_version",
+    "case_closed",
+    "too_many_records",
+    "system_needs_administrator",
+}
 
+T = TypeVar("T")
 CountDue = Callable[[Workspace, list[UUID]], int]
 
 
@@ -101,7 +110,7 @@ def tidy_file_name(name: str) -> str:
 def import_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], None], *, skip: int = 0) -> None:
     """`report` is called in each chunk's transaction, so what it saves agrees with what was stored."""
     rows = staged.spool.rows(skip)
-    while part := list(islice(rows, _chunk_rows())):
+    for part in _paced(iter(lambda: list(islice(rows, _chunk_rows())), [])):
         drafts = _drafts(staged, part, import_id)
         with change(staged.actor):
             report(_tally(staged, part, _write(staged, drafts)))
@@ -109,7 +118,7 @@ def import_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], N
 
 def rehearse_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], None], count_due: CountDue) -> None:
     room = _Room(staged.actor.workspace)
-    for again, part in _self_contained_chunks(staged.spool):
+    for again, part in _paced(_self_contained_chunks(staged.spool)):
         drafts = _drafts(staged, again + part, import_id)
         room.look_up()
         with suppress(_RollBack), change(staged.actor) as tx:
@@ -152,6 +161,13 @@ class _Room:
                 return problem
             self.added += 1
         return result
+
+
+def _paced(chunks: Iterable[T]) -> Iterator[T]:
+    for place, chunk in enumerate(chunks):
+        if place:
+            let_writers_in()
+        yield chunk
 
 
 def _chunk_rows() -> int:

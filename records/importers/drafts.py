@@ -14,9 +14,8 @@ from records.importers.options import Options
 from records.importers.tables import SPREADSHEET_ERRORS
 from records.importers.tools import Fields
 from records.rules.draft import Draft
-from records.rules.vocabulary import Authority, Category
+from records.rules.vocabulary import FILE_SYSTEM, Authority, Category
 
-FILE_SYSTEM = "import"
 # How databases, data frames and people write that a cell has nothing in it.
 NOTHING = {"", "null", "none", "nan", "nat", "n/a", "na", "\\n", "-", "–", "—"}
 NO_END = {"never", "infinity"}

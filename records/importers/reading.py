@@ -40,6 +40,7 @@ class Layout:
     sheets: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # empty for a tool's export, which has its own rules
     sample: list[Item] = field(default_factory=list)
+    preview: list[Row] = field(default_factory=list)  # what became of the sample
 
     @property
     def description(self) -> str:
@@ -79,7 +80,10 @@ def read_rows(file: IO[bytes], name: str, options: Options, layout: Layout) -> G
                 found = [{"more_metadata": item.cells, "fault": problem.detail}]
             for fields in found:
                 fields |= {"fault": item.fault} if item.fault else {}
-                yield Row(item.row, fields | ({"from_table": True} if source.is_table else {}))
+                row = Row(item.row, fields | ({"from_table": True} if source.is_table else {}))
+                if len(layout.preview) < SAMPLE_ITEMS and any(item is each for each in layout.sample):
+                    layout.preview.append(row)
+                yield row
 
 
 def _survey(head: list[Item], source: Source, options: Options, layout: Layout) -> None:

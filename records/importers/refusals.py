@@ -1,13 +1,11 @@
-"""Refused rows as a table that can be put right and imported."""
+"""What is kept of a refused row, under a record's own field names."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from records.importers.columns import FIELDS, REFUSAL_COLUMNS
+from records.importers.columns import FIELDS
 from records.importers.tools import Fields
 from records.rules.inputs import to_json
-
-HEADER = [*REFUSAL_COLUMNS, *FIELDS]
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,3 @@ def storable(value: Any) -> str:
     """What was refused may hold characters that no database takes."""
     text = value if isinstance(value, str) else to_json(value)
     return text.replace("\x00", "\ufffd").encode(errors="replace").decode()
-
-
-def as_line(row: int, cause: str, cells: dict[str, str]) -> list[Any]:
-    return [row, cause, *(cells.get(name, "") for name in FIELDS)]

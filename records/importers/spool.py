@@ -16,12 +16,16 @@ from typing import Any
 from records.importers.dates import DateOrder
 from records.importers.drafts import date_texts
 from records.importers.reading import Row
+from records.importers.refusals import Refusal
 
 
 class Spool:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.executescript("CREATE TABLE rows (number, customer, folded_customer, family, fields)")
+        self._db.executescript(
+            "CREATE TABLE rows (number, customer, folded_customer, family, fields);"
+            "CREATE TABLE refusals (number, cause, cells)"
+        )
 
     def close(self) -> None:
         self._db.close()
@@ -51,6 +55,14 @@ class Spool:
         )
         for _, family in groupby(found, key=lambda entry: entry[:2]):
             yield (Row(number, json.loads(fields)) for _, _, number, fields in family)
+
+    def keep_refusals(self, refusals: Iterable[Refusal]) -> None:
+        entries = ((each.row, each.cause, json.dumps(each.cells)) for each in refusals)
+        self._db.executemany("INSERT INTO refusals VALUES (?, ?, ?)", entries)
+
+    def refusals(self) -> Iterator[Refusal]:
+        for number, cause, cells in self._db.execute("SELECT * FROM refusals ORDER BY number, rowid"):
+            yield Refusal(number, cause, json.loads(cells))
 
     def ids_differing_by_case(self, stored: Iterable[str], limit: int) -> list[list[str]]:
         """Groups of ids that are one but for case, each with at least one id from the file."""

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from itertools import islice
 from uuid import UUID
 
 from django.core.files.storage import default_storage
@@ -11,7 +13,7 @@ from django.core.files.storage import default_storage
 from records.actor import Actor
 from records.errors import NotFound, Problem
 from records.importers.options import Options
-from records.importers.reading import Layout, read_rows
+from records.importers.reading import HEAD_ITEMS, Layout, read_rows
 from records.importers.traces import texts_in
 from records.models import Workspace
 from records.models.transfer import ImportJob
@@ -39,7 +41,7 @@ def survey_upload(job: ImportJob, options: Options) -> tuple[Layout, str]:
             default_storage.open(job.upload_name) as upload,
             closing(read_rows(upload.file, job.file_name, options, layout)) as rows,
         ):
-            next(rows, None)
+            deque(islice(rows, HEAD_ITEMS), maxlen=0)
     except FileNotFoundError:
         return layout, "The uploaded file is gone. Upload it again."
     except Problem as problem:

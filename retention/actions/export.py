@@ -1,6 +1,6 @@
 """Takes a workspace out, as it stood at one instant. Writes go on meanwhile."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
 from django.db import connection, transaction
@@ -11,7 +11,7 @@ from records.actions.change import change
 from records.actor import Actor
 from records.models import Record, Workspace
 from records.rules.permissions import Permission
-from retention.actions.replay import ledger_position
+from retention.ledger.writing import head
 from retention.transfer.lines import Line, sealed
 from retention.transfer.tables import AUDIT, CARRIED, VECTORS
 
@@ -28,9 +28,8 @@ def export_records(*, actor: Actor) -> Iterator[QuerySet[Record]]:
         yield Record.objects.filter(workspace=actor.workspace).order_by("created_at", "id")
 
 
-@contextmanager
-def export_workspace(*, actor: Actor) -> Iterator[Iterator[bytes]]:
-    """The lines of the file that `load_workspace` reads, to be read inside the block."""
+def export_workspace(team: list[Line], *, actor: Actor) -> Generator[bytes, None, None]:
+    """The lines of the file that `load_workspace` reads."""
     actor.require(Permission.ADMINISTER)
     with change(actor) as tx:
         tx.audit("workspace.exported")
@@ -40,10 +39,11 @@ def export_workspace(*, actor: Actor) -> Iterator[Iterator[bytes]]:
             "workspace_id": workspace.id,
             "slug": workspace.slug,
             "exported_at": timezone.now(),
+            "team": team,
             "audit_digest": workspace.audit_digest,
-            "ledger_position": ledger_position(workspace),
+            "ledger_position": (position := head(workspace)) and str(position),
         }
-        yield sealed(header, _lines(workspace))
+        yield from sealed(header, _lines(workspace))
 
 
 def _lines(workspace: Workspace) -> Iterator[Line]:

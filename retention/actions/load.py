@@ -1,18 +1,21 @@
 """Loads an export into an empty workspace, all or nothing.
 
 Rows go in as they were, past the write policy: they were judged when they were written. They keep their ids, unless
-the database has them already, as when a workspace is copied beside itself. The workspace keeps its own id, slug and
-team, so the audit events are checked against their old chain and then linked into this one.
+the database has them already, as when a workspace is copied beside itself. The workspace keeps its own id and slug,
+so the audit events are checked against their old chain and then linked into this one.
 """
 
-import re
 import secrets
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import IO, Any
 from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError
 
 from records.actions.change import Change, change
 from records.actor import Actor
@@ -22,13 +25,13 @@ from records.models.columns import JSONText
 from records.queries.fingerprints import content_digest, slot_number
 from records.rules.permissions import Permission
 from records.search.index import index_records
-from retention.actions.replay import replay_after_load
+from retention.actions.load_ledger import replay_since_export
 from retention.actions.schedule import ensure_schedule
+from retention.transfer.ids import Ids
 from retention.transfer.lines import Line, read_header, read_lines
 from retention.transfer.tables import AUDIT, BY_TYPE, CARRIED, KEYS, RECORDS, VECTORS, WORKSPACE, Table
 
 BATCH_ROWS = 500
-_ID = re.compile(r"[0-9a-f]{8}(-?)(?:[0-9a-f]{4}\1){3}[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -39,47 +42,19 @@ class Loaded:
     replayed: int  # ledger entries that the source wrote after the export
 
 
-@dataclass
-class _Ids:
-    """The ids that rows get here. New ones differ in their random end only, so they sort by time as before."""
-
-    mask: int = 0
-    of_rows: set[int] = field(default_factory=set)  # a person's or a key's id is none of these, and stays
-
-    def new(self, old: UUID) -> UUID:
-        return UUID(int=old.int ^ self.mask)
-
-    def within(self, value: Any) -> Any:
-        if isinstance(value, UUID):
-            return self.new(value) if value.int in self.of_rows else value
-        if isinstance(value, str):
-            return _ID.sub(lambda id: str(self.within(UUID(id[0]))).replace("-", id[1]), value)
-        if isinstance(value, dict):
-            return {name: self.within(part) for name, part in value.items()}
-        return [self.within(part) for part in value] if isinstance(value, list) else value
-
-
-def load_workspace(file: IO[bytes], *, actor: Actor) -> Loaded:
+def load_workspace(file: IO[bytes], find_person: Callable[[Workspace, Line], UUID], *, actor: Actor) -> Loaded:
+    """`find_person` gives the id that a member of the exported team has here."""
     actor.require(Permission.ADMINISTER)
     header = read_header(file)
     _check_empty(actor.workspace)
-    ids = _survey(file)
-    with change(actor) as tx:
+    fingerprint_key = _survey(file)
+    with _misfits_explained(), change(actor) as tx:
         _check_empty(tx.workspace)
-        for table in CARRIED:
-            if table.when_present == "replace":
-                table.rows(tx.workspace).delete()
-        counts: Counter[str] = Counter()
+        is_copy = Workspace.objects.filter(fingerprint_key=fingerprint_key).exists()
+        people = {UUID(person["id"]): find_person(tx.workspace, person) for person in header["team"]}
+        ids = Ids(secrets.randbits(47) + 1 if is_copy else 0, people)
         old_chain = _OldChain(UUID(header["workspace_id"]))
-        for kind, lines in groupby(read_lines(file), key=lambda line: line["type"]):
-            table = BY_TYPE[kind]
-            # A key's secret opens one workspace, so a copy beside the original starts without keys.
-            while (table is not KEYS or not ids.mask) and (batch := list(islice(lines, BATCH_ROWS))):
-                rows = [_read_row(table, line) for line in batch]
-                if table is AUDIT:
-                    old_chain.follow(rows)
-                _store(tx, table, [_renumbered(table, row, ids) for row in rows] if ids.mask else rows)
-                counts[kind] += len(rows)
+        counts = _load_rows(tx, read_lines(file), ids, old_chain)
         ensure_schedule(tx.workspace)
         verified = old_chain.is_whole and old_chain.head == header["audit_digest"]
         tx.audit(
@@ -89,9 +64,39 @@ def load_workspace(file: IO[bytes], *, actor: Actor) -> Loaded:
             source_verified=verified,
             rows=dict(counts),
         )
-        replayed = replay_after_load(tx.workspace, old_chain.workspace_id, header["ledger_position"], ids.new)
+        replayed = replay_since_export(tx, header, ids)
     actor.workspace.refresh_from_db()
-    return Loaded(counts, bool(ids.mask), verified, replayed)
+    return Loaded(counts, is_copy, verified, replayed)
+
+
+def _load_rows(tx: Change, lines: Iterable[Line], ids: Ids, old_chain: "_OldChain") -> Counter[str]:
+    for table in CARRIED:
+        if table.when_present == "replace":
+            table.rows(tx.workspace).delete()
+    counts: Counter[str] = Counter()
+    for kind, of_kind in groupby(lines, key=lambda line: line["type"]):
+        table = BY_TYPE[kind]
+        while rows := [_read_row(table, line) for line in islice(of_kind, BATCH_ROWS)]:
+            if table is AUDIT:
+                old_chain.follow(rows)
+            if table is KEYS and ids.mask:  # a secret opens one workspace, and the original has these
+                rows = [
+                    row | {"digest": secrets.token_hex(32), "revoked_at": row["revoked_at"] or tx.now} for row in rows
+                ]
+            _store(tx, table, [ids.in_row(table, row) for row in rows])
+            counts[kind] += len(rows)
+    return counts
+
+
+@contextmanager
+def _misfits_explained() -> Iterator[None]:
+    try:
+        yield
+    except (IntegrityError, DataError, ValidationError) as error:
+        raise Invalid(
+            f"A row of the export does not fit this database ({type(error).__name__}). Nothing was loaded.",
+            code="damaged",
+        ) from None
 
 
 def _check_empty(workspace: Workspace) -> None:
@@ -104,9 +109,9 @@ def _check_empty(workspace: Workspace) -> None:
             )
 
 
-def _survey(file: IO[bytes]) -> _Ids:
-    """Reads the file through before anything is locked, to refuse a damaged one and to learn its ids."""
-    ids, unknown = _Ids(), ""
+def _survey(file: IO[bytes]) -> str:
+    """Reads the file through before anything is locked, to refuse a damaged one. Returns its fingerprint key."""
+    fingerprint_key = unknown = ""
     for line in read_lines(file):
         table, row = BY_TYPE.get(str(line["type"])), line.get("row")
         if table is None or not isinstance(row, dict):
@@ -114,13 +119,12 @@ def _survey(file: IO[bytes]) -> _Ids:
         elif columns := row.keys() - table.columns.keys():
             unknown = unknown or f"{table.type}.{min(columns)}"
         elif table is WORKSPACE:
-            if Workspace.objects.filter(fingerprint_key=row.get("fingerprint_key")).exists():
-                ids.mask = secrets.randbits(47) + 1
-        elif ids.mask and table is not KEYS and _ID.fullmatch(str(row.get("id"))):
-            ids.of_rows.add(UUID(row["id"]).int)
+            fingerprint_key = row.get("fingerprint_key", "")
     if unknown:
-        raise Invalid(f"The export holds `{unknown[:80]}`, which this release does not know and would lose. Upgrade first.")
-    return ids
+        raise Invalid(
+            f"The export holds `{unknown[:80]}`, which this release does not know and would lose. Upgrade first."
+        )
+    return fingerprint_key
 
 
 def _read_row(table: Table, line: Line) -> Line:
@@ -128,13 +132,6 @@ def _read_row(table: Table, line: Line) -> Line:
     return {
         name: value if value is None or isinstance(column := table.columns[name], JSONText) else column.to_python(value)
         for name, value in line["row"].items()
-    }
-
-
-def _renumbered(table: Table, row: Line, ids: _Ids) -> Line:
-    return {
-        name: ids.within(value) if isinstance(value, UUID) or name in table.ids_inside else value
-        for name, value in row.items()
     }
 
 

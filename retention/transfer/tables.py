@@ -1,6 +1,6 @@
 """What an export carries. Columns come from the models; a test fails when a model is in neither list here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ class Table:
     type: str  # its lines' name in the file, which stays when a model is renamed
     label: str
     path: str = "workspace"  # from a row to its workspace
-    omit: tuple[str, ...] = ()  # columns that a load makes again, or that mean nothing elsewhere
+    omit: dict[str, str] = field(default_factory=dict)  # columns that are left out, and why
     ids_inside: tuple[str, ...] = ()  # text or JSON columns that hold other rows' ids
     when_present: Literal["refuse", "keep", "replace"] = "refuse"  # rows of the workspace that is loaded into
 
@@ -26,19 +26,33 @@ class Table:
     @cached_property
     def columns(self) -> dict[str, "models.Field[Any, Any]"]:
         return {
-            field.attname: field
-            for field in self.model._meta.concrete_fields
-            if field.name not in (*self.omit, "workspace") and not isinstance(field, models.AutoField)
+            column.attname: column
+            for column in self.model._meta.concrete_fields
+            if column.name not in (*self.omit, "workspace") and not isinstance(column, models.AutoField)
         }
 
     def rows(self, workspace: Workspace) -> "models.QuerySet[Any]":
         return self.model._default_manager.filter(**{self.path: workspace.pk})
 
 
-WORKSPACE = Table("workspace", "records.Workspace", "pk", omit=("id", "slug", "audit_sequence", "audit_digest"))
+def _since(reason: str, *columns: str) -> dict[str, str]:
+    return dict.fromkeys(columns, reason)
+
+
+WORKSPACE = Table(
+    "workspace",
+    "records.Workspace",
+    "pk",
+    omit=_since("the workspace that is loaded into keeps its own", "id", "slug", "audit_sequence", "audit_digest"),
+)
 KEYS = Table("key", "records.ApiKey", when_present="keep")
-RECORDS = Table("record", "records.Record", omit=("content_digest", "slot"))
-VECTORS = Table("vector", "records.IndexEntry", "record__workspace", omit=("terms_version", "terms", "folded", "digits"))
+RECORDS = Table("record", "records.Record", omit=_since("a load works it out", "content_digest", "slot"))
+VECTORS = Table(
+    "vector",
+    "records.IndexEntry",
+    "record__workspace",
+    omit=_since("a load works it out", "terms_version", "terms", "folded", "digits"),
+)
 AUDIT = Table("audit_event", "records.AuditEvent", ids_inside=("details",), when_present="keep")
 
 # In the order of the file: a row comes after those that a load needs to make it.
@@ -55,15 +69,20 @@ CARRIED = (
     Table("tombstone", "records.Tombstone"),
     Table("quarantine", "records.Quarantine"),
     Table(
-        "import", "records.ImportJob", omit=("has_upload", "lease", "options", "findings", "error"), when_present="keep"
+        "import",
+        "records.ImportJob",
+        omit=_since("it goes with the upload", "has_upload", "lease", "options", "findings", "error"),
+        when_present="keep",
     ),
     RECORDS,
     VECTORS,
     Table("derivation", "records.Derivation", "derived__workspace"),
     Table("disposition", "retention.Disposition"),
     Table("hold", "retention.Hold"),
-    Table("transcript", "records.Transcript"),
-    Table("erasure_request", "retention.ErasureRequest", ids_inside=("ticked", "to_redact", "blocking_holds")),
+    Table("transcript", "records.Transcript", ids_inside=("record_ids",)),
+    Table(
+        "erasure_request", "retention.ErasureRequest", ids_inside=("approvals", "ticked", "to_redact", "blocking_holds")
+    ),
     Table("request_subject", "retention.RequestSubject", "request__workspace"),
     Table("copy_erasure", "retention.CopyErasure"),
     Table("access_request", "retention.AccessRequest"),
@@ -79,6 +98,7 @@ LEFT_OUT = {
     "records.IdempotentReply": "answers a retry of a request to this installation",
     "records.Announcement": "waits for this installation's webhooks",
     "records.RefusedRow": "is kept for a day, for a download",
+    "records.SecretCheck": "is about this installation's secrets",
     "retention.PortalLink": "is signed with this installation's secret",
     "retention.ConnectorHealth": "is about this installation's connectors",
     "retention.AppliedEntry": "is about this installation's ledger",
