@@ -53,6 +53,14 @@ def request_sweep(*, actor: Actor) -> SweepRun:
     return run
 
 
+def unpause_sweeps(*, actor: Actor) -> None:
+    """An administrator's word that the policies of a restored backup are still the right ones."""
+    actor.require(Permission.ADMINISTER)
+    with change(actor) as tx:
+        if tx.workspace.restores.filter(confirmed_at=None).update(confirmed_at=tx.now, confirmed_by=actor.id):
+            tx.audit("sweep.unpaused")
+
+
 def sweep(workspace: Workspace, trigger: str = Trigger.COMMAND) -> SweepRun:
     """Sweeps in this process. If another sweep is running, it waits for its turn."""
     with sweep_lock(workspace, wait=True):

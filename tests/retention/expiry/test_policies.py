@@ -140,6 +140,6 @@ def test_as_many_policies_as_are_allowed_still_sweep(cast, clock):
 
 
 def test_every_starting_point_can_be_saved(cast):
-    for terms in STARTING_POINTS.values():
-        save_policy(PolicyDraft(**terms), actor=cast.operator)
+    for point in STARTING_POINTS.values():
+        save_policy(PolicyDraft(**point.terms), actor=cast.operator)
     assert AuditEvent.objects.filter(action="policy.created").count() == len(STARTING_POINTS)

@@ -1,0 +1,44 @@
+"""Policies and sweeps in an operator's words."""
+
+from records.rules.vocabulary import Authority, Category
+from retention.models import Policy
+
+LIMIT_WORDS = {
+    "max_age_days": "after first stored",
+    "idle_days": "without a recall",
+    "keep_after_end_days": "after it ends",
+}
+CLEARED_WORDS = {
+    "forgotten_records": ("forgotten record", "forgotten records"),
+    "access_logs": ("access log entry", "access log entries"),
+    "idempotent_replies": ("stored reply", "stored replies"),
+    "tokens": ("token", "tokens"),
+    "customer_links": ("customer link", "customer links"),
+    "transcripts": ("transcript", "transcripts"),
+    "import_files": ("import's files", "imports' files"),
+    "customers": ("empty customer", "empty customers"),
+}
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def conditions_of(policy: Policy) -> list[tuple[str, str]]:
+    shown = {
+        "Category": policy.category and Category(policy.category).label,
+        "Authority": policy.authority and Authority(policy.authority).label,
+        "Purpose": policy.purpose,
+        "Key": policy.key,
+        "Verified": {True: "Yes", False: "No", None: ""}[policy.verified],
+    }
+    return [(name, value) for name, value in shown.items() if value]
+
+
+def limits_of(policy: Policy) -> list[tuple[str, str]]:
+    limits = ((getattr(policy, name), words) for name, words in LIMIT_WORDS.items())
+    return [(counted(days, "day"), words) for days, words in limits if days is not None]
+
+
+def cleared_in_words(cleared: dict[str, int]) -> str:
+    return ", ".join(counted(count, *CLEARED_WORDS[kind]) for kind, count in cleared.items())
