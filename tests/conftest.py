@@ -15,6 +15,7 @@ from tests.api.caller import Callers
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis
 from tests.scene import Scene
+from tests.server import running_server
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -118,3 +119,10 @@ def install(tmp_path):
             return made[-1].init()
 
         yield make
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A running installation with callers. It is shared, so each test keeps to customers and fields of its own."""
+    with running_server(tmp_path_factory.mktemp("server")) as running:
+        yield running

@@ -8,11 +8,10 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from memory_admin import __version__
 from memory_admin.api.schema import json_schema_of
 from memory_admin.mcp import guidance
 from memory_admin.mcp.calls import in_thread
-from memory_admin.mcp.tools import TOOLS, Tool
+from memory_admin.mcp.tools import SAVE, TOOLS, Tool
 from records.actions.recall import read_profile
 from records.actor import Actor
 from records.errors import Problem
@@ -39,8 +38,7 @@ def build_server(actor_of: Callable[[Context], Actor]) -> Server[Any]:
             raise MCPError(types.INVALID_REQUEST, guidance.refusal(problem), {"code": problem.code}) from None
 
     async def list_tools(context: Context, _: Any) -> types.ListToolsResult:
-        usable = await as_caller(context, lambda actor: [tool for tool in TOOLS.values() if actor.can(tool.needs)])
-        return types.ListToolsResult(tools=[_described(tool) for tool in usable])
+        return types.ListToolsResult(tools=await as_caller(context, _tools_for))
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in TOOLS:
@@ -78,7 +76,7 @@ def build_server(actor_of: Callable[[Context], Actor]) -> Server[Any]:
     return Server(
         "memory-admin",
         title="Memory Admin",
-        version=__version__,
+        version="1",  # of the tools, like the REST API's
         instructions=guidance.INSTRUCTIONS,
         get_tool_input_schema=lambda name: _described(TOOLS[name]).input_schema if name in TOOLS else None,
         on_list_tools=list_tools,
@@ -89,6 +87,14 @@ def build_server(actor_of: Callable[[Context], Actor]) -> Server[Any]:
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
+
+
+def _tools_for(actor: Actor) -> list[types.Tool]:
+    tools = {tool: _described(tool) for tool in TOOLS.values() if actor.can(tool.needs)}
+    # Many hosts never show the model a prompt, and a declared field's value is what gets accepted unread.
+    if SAVE in tools and (fields := guidance.declared_fields(actor)):
+        tools[SAVE] = tools[SAVE].model_copy(update={"description": f"{SAVE.description}\n{fields}"})
+    return list(tools.values())
 
 
 @cache
