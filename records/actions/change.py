@@ -17,11 +17,12 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from records.actor import Actor
 from records.models import AuditEvent, Workspace
+from records.queries.sql import fetch, insert, rows
 
 _CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
 _open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
@@ -58,7 +59,8 @@ def change(actor: Actor) -> Iterator[Change]:
         return
     with transaction.atomic():
         # NO KEY, so that rows which merely refer to the workspace need not wait. SQLite locks at BEGIN IMMEDIATE.
-        workspace = Workspace.objects.select_for_update(no_key=True).get(pk=actor.workspace.id)
+        lock = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
+        (workspace,) = fetch(Workspace, f"id = %(id)s {lock}", id=actor.workspace.id)
         tx = Change(actor, workspace, timezone.now())
         reset = _open_change.set(tx)
         try:
@@ -84,8 +86,13 @@ def _extend_chain(workspace: Workspace, events: list[AuditEvent]) -> None:
     for event in events:
         event.sequence = workspace.audit_sequence = workspace.audit_sequence + 1
         event.digest = workspace.audit_digest = event.digest_after(workspace.audit_digest)
-    AuditEvent.objects.bulk_create(events)
-    workspace.save(update_fields=["audit_sequence", "audit_digest"])
+    insert(events)
+    rows(
+        "UPDATE records_workspace SET audit_sequence = %(sequence)s, audit_digest = %(digest)s WHERE id = %(id)s",
+        sequence=workspace.audit_sequence,
+        digest=workspace.audit_digest,
+        id=workspace.id,
+    )
 
 
 def without_prose(detail: Any) -> Any:

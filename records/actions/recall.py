@@ -14,7 +14,8 @@ from records.models import Record
 from records.models.columns import new_id
 from records.queries.profile import DEFAULT_TOKENS, Profile, build_profile
 from records.queries.recall import Question, Recalled, answer
-from records.queries.scope import CUSTOMER_ID, Scope, listed
+from records.queries.scope import CUSTOMER_ID, Scope
+from records.queries.sql import listed
 from records.rules.permissions import Permission
 
 _LOG = f"""

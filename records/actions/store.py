@@ -1,14 +1,16 @@
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from records.models import Customer, Derivation, Record
+from records.models import Derivation, Record
+from records.queries.sql import insert
 from records.queries.surroundings import Surroundings
 from records.search.index import index_records
 
 
 def insert_records(records: Sequence[Record], links: Sequence[Derivation] = ()) -> None:
-    Record.objects.bulk_create(records)
-    Derivation.objects.bulk_create(links)
+    insert(records)
+    if links:
+        Derivation.objects.bulk_create(links)
     index_records(records)
 
 
@@ -28,6 +30,6 @@ class Store:
 
     def flush(self) -> None:
         if waiting := self.records[self._saved :]:
-            Customer.objects.bulk_create({r.customer for r in waiting if r.customer and r.customer._state.adding})
+            insert(list({r.customer for r in waiting if r.customer and r.customer._state.adding}))
             insert_records(waiting, self._links)
             self._saved, self._links = len(self.records), []

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.models import Record
+from records.queries.sql import adapted, listed
 from records.rules.inputs import check_time
 from records.rules.permissions import Permission
 from records.search.ranking import Entry
@@ -70,7 +71,7 @@ class Scope:
         at = self.as_of or self.now
         own = {"workspace": self.workspace_id, "customer": self.customer, "purpose": self.purpose, "case": self.case}
         times = {"now": self.now, "at": at, "fresh_at": max(at, self.now)}
-        return {name: _adapted(value) for name, value in (own | times | more).items()}
+        return {name: adapted(value) for name, value in (own | times | more).items()}
 
     def records(self, rest: str, **parameters: Any) -> list[RecalledRecord]:
         """Whole records. `rest` goes on from the filter: more conditions on `r`, an order, a limit."""
@@ -104,18 +105,6 @@ class Scope:
                 return binary.execute(sql, parameters, binary=True).fetchall()  # type: ignore[return-value]
 
 
-def listed(values: Iterable[Any]) -> tuple[str, dict[str, Any]]:
-    """The markers and the parameters of an `IN` list."""
-    parameters = {f"item{number}": value for number, value in enumerate(values)}
-    return ", ".join(f"%({name})s" for name in parameters), parameters
-
-
 def _records() -> str:
     # Without statistics, SQLite may prefer an index of the whole workspace.
     return "records_record r" + (" INDEXED BY record_by_customer" if connection.vendor == "sqlite" else "")
-
-
-def _adapted(value: Any) -> Any:
-    if isinstance(value, UUID):
-        return value.hex
-    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value

@@ -1,78 +1,88 @@
 """What the database knows that bears on a batch of writes, fetched once for all of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, Q
-
 from records.models import (
     ClosedCase,
+    Customer,
     ErasedCustomer,
     Field,
     PublishedSource,
     Quarantine,
     Record,
-    Tombstone,
     Workspace,
 )
-from records.models.record import not_ended
 from records.queries.fingerprints import source_fingerprint, tombstones_for
+from records.queries.sql import M, fetch, listed, rows
 from records.rules.draft import Draft
 from records.rules.versions import is_older
-from records.rules.vocabulary import State
 
 
 def active_counts(workspace: Workspace, customer_ids: set[UUID | None], now: datetime) -> Counter[UUID | None]:
     if not customer_ids:
         return Counter()
-    owners = Q(customer__in=customer_ids - {None}) | (Q(customer=None) if None in customer_ids else Q())
-    active = Record.objects.filter(owners, not_ended(now), workspace=workspace, state=State.ACCEPTED, hidden_at=None)
-    return Counter(dict(active.values_list("customer").annotate(Count("id"))))
+    markers, owners = listed(customer_ids - {None})
+    shared = "OR customer_id IS NULL AND workspace_id = %(workspace)s" if None in customer_ids else ""
+    sql = f"""
+        SELECT customer_id, count(*) FROM records_record
+        WHERE (customer_id IN ({markers}) {shared}) AND state = 'accepted' AND hidden_at IS NULL
+            AND (valid_until IS NULL OR valid_until > %(now)s AND valid_until > valid_from)
+        GROUP BY customer_id
+    """
+    found = rows(sql, workspace=workspace.id, now=now, **owners)
+    return Counter({owner and UUID(str(owner)): count for owner, count in found})
 
 
 class Surroundings:
     def __init__(self, workspace: Workspace, drafts: Sequence[Draft], now: datetime) -> None:
         self.workspace, self.now = workspace, now
         named = {draft.customer for draft in drafts if draft.customer}
-        self.customers = {each.external_id: each for each in workspace.customers.filter(external_id__in=named)}
+        self.customers = {each.external_id: each for each in self._having(Customer, "external_id", named)}
         # A customer with an ordinary row is not erased, which spares most writes the look-up.
         doubtful = {
             workspace.customer_fingerprint(name): name
             for name in named
             if name not in self.customers or self.customers[name].restricted_at
         }
-        marks = ErasedCustomer.objects.filter(workspace=workspace, fingerprint__in=doubtful) if doubtful else ()
-        self.erased = {doubtful[mark.fingerprint]: mark for mark in marks}
+        self.erased = {doubtful[m.fingerprint]: m for m in self._having(ErasedCustomer, "fingerprint", doubtful)}
 
-        keys = {draft.key for draft in drafts if draft.key}
-        self.fields: dict[str, Field] = {f.key: f for f in workspace.fields.filter(key__in=keys)} if keys else {}
+        self.fields = {each.key: each for each in self._having(Field, "key", {d.key for d in drafts if d.key})}
         cases = {draft.case for draft in drafts if draft.case}
         closed = ClosedCase.objects.filter(customer__in=self.customers.values(), name__in=cases) if cases else ()
         self.closed_cases = {(case.customer_id, case.name) for case in closed}
         sources = {source_fingerprint(workspace, d.source_system, d.source_ref) for d in drafts if d.source_version}
-        published = PublishedSource.objects.filter(workspace=workspace, fingerprint__in=sources) if sources else ()
-        self.published = {source.fingerprint: source for source in published}
-        self.quarantines = list(Quarantine.objects.filter(workspace=workspace, closed_at=None))
+        self.published = {each.fingerprint: each for each in self._having(PublishedSource, "fingerprint", sources)}
+        self.quarantines = fetch(Quarantine, "workspace_id = %(id)s AND closed_at IS NULL", id=workspace.id)
 
         owners: set[UUID | None] = {customer.id for customer in self.customers.values()}
         self.active = active_counts(workspace, owners | {None for d in drafts if d.customer is None}, now)
         self.buried: set[UUID] = set()
         self.used: set[str | int | None] = set()
 
+    def _having(self, model: type[M], column: str, values: Collection[str]) -> list[M]:
+        markers, parameters = listed(values)
+        where = f'workspace_id = %(workspace)s AND "{column}" IN ({markers})'
+        return fetch(model, where, workspace=self.workspace.id, **parameters) if values else []
+
     def look_for(self, records: Sequence[Record]) -> None:
         """Notes which of these unsaved records are buried, and which digests and slots are in use."""
         stones = [(each.id, stone.fingerprint) for each in records for stone in tombstones_for(self.workspace, each)]
-        known = Tombstone.objects.filter(workspace=self.workspace, fingerprint__in=[stone for _, stone in stones])
-        found = set(known.values_list("fingerprint", flat=True))
-        self.buried = {record_id for record_id, stone in stones if stone in found}
-
-        digests = Q(content_digest__in=[record.content_digest for record in records])
-        slots = Q(slot__in=[record.slot for record in records if record.slot is not None])
-        for pair in Record.objects.filter(digests | slots).values_list("content_digest", "slot").distinct():
-            self.used.update(pair)
-        self.used.discard(None)
+        any_stone, of_stones = listed({stone for _, stone in stones}, "stone")
+        any_digest, of_digests = listed({each.content_digest for each in records}, "digest")
+        any_slot, of_slots = listed({each.slot for each in records} - {None}, "slot")
+        sql = f"""
+            SELECT fingerprint, NULL, CAST(NULL AS bigint) FROM records_tombstone
+                WHERE workspace_id = %(workspace)s AND fingerprint IN ({any_stone})
+            UNION SELECT NULL, content_digest, NULL FROM records_record WHERE content_digest IN ({any_digest})
+            UNION SELECT NULL, NULL, slot FROM records_record WHERE slot IN ({any_slot})
+        """
+        found = rows(sql, workspace=self.workspace.id, **of_stones, **of_digests, **of_slots)
+        known_stones = {stone for stone, _, _ in found}
+        self.buried = {record_id for record_id, stone in stones if stone in known_stones}
+        self.used.update(each for _, *pair in found for each in pair if each is not None)
 
     def is_outdated(self, record: Record) -> bool:
         """Whether the record comes from a version that its source has moved on from."""

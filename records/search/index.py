@@ -7,6 +7,7 @@ from django.conf import settings
 
 from records.jobs import enqueue
 from records.models import IndexEntry, Record
+from records.queries.sql import insert
 from records.rules.inputs import strings_in
 from records.search.spelling import fold
 from records.search.terms import record_terms
@@ -18,7 +19,7 @@ _LONG_NUMBER = re.compile(r"\d(?:[ \t().\-/\u2010-\u2015]{0,3}\d){5,}")
 
 
 def index_records(records: Sequence[Record]) -> None:
-    IndexEntry.objects.bulk_create([_entry(record) for record in records], batch_size=500)
+    insert([_entry(record) for record in records])
     if records and settings.EMBEDDINGS != "off":
         enqueue(EMBED_TASK)
 
