@@ -11,6 +11,7 @@ from uuid import UUID
 from django.db.models import TextChoices
 
 from records.actions.change import Change, change
+from records.actions.pacing import let_writers_in
 from records.actor import Actor
 from records.errors import Invalid
 from records.models import Record
@@ -19,12 +20,12 @@ from records.rules.inputs import check_choice
 from records.rules.permissions import Permission
 from retention import ledger
 from retention.actions.destroy import destroy_records
-from retention.actions.pacing import BATCH_SIZE, let_writers_in
 from retention.models.policy import Disposition
 from retention.queries.dispositions import awaiting_decision
 from retention.queries.reach import reach_of
 
 MAX_EXTENSION_DAYS = 3650
+BATCH_SIZE = 1000
 
 
 class DeleteReason(TextChoices):

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from records.actions.change import change
 from records.actions.import_files import clear_old_files
+from records.actions.pacing import let_writers_in
 from records.actor import Actor
 from records.models import (
     Access,
@@ -23,7 +24,6 @@ from records.models import (
     Workspace,
 )
 from records.queries.closure import chunks
-from retention.actions.pacing import let_writers_in
 from retention.models import Hold, SweepRun
 from retention.models.erasure import AccessRequest, PortalLink, RequestSubject
 

@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from records.actions.change import change
+from records.actions.pacing import let_writers_in
 from records.actor import Actor
 from records.errors import Conflict
 from records.jobs import enqueue
@@ -22,7 +23,6 @@ from retention import ledger
 from retention.actions.destroy import destroy_records
 from retention.actions.forget import finish_forgetting
 from retention.actions.housekeeping import clear_leftovers
-from retention.actions.pacing import BATCH_SIZE, let_writers_in
 from retention.actions.sweep_lock import sweep_lock
 from retention.models.policy import Disposition, PolicyAction
 from retention.models.sweep import SweepRun
@@ -35,6 +35,7 @@ from retention.queries.rules import Rulebook
 logger = logging.getLogger(__name__)
 
 RESUME_TASK = "retention.resume_sweeps"
+BATCH_SIZE = 1000
 
 Status, Step, Trigger = SweepRun.Status, SweepRun.Step, SweepRun.Trigger
 

@@ -1,9 +1,13 @@
 from datetime import timedelta
 
 from records.actions.recall import recall
+from records.actions.write import write_records
+from records.actor import Actor
+from records.queries.closure import chunks
 from records.queries.recall import Question
 from retention.actions.policies import PolicyDraft, save_policy
 from retention.actions.sweep import sweep
+from tests.cast import draft
 
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
 
@@ -24,3 +28,10 @@ def summary_of(cast, *inputs, customer="C-1"):
 
 def recalled(actor, customer="C-1"):
     return list(recall(Question(customer=customer), actor=actor).records)
+
+
+def fill(workspace, count, authority="model", customers=50):
+    """Writes that many observations, in batches, for customers C-0 and up."""
+    for numbers in chunks(range(count), 1000):
+        drafts = [draft(f"C-{number % customers}", authority=authority) for number in numbers]
+        assert all(written.record for written in write_records(drafts, actor=Actor.system(workspace)))
