@@ -10,7 +10,7 @@ from jsonpointer import JsonPointerException
 
 from records.actions.change import Change, change
 from records.actions.replace import apply_change
-from records.actions.stale import mark_derived_stale
+from records.actions.stale import mark_derived_stale, postpone_derived_staleness
 from records.actions.store import insert_records
 from records.actor import Actor
 from records.errors import Conflict, Invalid, NotFound, Problem
@@ -125,10 +125,10 @@ def _write_next_version(tx: Change, old: Record, value: Any, field: Field) -> No
 def _reschedule_confirmation(tx: Change, key: str, days: int | None) -> None:
     fresh = _in_force(tx, key).filter(not_stale(tx.now))
     fresh.filter(stale_reason=StaleReason.UNCONFIRMED).update(stale_at=None, stale_reason="")
-    if days is None:
-        return
-    due = F("confirmed_at") + timedelta(days=days)
-    fresh.filter(Q(stale_at=None) | Q(stale_at__gt=due)).update(stale_at=due, stale_reason=StaleReason.UNCONFIRMED)
+    if days is not None:
+        due = F("confirmed_at") + timedelta(days=days)
+        fresh.filter(Q(stale_at=None) | Q(stale_at__gt=due)).update(stale_at=due, stale_reason=StaleReason.UNCONFIRMED)
+    postpone_derived_staleness(tx, fresh.filter(derived_links__isnull=False).values_list("id", flat=True))
     with_derived = _in_force(tx, key).filter(stale_reason=StaleReason.UNCONFIRMED, derived_links__isnull=False)
     for record_id, stale_at in with_derived.values_list("id", "stale_at").distinct():
         mark_derived_stale(tx, [record_id], at=stale_at)

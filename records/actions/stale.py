@@ -13,8 +13,8 @@ from records.errors import Conflict
 from records.models import Announcement, Derivation, Field, Record
 from records.models.record import not_ended, not_stale
 from records.queries.access import check_open, get_record_to_change
-from records.queries.closure import chunks, descendants
-from records.queries.inputs import current_inputs
+from records.queries.closure import chunks, descendants, id_list
+from records.queries.inputs import current_inputs, inputs_of
 from records.rules.permissions import Permission
 from records.rules.vocabulary import EndedBy, StaleReason, State, Status
 
@@ -35,6 +35,27 @@ def mark_derived_stale(
         announce(tx, Announcement.Kind.STALE, newly_stale, at=at)
         total += len(newly_stale)
     return total
+
+
+def postpone_derived_staleness(tx: Change, ids: Iterable[UUID]) -> None:
+    """After these records were given longer: works out again when what derives from them, and is fresh, goes stale."""
+    periods = dict(tx.workspace.fields.exclude(confirm_after_days=None).values_list("key", "confirm_after_days"))
+    level = set(ids)
+    while level:
+        derived = Record.objects.filter(input_links__input__in=id_list(level), stale_at__gt=tx.now).distinct()
+        level = set()
+        for record in derived:
+            inputs = inputs_of(record)
+            times = [each.stale_at for each in inputs]
+            times += [each.valid_until for each in inputs if each.ended_by == EndedBy.CHANGE]
+            # It is fresh, so whatever happened to an input before now has been settled.
+            deadlines = [(at, StaleReason.INPUT) for at in times if at and at > tx.now]
+            if (days := periods.get(record.key)) and record.confirmed_at:
+                deadlines.append((record.confirmed_at + timedelta(days=days), StaleReason.UNCONFIRMED))
+            stale_at, reason = min(deadlines) if deadlines else (None, "")
+            if stale_at is None or (record.stale_at and stale_at > record.stale_at):
+                Record.objects.filter(pk=record.pk).update(stale_at=stale_at, stale_reason=reason)
+                level.add(record.id)
 
 
 def start_freshness(record: Record, field: Field | None, inputs: Sequence[Record], confirmed_at: datetime) -> None:

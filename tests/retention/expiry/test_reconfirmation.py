@@ -70,6 +70,16 @@ def test_a_shorter_period_reaches_existing_records_and_their_summaries(cast, clo
 @pytest.mark.parametrize("days", [None, 1000])
 def test_a_longer_period_or_none_keeps_them_and_their_summaries_in_force(cast, clock, record, days):
     summary = summary_of(cast, record)
+    digest = summary_of(cast, summary, record)
     ask_again_after(days, cast)
     clock.shift(999 * DAY)
-    assert cast.recallable() == {record, summary}
+    assert cast.recallable() == {record, summary, digest}
+
+
+def test_a_summary_still_goes_stale_with_its_other_input(cast, clock, record):
+    declare_field("door", {"enum": ["side"]}, "low", confirm_after_days=300, actor=cast.operator)
+    summary = summary_of(
+        cast, record, cast.write(category="preference", authority="customer", key="door", value="side")
+    )
+    ask_again_after(None, cast)
+    assert_goes_stale_in(300 * DAY, summary, cast, clock)
