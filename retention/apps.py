@@ -9,7 +9,7 @@ class RetentionConfig(AppConfig):
     name = "retention"
 
     def ready(self) -> None:
-        from retention.connectors.checks import check_file, check_workspaces
+        from retention.checks import check_file, check_workspaces
 
         checks.register(check_file)
         checks.register(check_workspaces, checks.Tags.database)

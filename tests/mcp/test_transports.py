@@ -174,9 +174,14 @@ def test_stdio_refuses_to_start_without_a_token(server):
     assert "not a key" in server.installation.run("mcp", check=False, MEMORY_ADMIN_TOKEN=server.agent.secret).stderr
 
 
-def test_heavy_libraries_wait_until_they_are_needed(server):
-    code = (
-        "import sys, memory_admin.asgi, memory_admin.urls;"
-        "print([name for name in ('mcp', 'openai', 'pydantic', 'fastembed') if name in sys.modules])"
-    )
-    assert server.installation.python(code) == "[]"
+@pytest.mark.parametrize(
+    ("modules", "heavy"),
+    [
+        ("memory_admin.management.commands.create_key", {"mcp", "openai", "pydantic"}),
+        ("memory_admin.asgi, memory_admin.urls", {"mcp", "openai", "fastembed"}),
+    ],
+)
+def test_heavy_libraries_wait_until_they_are_needed(server, modules, heavy):
+    loaded = server.installation.python(f"import sys, {modules}; print(*sys.modules)").split()
+    assert "django" in loaded
+    assert not heavy.intersection(loaded)

@@ -14,6 +14,7 @@ from records.errors import Problem
 
 class Command(ProductCommand):
     help = "Serves MCP on standard input and output, for the customer of the token in MEMORY_ADMIN_TOKEN."
+    requires_system_checks = []  # they load every page, while the agent waits for the handshake
 
     def handle(self, **_: Any) -> None:
         token = os.environ.get("MEMORY_ADMIN_TOKEN", "").strip()

@@ -1,4 +1,4 @@
-"""Django system checks of connectors.toml."""
+"""Django system checks of connectors.toml. Every command loads this module, so only a check loads the connectors."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +8,11 @@ from django.core import checks
 from django.db import connection
 
 from records.models import Workspace
-from retention.connectors.config import EVERY_WORKSPACE, read_config
 
 
 def check_file(**_: Any) -> list[checks.CheckMessage]:
+    from retention.connectors.config import read_config
+
     return [
         checks.Error(problem, hint="See docs/connectors.md.", obj=str(settings.CONNECTORS_FILE), id="retention.E001")
         for problem in read_config().problems
@@ -20,6 +21,8 @@ def check_file(**_: Any) -> list[checks.CheckMessage]:
 
 def check_workspaces(databases: Sequence[str] | None = None, **_: Any) -> list[checks.CheckMessage]:
     """Only a warning, since the file may be written before `init` makes the workspace."""
+    from retention.connectors.config import EVERY_WORKSPACE, read_config
+
     connectors = read_config().connectors if databases else []
     if not connectors or Workspace._meta.db_table not in connection.introspection.table_names():
         return []
