@@ -19,7 +19,7 @@ class Reader:
     first_at: datetime
     last_at: datetime
     times: int = 0
-    purposes: set[str] = field(default_factory=set)
+    purposes: list[str] = field(default_factory=list)  # the most recent first
     record_ids: set[str] = field(default_factory=set)
     customer_ids: set[UUID] = field(default_factory=set)
 
@@ -52,7 +52,8 @@ def who_recalled(workspace: Workspace, records: RecordQuerySet) -> Readership:
             reader = readers.setdefault(actor_id, Reader(kind, actor_id, first_at=at, last_at=at))
             reader.first_at = at
             reader.times += 1
-            reader.purposes.add(purpose)
+            if purpose not in reader.purposes:
+                reader.purposes.append(purpose)
             reader.record_ids |= got
             if customer_id:
                 reader.customer_ids.add(customer_id)

@@ -33,13 +33,17 @@ def get_customer(actor: Actor, customer_id: UUID) -> Customer:
 
 
 def search_customers(workspace: Workspace, words: str) -> QuerySet[Customer]:
+    return matching(Customer.objects.filter(workspace=workspace), words)
+
+
+def matching(customers: QuerySet[Customer], words: str) -> QuerySet[Customer]:
     """By id, name or alias in any spelling, e-mail address or phone number. An exact id comes first."""
     words = words.strip()
     found = Q(*(_has_word(word) for word in words.split()))
     if _PHONE_NUMBER.fullmatch(words) and (digits := re.sub(r"\D", "", spelling_key(words)).lstrip("0")):
         found |= Q(search_text__contains=digits[-_PHONE_TAIL:])
     exact = Q(external_id=words)
-    customers = Customer.objects.filter(found | exact if words else Q(), workspace=workspace)
+    customers = customers.filter(found | exact) if words else customers
     return customers.alias(is_exact=exact).order_by("-is_exact", "-created_at", "-id")
 
 
@@ -71,6 +75,11 @@ def record_counts(customers: Sequence[Customer]) -> dict[UUID, dict[str, int]]:
     return {customer.id: counts.get(customer.id, nothing) for customer in customers}
 
 
+def timeline_records(customer: Customer) -> QuerySet[Record]:
+    """Newest first, without those that were never true."""
+    return customer.records.filter(state__in=[State.ACCEPTED, State.CANDIDATE]).order_by("-valid_from", "-id")
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
@@ -86,7 +95,8 @@ def cases_of(customer: Customer) -> list[Case]:
         customer.records.exclude(case="")
         .values_list("case")
         .annotate(records=Count("id"), in_force=Count("id", filter=in_force))
-        .order_by(Max("created_at").desc())
+        .alias(last_used=Max("created_at"))
+        .order_by("-last_used")
     )
     closed = dict(customer.closed_cases.order_by("-closed_at").values_list("name", "closed_at"))
     cases = [Case(name, records, in_force, closed.pop(name, None)) for name, records, in_force in used]

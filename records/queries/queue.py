@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
@@ -69,7 +68,7 @@ class Input:
 
 def inputs_of(derived: Sequence[Record]) -> dict[UUID, list[Input]]:
     now = timezone.now()
-    links = list(Derivation.objects.filter(derived__in=derived).select_related("input").order_by("input__created_at"))
+    links = Derivation.objects.filter(derived__in=derived).select_related("input").order_by("input__created_at", "id")
     known = {link.input.id: link.input for link in links}
     for _ in range(MAX_VERSIONS_FOLLOWED):
         successors = {each.replaced_by_id for each in known.values()} - {None, *known}
@@ -77,15 +76,25 @@ def inputs_of(derived: Sequence[Record]) -> dict[UUID, list[Input]]:
             break
         known |= found
     inputs = defaultdict(list)
+    seen = set()
     for link in links:
-        inputs[link.derived_id].append(Input(link.input, _current_version(link.input, known, now)))
+        versions = _versions_from(link.input, known)
+        # A rolling summary is made from its own earlier version, and a confirmed one from several versions of an input.
+        if any(each.id == link.derived_id for each in versions) or (link.derived_id, versions[-1].id) in seen:
+            continue
+        seen.add((link.derived_id, versions[-1].id))
+        current = next((each for each in versions if each.is_recallable(now)), None)
+        inputs[link.derived_id].append(Input(link.input, current))
     return inputs
 
 
-def _current_version(original: Record, known: dict[UUID, Record], now: datetime) -> Record | None:
-    version: Record | None = original
-    for _ in range(len(known)):
-        if version is None or version.is_recallable(now):
-            return version
-        version = known.get(version.replaced_by_id)
-    return None
+def draft_summary(inputs: Sequence[Input]) -> str:
+    """The current inputs word for word, so that no negation, date or limit is lost."""
+    return "\n".join(f"- {each.current.text}" for each in inputs if each.current)
+
+
+def _versions_from(original: Record, known: dict[UUID, Record]) -> list[Record]:
+    versions = [original]
+    while versions[-1].replaced_by_id in known and len(versions) <= len(known):
+        versions.append(known[versions[-1].replaced_by_id])
+    return versions

@@ -17,6 +17,11 @@
   const openRows = () => all("[data-row]:not([data-decided])");
   const shortcuts = one("[data-shortcuts]");
 
+  // A count that is shown as "999+" is not known, and stays as it is.
+  const counters = all(`[data-waiting]${"inSidebar" in root.dataset ? ", [data-count=review]" : ""}`, document)
+    .map((counter) => [counter, Number(counter.textContent)])
+    .filter(([, atFirst]) => atFirst > 0);
+
   let current = null;
   let pending = []; // decided here and not yet sent, oldest first
   let sending = Promise.resolve();
@@ -65,18 +70,24 @@
   // Similar records, and whether a colleague got there first. It never replaces a choice that was already made.
   async function loadContext(row) {
     const slot = one("[data-context]", paneOf(row));
-    if (!slot || one("[name=replaces]:checked:not([value=''])", slot)) return;
     try {
-      slot.replaceChildren(...(await fetchFragment(slot.dataset.context)).body.childNodes);
+      const fragment = await fetchFragment(slot.dataset.context);
+      const happened = one("[data-happened]", fragment);
+      if (happened) warn(row, happened.textContent);
+      else if (!one("[name=replaces]:checked:not([value=''])", slot)) slot.replaceChildren(...fragment.body.childNodes);
     } catch {
       slot.textContent = "Similar records could not be loaded.";
     }
   }
 
-  async function loadMore() {
+  function warn(row, text) {
+    Object.assign(one("[data-problem]", paneOf(row)), { textContent: text, hidden: false });
+  }
+
+  async function loadMore({ asked = false } = {}) {
     const more = one("[data-more]");
     const open = openRows();
-    if (!more || loading || open.length - open.indexOf(current) > LOW_WATER) return;
+    if (!more || loading || (!asked && open.length - open.indexOf(current) > LOW_WATER)) return;
     loading = true;
     try {
       const page = await fetchFragment(more.href);
@@ -103,6 +114,7 @@
     const editing = pane.classList.contains("is-editing");
     if (button.dataset.reason) form.set("reason", button.dataset.reason);
     if (!editing) for (const name of ["text", "value"]) form.delete(name);
+    if ("draft" in button.dataset) form.set("text", one("[name=text]", pane).defaultValue);
     const row = one(`[data-row="${form.get("id")}"]`);
     const body = Object.fromEntries(form);
     const decision = { row, body, timer: setTimeout(() => send([decision]), DELAY) };
@@ -110,11 +122,9 @@
     row.dataset.decided = DONE[body.decision];
     one("[data-outcome]", row).textContent = DONE[body.decision];
     one("[data-problem]", pane).hidden = true;
-    const box = one("[name=ids]", row);
-    box.checked = false;
-    box.disabled = true;
+    Object.assign(one("[name=ids]", row), { checked: false, disabled: true });
     show(neighbour(1) ?? neighbour(-1));
-    if (new Blob([JSON.stringify(pending.map((each) => each.body))]).size > KEEPALIVE_BYTES) send(pending);
+    if (!canWait(pending)) send(pending);
     refresh();
   }
 
@@ -134,13 +144,17 @@
     announce("Undone.");
   }
 
+  const encode = (decisions, leaving = false) =>
+    new URLSearchParams({ decisions: JSON.stringify(decisions.map((each) => each.body)), leaving });
+  const canWait = (decisions) => encode(decisions).toString().length <= KEEPALIVE_BYTES;
+
   function post(decisions, leaving) {
     return fetch(root.dataset.review, {
       method: "POST",
-      keepalive: leaving || JSON.stringify(decisions.map((each) => each.body)).length < KEEPALIVE_BYTES / 4,
+      keepalive: canWait(decisions),
       redirect: "error",
-      headers: { "Content-Type": "application/json", "X-CSRFToken": one("[name=csrfmiddlewaretoken]").value },
-      body: JSON.stringify({ decisions: decisions.map((each) => each.body), leaving }),
+      headers: { "X-CSRFToken": document.body.dataset.csrfToken },
+      body: encode(decisions, leaving),
     });
   }
 
@@ -176,9 +190,7 @@
     }
     if (waiting) {
       reopen(row);
-      const problem = one("[data-problem]", paneOf(row));
-      problem.textContent = detail;
-      problem.hidden = false;
+      warn(row, detail);
       if (!current) show(row);
     } else {
       row.dataset.decided = one("[data-outcome]", row).textContent = "Decided elsewhere";
@@ -212,12 +224,11 @@
     toast.decision = last;
     root.dataset.unsaved = pending.length + unanswered;
     one("[data-saving]").textContent = pending.length + unanswered ? "Saving…" : "Every decision is saved.";
-    const count = one("[data-count]", document);
-    if (count) count.textContent = (Number(count.dataset.count) - all("[data-decided]").length).toLocaleString("en-GB");
+    for (const [counter, atFirst] of counters) counter.textContent = atFirst - all("[data-decided]").length;
 
     const selected = all("[name=ids]:checked").length;
     const everything = one("[data-select-all]");
-    if (!everything) return;
+    if (!everything) return; // a viewer selects nothing
     everything.checked = selected > 0 && selected === openRows().length;
     everything.indeterminate = selected > 0 && !everything.checked;
     one("[data-selection]").hidden = !selected;
@@ -249,6 +260,7 @@
       edit: () => edit(pane, true),
       cancel: () => edit(pane, false),
       dismiss: () => control.closest("[role=alert]").remove(),
+      more: () => loadMore({ asked: true }),
       undo,
     };
     actions[control.dataset.do]?.();
@@ -278,7 +290,7 @@
       // A held key may move through the queue, but never decide it unread.
       if (!event.repeat || ["j", "k"].includes(key)) control.click();
     };
-    if (event.isComposing || event.altKey) return;
+    if (event.isComposing || event.altKey || event.target.closest?.("dialog, .dropdown-menu")) return;
     if (event.ctrlKey || event.metaKey) {
       if (event.key === "Enter") press("save");
     } else if (event.key === "Escape") {
@@ -307,7 +319,11 @@
   document.addEventListener("submit", (event) => {
     if (event.defaultPrevented || !(pending.length + unanswered)) return;
     event.preventDefault();
-    send(pending, { leaving: true }).then(() => event.target.requestSubmit(event.submitter));
+    const { target: form, submitter } = event;
+    // `submit()` does not ask for confirmation again, and leaves out the button that was pressed.
+    const pressed = { type: "hidden", name: submitter?.name ?? "", value: submitter?.value ?? "" };
+    form.append(Object.assign(document.createElement("input"), pressed));
+    send(pending, { leaving: true }).then(() => form.submit());
   });
 
   const leave = () => send(pending, { leaving: true, atOnce: true });

@@ -1,4 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from memory_admin.dashboard.quarantine import opening, views
 
 app_name = "quarantine"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.QuarantineList.as_view(), name="index"),
+    path("new/", opening.OpenQuarantine.as_view(), name="new"),
+    path("<uuid:id>/", views.QuarantinePage.as_view(), name="detail"),
+    path("<uuid:id>/decide/", views.Decide.as_view(), name="decide"),
+]

@@ -1,4 +1,4 @@
-"""Lays a record's lineage out for an SVG: inputs to the left, what derives from it to the right, versions above and below."""
+"""Lays a record's lineage out for an SVG: inputs to the left, what derives from it to the right, versions between."""
 
 from dataclasses import dataclass
 

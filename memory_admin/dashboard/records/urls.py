@@ -1,4 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from memory_admin.dashboard.records import changes, views
 
 app_name = "records"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.RecordList.as_view(), name="index"),
+    path("new/", changes.AddRecord.as_view(), name="new"),
+    path("<uuid:id>/", views.RecordPage.as_view(), name="detail"),
+    path("<uuid:id>/correct/", changes.CorrectRecord.as_view(), name="correct"),
+    path("<uuid:id>/replace/", changes.ReplaceRecord.as_view(), name="replace"),
+    path("<uuid:id>/forget/", changes.ForgetRecord.as_view(), name="forget"),
+    path("<uuid:id>/restore/", changes.RestoreRecord.as_view(), name="restore"),
+]

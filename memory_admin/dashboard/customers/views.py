@@ -1,0 +1,98 @@
+"""A customer's page: their timeline, and what an agent gets about them."""
+
+from itertools import groupby
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from memory_admin.dashboard.customers.changes import OneCustomer
+from memory_admin.dashboard.customers.timeline import lay_out
+from memory_admin.dashboard.records.fields import MinuteField
+from memory_admin.dashboard.views import Page
+from records.errors import Invalid
+from records.queries.customers import cases_of, purposes_for, record_counts, timeline_records
+from records.queries.explain import REASONS, Explanation, explain
+from records.queries.listing import MAX_QUERY_LENGTH
+from records.rules.inputs import MAX_NAME_LENGTH
+from records.rules.vocabulary import GENERAL_PURPOSE
+from retention.models.erasure import AccessRequest
+from retention.queries.holds import active_holds
+from retention.queries.requests import for_ids
+
+TIMELINE_ROWS = 60
+
+
+class CustomerTab(OneCustomer, Page):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        customer = self.customer
+        return super().get_context_data(
+            customer=customer,
+            counts=record_counts([customer])[customer.id],
+            holds=list(active_holds(self.workspace).filter(customer_id=customer.id, record_id=None)),
+            erasures=list(for_ids(self.workspace, [customer.external_id])),
+            **kwargs,
+        )
+
+
+class CustomerPage(CustomerTab):
+    template_name = "customers/detail.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        records = list(timeline_records(self.customer)[: TIMELINE_ROWS + 1])
+        return super().get_context_data(
+            timeline=lay_out(records[:TIMELINE_ROWS], timezone.now()),
+            newest_only=TIMELINE_ROWS if len(records) > TIMELINE_ROWS else 0,
+            cases=cases_of(self.customer),
+            access_requests=AccessRequest.objects.filter(customer=self.customer, closed_at=None),
+            **kwargs,
+        )
+
+
+class QuestionForm(forms.Form):
+    q = forms.CharField(
+        required=False,
+        max_length=MAX_QUERY_LENGTH,
+        label="Question",
+        widget=forms.TextInput({"placeholder": "Empty: all that it may get"}),
+    )
+    purpose = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, widget=forms.Select)
+    case = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, widget=forms.Select)
+    as_of = MinuteField(required=False, label="As of (empty means now)")
+
+    def offer(self, name: str, default: tuple[str, str], names: list[str]) -> None:
+        """A shared address may name a purpose or a case that has no records, and that is a fair question too."""
+        others = dict.fromkeys(each for each in [*names, self.data.get(name)] if each and each != default[0])
+        self.fields[name].widget.choices = [default, *((each, each) for each in others)]
+
+
+class WhatTheAgentGets(CustomerTab):
+    template_name = "customers/agent.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        form = QuestionForm(self.request.GET)
+        form.offer("purpose", (GENERAL_PURPOSE, GENERAL_PURPOSE), purposes_for(self.customer))
+        form.offer("case", ("", "No case"), [case.name for case in cases_of(self.customer)])
+        answer = {}
+        if form.is_valid():
+            asked = form.cleaned_data
+            try:
+                answer = _shown(
+                    explain(self.actor, self.customer, asked["purpose"], asked["case"], asked["as_of"], asked["q"])
+                )
+            except Invalid as problem:
+                form.add_error(None, problem.detail)
+        return super().get_context_data(form=form, main_filters=list(form), **answer, **kwargs)
+
+
+def _shown(found: Explanation) -> dict[str, Any]:
+    conflicts, order = found.recalled.conflicts, list(REASONS)
+    left_out = sorted(found.left_out, key=lambda each: order.index(each.code))
+    return {
+        "found": found,
+        "given": [*found.recalled.records, *found.recalled.prevailing],
+        "prevailing": {each.prevails for each in conflicts},
+        "yielding": {loser for each in conflicts for loser in each.yields},
+        "in_profile": set(found.profile.record_ids),
+        "left_out": [(reason, [e.record for e in group]) for reason, group in groupby(left_out, lambda e: e.reason)],
+    }

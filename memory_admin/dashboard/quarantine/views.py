@@ -1,0 +1,128 @@
+"""The list of quarantines, and deciding on what one holds."""
+
+from typing import Any
+
+import django_filters as filters
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import Count, QuerySet
+from django.template.defaultfilters import pluralize
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+
+from memory_admin.dashboard.lists import ListPage
+from memory_admin.dashboard.records.tables import RecordTable
+from memory_admin.dashboard.records.views import RecordList
+from memory_admin.dashboard.review.bulk import ticked_ids
+from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TextColumn, TimeColumn
+from memory_admin.dashboard.templatetags import ui
+from memory_admin.dashboard.templatetags.record_parts import start
+from memory_admin.dashboard.views import Action, MemberView
+from records.actions.quarantine import reject, release
+from records.errors import Invalid
+from records.models import Quarantine, Record
+from records.queries.listing import YesNoFilter
+from records.queries.quarantine import get_quarantine, who_recalled_from
+from records.rules.permissions import Permission
+
+NUMBER = {"th": {"class": "text-end"}, "td": {"class": "text-end"}}
+
+
+class QuarantineFilter(filters.FilterSet):
+    source_system = filters.CharFilter(label="Source system")
+    open = YesNoFilter("closed_at", "isnull", label="Open")
+
+
+class QuarantineTable(Table):
+    covers = tables.Column("Covers", empty_values=())
+    note = TextColumn("What happened", length=80)
+    closed_at = tables.Column("Status", empty_values=())
+    held = PlainValueColumn("Held", attrs=NUMBER)
+    released_count = PlainValueColumn("Released", attrs=NUMBER)
+    rejected_count = PlainValueColumn("Rejected", attrs=NUMBER)
+    opened_by = ActorColumn("Opened by")
+    opened_at = TimeColumn("Opened", relative=True, orderable=True, initial_sort_descending=True)
+
+    def render_covers(self, record: Quarantine) -> str:
+        criteria = render_to_string("quarantine/criteria.html", {"quarantine": record, "request": self.request})
+        return format_html('<a href="{}">{}</a>', reverse("quarantine:detail", args=[record.id]), criteria)
+
+    def render_closed_at(self, record: Quarantine) -> str:
+        return ui.badge("Closed") if record.closed_at else ui.badge("Open", "red")
+
+
+class QuarantineList(ListPage):
+    template_name = "quarantine/index.html"
+    table_class = QuarantineTable
+    filterset_class = QuarantineFilter
+    title = "Quarantine"
+    lead = "When a source or a key can no longer be trusted, take all that it wrote out of recall at once."
+    empty_icon = "shield-check"
+    empty_title = "Nothing has been quarantined"
+    empty_text = "If you suspect poisoned records, open a quarantine. You see what it covers before anything changes."
+
+    def get_queryset(self) -> QuerySet[Quarantine]:
+        return self.workspace.quarantines.order_by("-opened_at", "-id")
+
+    def prepare_rows(self, rows: list[Any]) -> None:
+        held = dict(Record.objects.filter(quarantine__in=rows).values_list("quarantine").annotate(Count("id")))
+        for quarantine in rows:
+            quarantine.held = held.get(quarantine.id, 0)
+
+
+class OneQuarantine(MemberView):
+    def load(self) -> None:
+        self.quarantine = get_quarantine(self.actor, self.kwargs["id"])
+
+
+class HeldTable(RecordTable):
+    select = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "w-1"}})
+
+    class Meta:
+        sequence = ("select", "...")
+
+    def render_select(self, record: Record) -> str:
+        box = '<input class="form-check-input" type="checkbox" name="ids" value="{}" form="decide" aria-label="{}">'
+        return format_html(box, record.id, f"Select {start(record.text, 60)}")
+
+    def render_status(self, record: Record) -> str:
+        return ui.status_badge(record.status)
+
+
+class QuarantinePage(OneQuarantine, RecordList):
+    template_name = "quarantine/detail.html"
+    title = "Quarantine"
+    empty_icon = "shield-check"
+    empty_title = "It holds no records"
+    empty_text = "Those that were released or rejected are on the Records page."
+
+    def get_queryset(self) -> QuerySet[Record]:
+        return super().get_queryset().filter(quarantine=self.quarantine)
+
+    def get_table(self, rows: Any) -> tables.Table:
+        return HeldTable(rows, exclude=() if self.actor.can(Permission.REVIEW) else ["select"])
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        held, readership = self.quarantine.records.count(), who_recalled_from(self.quarantine)
+        return super().get_context_data(quarantine=self.quarantine, held=held, readership=readership, **kwargs)
+
+
+class Decide(OneQuarantine, Action):
+    permission = Permission.REVIEW
+
+    def act(self) -> str:
+        verb, _, scope = self.request.POST.get("decision", "").partition(":")
+        if verb not in ("release", "reject") or scope not in ("ticked", "all"):
+            raise Invalid.at("decision", "must release or reject, and say what.")
+        ids = ticked_ids(self.request) if scope == "ticked" else None
+        if verb == "release":
+            settled = release(self.quarantine.id, ids, actor=self.actor)
+        else:
+            settled = reject(self.quarantine.id, self.request.POST.get("reason", ""), ids, actor=self.actor)
+
+        said = f"{'Released' if verb == 'release' else 'Rejected'} {settled.count:,} record{pluralize(settled.count)}."
+        messages.success(self.request, f"{said} The quarantine is closed." if settled.quarantine.closed_at else said)
+        if scope == "all" and not settled.quarantine.closed_at:
+            messages.warning(self.request, "It stays open: forgotten records cannot be rejected. Release those.")
+        return reverse("quarantine:detail", args=[self.quarantine.id])

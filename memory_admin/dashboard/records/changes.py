@@ -1,0 +1,183 @@
+"""The pages that add, replace, correct, forget and restore a record."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.template.defaultfilters import pluralize
+from django.urls import reverse, reverse_lazy
+
+from memory_admin.dashboard.records.contract import why_not_correctable
+from memory_admin.dashboard.records.fields import show_value
+from memory_admin.dashboard.records.forms import ContentForm, CorrectionForm, ForgetForm, NewRecordForm
+from memory_admin.dashboard.views import Action, FormPage, MemberView
+from records.actions.change import change
+from records.actions.correct import correct
+from records.actions.write import Written, write_record
+from records.errors import Conflict, Invalid
+from records.models import Record
+from records.queries.access import erased_mark, find_customer, get_record
+from records.queries.accesses import who_recalled
+from records.queries.closure import descendants, id_list
+from records.queries.customers import get_customer
+from records.rules.permissions import Permission
+from records.rules.vocabulary import Outcome, Status
+from retention.actions.forget import forget, restore
+from retention.queries.reach import Reach, reach_of
+
+SAMPLE = 10
+
+
+class OneRecord(MemberView):
+    def load(self) -> None:
+        self.record = get_record(self.actor, self.kwargs["id"])
+        self.cancel_url = page_of(self.record)
+
+
+class WritePage(FormPage):
+    permission = Permission.WRITE
+
+    def show(self, written: Written) -> str:
+        if written.outcome == Outcome.ACCEPTED:
+            messages.success(self.request, "The record was added.")
+        elif written.outcome == Outcome.REVIEW:
+            messages.warning(self.request, "The record was stored. Agents get it once a reviewer approves it.")
+        else:
+            messages.info(self.request, "Nothing was added: this record already says the same.")
+        return page_of(written.record)
+
+
+class AddRecord(WritePage):
+    template_name = "records/new.html"
+    form_class = NewRecordForm
+    title = "Add a record"
+    lead = "It is written with staff authority, and goes through the write policy like any other."
+    submit_label = "Add the record"
+    cancel_url = reverse_lazy("records:index")  # type: ignore[assignment]
+
+    def get_initial(self) -> dict[str, Any]:
+        if not (given := self.request.GET.get("customer")):
+            return {}
+        try:
+            return {"customer": get_customer(self.actor, UUID(given)).external_id}
+        except ValueError:
+            raise Invalid.at("customer", "is not an internal id of a customer.") from None
+
+    def act(self, form: NewRecordForm) -> str:
+        given = form.cleaned_data
+        customer = given["customer"] or None
+        # A slip in an id would otherwise start a second customer, whom nobody looks for.
+        if given["about"] == "known" and not (
+            find_customer(self.workspace, customer or "") or erased_mark(self.workspace, customer or "")
+        ):
+            raise Invalid.at("customer", "no customer has this id. Check it, or choose “A new customer”.")
+        scope = {name: given[name] for name in ("category", "key", "purpose", "case")}
+        return self.show(write_record(form.draft(customer=customer, **scope), actor=self.actor))
+
+
+class ReplaceRecord(OneRecord, WritePage):
+    template_name = "records/replace.html"
+    form_class = ContentForm
+    title = "Record a change"
+    lead = "The record was true until now, and something else is true from here on."
+    submit_label = "Record the change"
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"value": show_value(self.record.value)}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(record=self.record, **_goes_stale(self.record), **kwargs)
+
+    def act(self, form: ContentForm) -> str:
+        old = self.record
+        scope = {name: getattr(old, name) for name in ("category", "key", "purpose", "case")}
+        draft = form.draft(customer=old.customer and old.customer.external_id, replaces=old.id, **scope)
+        return self.show(write_record(draft, actor=self.actor))
+
+
+class CorrectRecord(OneRecord, FormPage):
+    permission = Permission.CORRECT
+    template_name = "records/correct.html"
+    title = "Correct a record"
+    lead = "The record was never true. Agents get the correction in its place, also when they ask about the past."
+    submit_label = "Save the correction"
+
+    def get_form(self, form_class: Any = None) -> CorrectionForm:
+        return CorrectionForm(record=self.record, **self.get_form_kwargs())
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(
+            record=self.record,
+            obstacle=why_not_correctable(self.record),
+            readership=who_recalled(self.workspace, Record.objects.filter(id=self.record.id)),
+            **_goes_stale(self.record),
+            **kwargs,
+        )
+
+    def act(self, form: CorrectionForm) -> str:
+        with change(self.actor):
+            stale = _goes_stale(self.record)["stale_count"]
+            written = correct(self.record.id, form.correction(), actor=self.actor)
+        also = f" {_records(stale)} made from it left recall, to be reviewed." if stale else ""
+        messages.success(self.request, f"The record was corrected. The wrong version stays in its history.{also}")
+        return page_of(written.record)
+
+
+class ForgetRecord(OneRecord, FormPage):
+    permission = Permission.FORGET
+    template_name = "records/forget.html"
+    form_class = ForgetForm
+    title = "Forget a record"
+    lead = "Forgetting deletes content for good. To fix a wrong record and keep its history, correct it instead."
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        reach = reach_of(self.workspace, [self.record.id])
+        parts = [("The record", reach.roots), ("Earlier versions", reach.versions), ("Made from them", reach.derived)]
+        return super().get_context_data(
+            record=self.record,
+            reach=reach,
+            previewed=self._digest(reach),
+            groups=[(title, len(ids), _among(ids)[:SAMPLE]) for title, ids in parts if ids],
+            **kwargs,
+        )
+
+    def act(self, form: ForgetForm) -> str:
+        with change(self.actor):
+            if form.cleaned_data["previewed"] != self._digest(reach_of(self.workspace, [self.record.id])):
+                raise Conflict("What this reaches has changed since you looked. Check it again.", code="stale_preview")
+            done = forget(self.record.id, actor=self.actor)
+        said = [f"Deleted {_records(len(done.deleted))}."] if done.deleted else []
+        if done.held:
+            said.append(f"A legal hold keeps {_records(len(done.held))}, hidden from agents until the hold ends.")
+        messages.success(self.request, " ".join(said))
+        owner = self.record.customer_id
+        return reverse("customers:detail", args=[owner]) if owner else reverse("records:index")
+
+    def _digest(self, reach: Reach) -> str:
+        return self.workspace.fingerprint("forget", *(sorted(map(str, ids)) for ids in (reach.everything, reach.held)))
+
+
+class RestoreRecord(OneRecord, Action):
+    permission = Permission.FORGET
+
+    def act(self) -> str:
+        restored = restore(self.record.id, actor=self.actor)
+        messages.success(self.request, f"Restored {_records(len(restored))}.")
+        return page_of(self.record)
+
+
+def page_of(record: Record) -> str:
+    return reverse("records:detail", args=[record.id])
+
+
+def _records(count: int) -> str:
+    return f"{count:,} record{pluralize(count)}"
+
+
+def _among(ids: Any) -> Any:
+    return Record.objects.filter(id__in=id_list(ids)).order_by("-created_at", "-id")
+
+
+def _goes_stale(record: Record) -> dict[str, Any]:
+    derived = _among(descendants([record.id])).with_status(Status.ACTIVE)
+    return {"stale_count": derived.count(), "stale_sample": derived[:SAMPLE]}

@@ -1,0 +1,72 @@
+"""Form fields for a record's content. Each gives back exactly what it was shown with, unless a person changed it."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from memory_admin.dashboard.forms import DateTimeInput
+from records.actions.correct import Correction
+from records.models import Record
+from records.rules.content import comparable_value, text_from_value
+
+
+def as_typed(text: str) -> str:
+    """A text as it comes back from a browser, which sends every line break in its own way."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def read_value(typed: str) -> Any:
+    """JSON, or plain words for a string."""
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError):
+        if typed.startswith(("{", "[", '"')):
+            raise forms.ValidationError("This starts like JSON, but cannot be read as JSON.") from None
+        return typed
+
+
+def show_value(value: Any) -> str:
+    """What `read_value` reads as this value."""
+    if value is None:
+        return ""
+    is_plain = isinstance(value, str) and value[:1].isalpha() and value == as_typed(value)
+    return value if is_plain and read_value(value) == value else json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def has_own_words(record: Record) -> bool:
+    return record.value is None or record.text != text_from_value(record.key, record.value)
+
+
+def edit_of(record: Record, text: str, value: Any) -> Correction:
+    """The parts that differ from the record."""
+    is_new_value = value is not None and comparable_value(value) != comparable_value(record.value)
+    is_new_text = bool(text) and text != as_typed(record.text)
+    return Correction(text=text if is_new_text else None, value=value if is_new_value else None)
+
+
+class TextField(forms.CharField):
+    def __init__(self, *, rows: int = 4, **kwargs: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows}), **kwargs)
+
+    def to_python(self, value: Any) -> str:
+        return as_typed(super().to_python(value) or "")
+
+
+class ValueField(TextField):
+    def clean(self, value: Any) -> Any:
+        typed = super().clean(value)
+        return read_value(typed) if typed else None
+
+
+class MinuteField(forms.DateTimeField):
+    """A browser shows no seconds, and cannot tell the two passes of an hour apart when the clocks go back."""
+
+    widget = DateTimeInput
+
+    def to_python(self, value: Any) -> datetime | None:
+        if self.initial and value == f"{timezone.localtime(self.initial):%Y-%m-%dT%H:%M}":
+            return self.initial
+        return super().to_python(value)

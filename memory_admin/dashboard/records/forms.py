@@ -1,0 +1,99 @@
+"""Adding, replacing and correcting a record by hand."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+
+from memory_admin.dashboard.records.fields import MinuteField, TextField, ValueField, edit_of, has_own_words, show_value
+from records.actions.correct import KEEP, Correction
+from records.models import Record
+from records.rules.draft import Draft
+from records.rules.inputs import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
+from records.rules.vocabulary import GENERAL_PURPOSE, Authority, Category
+
+VALUE_HELP = "Plain words, a number, true or false, or JSON."
+
+
+class ContentForm(forms.Form):
+    """What a new record says, and where that comes from."""
+
+    text = TextField(required=False, rows=3, label="What to remember")
+    value = ValueField(required=False, rows=1, help_text=VALUE_HELP)
+    valid_from = MinuteField(required=False, help_text="Empty means now.")
+    valid_until = MinuteField(required=False, help_text="Empty means no end.")
+    source_system = forms.CharField(max_length=MAX_NAME_LENGTH, initial="dashboard", label="Source system")
+    source_ref = forms.CharField(
+        max_length=MAX_KEY_LENGTH, label="Source ref", help_text="A ticket, a call or a document."
+    )
+    source_excerpt = TextField(required=False, rows=2, label="Excerpt", help_text="The words that support it.")
+
+    def draft(self, **scope: Any) -> Draft:
+        content = {name: self.cleaned_data[name] for name in ContentForm.base_fields}
+        return Draft(authority=Authority.STAFF, **content, **scope)
+
+
+class NewRecordForm(ContentForm):
+    about = forms.ChoiceField(
+        choices=[("known", "A known customer"), ("new", "A new customer"), ("shared", "Everyone: a shared record")],
+        initial="known",
+    )
+    customer = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, label="Customer id")
+    category = forms.ChoiceField(
+        # A summary has to name its inputs, which its writer has recalled.
+        choices=[choice for choice in Category.choices if choice[0] != Category.SUMMARY],
+        initial=Category.OBSERVATION,
+    )
+    key = forms.CharField(
+        required=False,
+        max_length=MAX_KEY_LENGTH,
+        widget=forms.TextInput({"list": "declared-keys"}),
+        help_text="A record replaces the one that has the same key.",
+    )
+    purpose = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, initial=GENERAL_PURPOSE)
+    case = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, help_text="Empty means every case.")
+
+    def clean(self) -> None:
+        is_shared = self.cleaned_data.get("about") == "shared"
+        if is_shared and self.cleaned_data.get("customer"):
+            self.add_error("customer", "A shared record has no customer. Leave this empty.")
+        elif not is_shared and self.cleaned_data.get("customer") == "":
+            self.add_error("customer", "Give the customer's id.")
+
+
+class CorrectionForm(forms.Form):
+    text = TextField()
+    value = ValueField(rows=3, help_text=f"{VALUE_HELP} If only the value changes, the text is made from it.")
+    valid_from = MinuteField()
+    valid_until = MinuteField(required=False, help_text="Empty means no end.")
+    reason = forms.CharField(max_length=MAX_NOTE_LENGTH, help_text="It is kept in the record's history.")
+
+    def __init__(self, *args: Any, record: Record, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.record = record
+        self.fields["text"].initial = record.text
+        self.fields["value"].initial = show_value(record.value)
+        self.fields["valid_from"].initial = record.valid_from
+        self.fields["valid_until"].initial = record.stated_until
+        if record.value is None:
+            del self.fields["value"]
+        elif not has_own_words(record):
+            del self.fields["text"]
+            self.fields["value"].help_text = VALUE_HELP
+
+    def clean(self) -> None:
+        if not self.errors and replace(self.correction(), reason="") == Correction():
+            raise forms.ValidationError("Nothing differs from the record. Change its content or its dates.")
+
+    def correction(self) -> Correction:
+        given, record = self.cleaned_data, self.record
+        return replace(
+            edit_of(record, given.get("text", ""), given.get("value")),
+            valid_from=None if given["valid_from"] == record.valid_from else given["valid_from"],
+            valid_until=KEEP if given["valid_until"] == record.stated_until else given["valid_until"],
+            reason=given["reason"],
+        )
+
+
+class ForgetForm(forms.Form):
+    previewed = forms.CharField(widget=forms.HiddenInput)

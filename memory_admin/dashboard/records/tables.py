@@ -1,0 +1,51 @@
+from typing import Any
+
+import django_tables2 as tables
+from django.template.loader import render_to_string
+
+from memory_admin.dashboard.tables import AuthorityColumn, CustomerColumn, PlainValueColumn, Table, TimeColumn
+from memory_admin.dashboard.templatetags.record_parts import marks
+from records.models import Record
+from records.rules.inputs import to_json
+
+
+def _exported(**options: Any) -> tables.Column:
+    return PlainValueColumn(visible=False, **options)
+
+
+class RecordTable(Table):
+    text = PlainValueColumn("Record", attrs={"td": {"class": "record-cell"}})
+    customer = CustomerColumn("Customer", attrs={"td": {"class": "customer-cell"}})
+    category = tables.Column("Category", attrs={"td": {"class": "text-nowrap"}})
+    authority = AuthorityColumn("Authority")
+    status = PlainValueColumn("Status")
+    created_at = TimeColumn("Written", relative=True, orderable=True, initial_sort_descending=True)
+
+    id = _exported(verbose_name="Id")
+    key = _exported()
+    json = _exported(verbose_name="Value", empty_values=(), accessor="value")
+    purpose = _exported()
+    case = _exported()
+    verified = _exported()
+    source_system = _exported()
+    source_ref = _exported()
+    valid_from = _exported()
+    valid_until = _exported()
+
+    def render_text(self, record: Record) -> str:
+        return render_to_string("records/parts/cell.html", {"record": record})
+
+    def render_status(self, record: Record) -> str:
+        return marks(record)
+
+    def value_text(self, record: Record) -> str:
+        return record.text
+
+    def value_category(self, record: Record) -> str:
+        return record.category
+
+    def value_status(self, record: Record) -> str:
+        return str(record.status)
+
+    def value_json(self, record: Record) -> str:
+        return "" if record.value is None else to_json(record.value)

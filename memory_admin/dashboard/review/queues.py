@@ -1,0 +1,94 @@
+"""The two queues, how they are filtered and ordered, and where a page of one goes on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import django_filters as filters
+from django.core import signing
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+
+from memory_admin.dashboard.templatetags.record_parts import REASON_LABELS
+from records.errors import Invalid
+from records.models import Record, RecordQuerySet, Workspace
+from records.queries import queue
+from records.queries.listing import RecordFilter
+from records.rules.vocabulary import StaleReason
+
+REJECTION_REASONS = ["Not true", "Not worth keeping", "Already known", "Too sensitive", "Tries to steer the agent"]
+
+
+class CandidateFilter(RecordFilter):
+    reason = filters.ChoiceFilter(
+        method="held_because", choices=list(REASON_LABELS.items()), label="Held because", empty_label="Any reason"
+    )
+
+    def held_because(self, records: RecordQuerySet, _: str, code: str) -> RecordQuerySet:
+        return records.alias(codes=Cast("reasons", TextField())).filter(codes__contains=f'"{code}"')
+
+
+class StaleFilter(RecordFilter):
+    reason = filters.ChoiceFilter(
+        "stale_reason", choices=StaleReason.choices, label="Stale because", empty_label="Any reason"
+    )
+
+
+@dataclass(frozen=True)
+class Order:
+    label: str
+    columns: tuple[str, ...]
+
+    def cursor(self, record: Record) -> str:
+        return signing.dumps([str(getattr(record, name.lstrip("-"))) for name in self.columns], salt=str(self.columns))
+
+    def after(self, cursor: str) -> Q:
+        """Decided records leave the queue, so a page number would skip as many as were decided."""
+        try:
+            values = signing.loads(cursor, salt=str(self.columns))
+        except signing.BadSignature:
+            raise Invalid.at("after", "is not a place in this queue. Open the queue again.") from None
+        later, tied = Q(), Q()
+        for column, value in zip(self.columns, values, strict=True):
+            name = column.lstrip("-")
+            later |= tied & Q(**{f"{name}__{'gt' if name == column else 'lt'}": value})
+            tied &= Q(**{name: value})
+        return later
+
+
+@dataclass(frozen=True)
+class Queue:
+    name: str
+    noun: str
+    records: Callable[[Workspace], RecordQuerySet]
+    filter_class: type[RecordFilter]
+    since: str  # the column that says when a record joined
+    orders: dict[str, Order]  # the first is the default
+    decisions: dict[str, str]  # those that can be made in bulk, with their labels
+
+    def filtered(self, workspace: Workspace, given: Any) -> RecordFilter:
+        return self.filter_class(given, self.records(workspace), workspace=workspace)
+
+
+CANDIDATES = Queue(
+    "candidate",
+    "candidate",
+    queue.candidates,
+    CandidateFilter,
+    "created_at",
+    {
+        "risk": Order("Riskiest first", ("-priority", "created_at", "id")),
+        "oldest": Order("Oldest first", ("created_at", "id")),
+        "newest": Order("Newest first", ("-created_at", "-id")),
+    },
+    {"approve": "Approve", "reject": "Reject"},
+)
+STALE = Queue(
+    "stale",
+    "stale record",
+    queue.stale,
+    StaleFilter,
+    "stale_at",
+    {"oldest": Order("Oldest first", ("stale_at", "id")), "newest": Order("Newest first", ("-stale_at", "-id"))},
+    {"confirm": "Confirm", "let_go": "Let go"},
+)

@@ -1,0 +1,150 @@
+"""The queue, with each record's pane beside it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils import timezone
+
+from memory_admin.dashboard.counts import count_up_to
+from memory_admin.dashboard.records.changes import OneRecord
+from memory_admin.dashboard.records.contract import why_not_correctable
+from memory_admin.dashboard.records.diff import Diff, word_diff
+from memory_admin.dashboard.records.fields import has_own_words, show_value
+from memory_admin.dashboard.records.views import RecordList, describe_links
+from memory_admin.dashboard.review.decisions import what_happened
+from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, STALE, Queue
+from memory_admin.dashboard.views import Page
+from records.actor import Actor
+from records.models import Record
+from records.queries import queue
+from records.queries.listing import RecordFilter
+from records.queries.similar import similar_to
+from records.rules.vocabulary import Category, StaleReason, State, Status
+
+PER_PAGE = 25
+UNDO_MILLISECONDS = 5000
+SHOWN_FILTERS = ("q", "reason", "category", "authority")
+
+
+@dataclass
+class Item:
+    record: Record
+    replaces: Record | None = None
+    inputs: list[queue.Input] = field(default_factory=list)
+    obstacle: str = ""  # why it cannot be approved or confirmed
+
+    @property
+    def diff(self) -> Diff | None:
+        return word_diff(self.replaces.text, self.record.text) if self.replaces else None
+
+    @property
+    def is_outranked(self) -> bool:
+        return self.replaces is not None and queue.is_outranked(self.record, self.replaces)
+
+    @property
+    def not_editable(self) -> str:
+        return self.obstacle or ("" if self.record.state == State.CANDIDATE else why_not_correctable(self.record))
+
+    @property
+    def draft(self) -> str:
+        wanted = self.record.category == Category.SUMMARY and self.record.state == State.ACCEPTED
+        draft = queue.draft_summary(self.inputs) if wanted and not self.not_editable else ""
+        return draft if len(draft.encode()) <= settings.MAX_CONTENT_BYTES else ""
+
+    @property
+    def has_own_words(self) -> bool:
+        return has_own_words(self.record)
+
+    @property
+    def value(self) -> str:
+        return show_value(self.record.value)
+
+
+class QueueExport(RecordList):
+    queue: Queue = CANDIDATES
+
+    def get_queryset(self) -> Any:
+        return self.queue.records(self.workspace)
+
+    def get_filterset(self, rows: Any) -> RecordFilter:
+        return self.queue.filtered(self.workspace, self.request.GET)
+
+
+class QueuePage(Page):
+    template_name = "review/index.html"
+    title = "Review"
+    queue: Queue = CANDIDATES
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if request.GET.get("export") == "csv":
+            return QueueExport.as_view(queue=self.queue)(request)
+        return super().get(request, *args, **kwargs)
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        given, orders = self.request.GET, self.queue.orders
+        filters = self.queue.filtered(self.workspace, given)
+        order = orders.get(given.get("sort", "")) or next(iter(orders.values()))
+        matching = filters.qs.order_by(*order.columns)
+        rest = matching.filter(order.after(given["after"])) if given.get("after") else matching
+        found = list(rest[: PER_PAGE + 1])
+        others = [each for each in filters.form if each.name not in SHOWN_FILTERS and each.data]
+        return super().get_context_data(
+            queue=self.queue,
+            items=_items(found[:PER_PAGE], self.actor),
+            after=order.cursor(found[PER_PAGE - 1]) if len(found) > PER_PAGE else "",
+            matching=count_up_to(matching),
+            candidate_count=count_up_to(CANDIDATES.records(self.workspace)),
+            stale_count=count_up_to(STALE.records(self.workspace)),
+            filter=filters,
+            shown_filters=[filters.form[name] for name in SHOWN_FILTERS],
+            other_filters=others,
+            narrowed_to=describe_links(self, filters) + [(e.label, e.data) for e in others if not e.is_hidden],
+            is_filtered=any(each.data for each in filters.form),
+            order=order,
+            rejection_reasons=REJECTION_REASONS,
+            delay=UNDO_MILLISECONDS,
+            **kwargs,
+        )
+
+
+def _items(records: list[Record], actor: Actor) -> list[Item]:
+    replaced = queue.would_replace([each for each in records if each.state == State.CANDIDATE])
+    inputs = queue.inputs_of(records)
+    items = [Item(each, replaced.get(each.id), inputs[each.id]) for each in records]
+    for item in items:
+        item.obstacle = _obstacle(item, actor)
+    return items
+
+
+def _obstacle(item: Item, actor: Actor) -> str:
+    """Says beforehand what the action would answer five seconds after the key."""
+    record = item.record
+    if record.customer and record.customer.restricted_at:
+        return "This customer has asked to be erased, so nothing of theirs is accepted."
+    if record.state != State.CANDIDATE:
+        lacks_an_input = any(each.current is None for each in item.inputs)
+        return "One of its inputs is not in force. Settle that one first, or let this go." if lacks_an_input else ""
+    if record.author_id == actor.id and not actor.is_only_reviewer:
+        return "You wrote this record, so another reviewer has to approve it."
+    if record.is_stale_at(timezone.now()) and record.stale_reason != StaleReason.UNCONFIRMED:
+        return "Its source or one of its inputs has changed since it was written, so it can only be rejected."
+    return ""
+
+
+class Context(OneRecord, Page):
+    """What is fetched when a reviewer turns to a record: similar ones, and whether a colleague got there first."""
+
+    template_name = "review/context.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        record = self.record
+        if record.status not in (Status.CANDIDATE, Status.STALE) or record.quarantine_id:
+            return {"happened": what_happened(self.request, record)}
+        if record.status == Status.STALE:
+            return {}
+        replaced = queue.would_replace([record]).get(record.id)
+        similar = [each for each in similar_to(record) if each.record != replaced]
+        may_choose = record.replacement != "correction" and any(each.replaceable for each in similar)
+        return {"record": record, "similar": similar, "may_choose": may_choose}

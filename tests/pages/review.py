@@ -1,0 +1,35 @@
+import json
+
+from django.utils import timezone
+
+from records.models import Record
+from records.rules.permissions import Permission
+from tests.dashboard.memories import EVERY_TEXT, candidate, marked_customer, stale_summary, write_many
+from tests.pages import ARABIC, MARKUP, Visit
+
+
+def visits(scene):
+    marked_customer(scene)
+    scene.write(MARKUP, category="fact", authority="system", text=f"{ARABIC} {MARKUP}", **EVERY_TEXT)
+    scene.write(MARKUP, text=f"{MARKUP} and less")
+    waiting = candidate(scene, f"{MARKUP} and more\u200b", MARKUP, value=MARKUP, metadata={MARKUP: 1}, **EVERY_TEXT)
+    candidate(scene, ARABIC)
+    stale_summary(scene, MARKUP, f"{ARABIC} {MARKUP}", MARKUP)
+    decisions = json.dumps([{"id": str(waiting.id), "decision": "approve"}])
+    return [
+        Visit("review:index"),
+        Visit("review:stale"),
+        Visit("review:context", {"id": waiting.id}, is_page=False),
+        Visit("review:index_all", permission=Permission.REVIEW, query="decision=reject"),
+        Visit(
+            "review:stale_all", permission=Permission.REVIEW, query="decision=let_go", post={"seen_at": timezone.now()}
+        ),
+        Visit("review:decide", permission=Permission.REVIEW, post={"decisions": decisions}),
+        Visit("review:selection", permission=Permission.REVIEW, post={"ids": waiting.id, "decision": "approve"}),
+    ]
+
+
+def grow(scene, count):
+    write_many(scene, count // 2, category="fact")
+    going_stale = [each.id for each in write_many(scene, count // 2)]
+    Record.objects.filter(id__in=going_stale).update(stale_at=timezone.now(), stale_reason="unconfirmed")
