@@ -120,6 +120,7 @@ CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_RESULT_EXPIRES = None
 CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_up", "schedule": 60}}
 CELERY_IMPORTS = [
+    "memory_admin.reminders",
     "memory_admin.tasks",
     "records.tasks.embeddings",
     "records.tasks.extraction",

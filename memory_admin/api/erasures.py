@@ -18,7 +18,7 @@ from records.errors import Invalid
 from records.rules.permissions import Permission
 from retention.actions.erasure import intake, job
 from retention.actions.erasure.approval import approve_erasure
-from retention.actions.erasure.preview import preview_erasure
+from retention.actions.erasure.preview import count_outside, preview_erasure
 from retention.actions.erasure.receipt import get_receipt
 from retention.actions.erasure.reinstate import reinstate
 from retention.models.connector import CopyErasure
@@ -76,16 +76,19 @@ class ErasureQuery(paging.PageQuery):
     q = strict.Name(required=False, help_text="An id, e-mail address or phone number, also once it is erased.")
 
 
-class ErasureSerializer(serializers.Serializer):
+class ClockSerializer(serializers.Serializer):
     id = serializers.UUIDField()
-    status = serializers.ChoiceField(ErasureStatus.values)
     regime = serializers.ChoiceField(Regime.values)
     received_at = serializers.DateTimeField()
     due_on = serializers.DateField()
     extended_at = serializers.DateTimeField(allow_null=True)
     verified_at = serializers.DateTimeField(allow_null=True)
-    approved_at = serializers.DateTimeField(allow_null=True)
     closed_at = serializers.DateTimeField(allow_null=True)
+
+
+class ErasureSerializer(ClockSerializer):
+    status = serializers.ChoiceField(ErasureStatus.values)
+    approved_at = serializers.DateTimeField(allow_null=True)
     approvals = serializers.IntegerField(help_text="A workspace may require two.")
     step = serializers.ChoiceField(Step.values, allow_null=True, help_text="What the job does next.")
     customers = serializers.ListField(
@@ -274,7 +277,7 @@ class Preview(ApiView):
             "counts": preview.counts,
             "held": preview.held,
             "mentions": [show_mention(each) for each in preview.mentions],
-            "copies": [asdict(each) for each in preview.copies],
+            "copies": [asdict(each) for each in count_outside(id, actor=self.actor)],
         }
 
 
@@ -299,7 +302,7 @@ class RetryCopies(ErasureView):
         return Done(202, {"id": id})
 
 
-class Receipt(ApiView):
+class ErasureReceipt(ApiView):
     @route("Read an erasure's signed receipt", replies={200: {"type": "object"}}, needs=Permission.OPEN_ERASURE)
     def get(self, id: UUID) -> Fields:
         return get_receipt(id, actor=self.actor)
@@ -336,7 +339,7 @@ urlpatterns = [
     path("erasures/<uuid:id>/approve", Approve.as_view()),
     path("erasures/<uuid:id>/copies/retry", RetryCopies.as_view()),
     path("erasures/<uuid:id>/copies/<slug:name>/confirm", ConfirmCopy.as_view()),
-    path("erasures/<uuid:id>/receipt", Receipt.as_view()),
+    path("erasures/<uuid:id>/receipt", ErasureReceipt.as_view()),
     path("erasures/<uuid:id>/reinstate", Reinstate.as_view()),
     path("receipt-key", ReceiptKey.as_view(), name="receipt_key"),
 ]

@@ -1,13 +1,16 @@
 """The clock of a privacy request, of either kind."""
 
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from typing import Any
 
-from records.actions.change import Change
+from records.actions.change import Change, change
+from records.actor import Actor
 from records.errors import Conflict, Invalid
+from records.models import Workspace
 from records.rules.inputs import check_choice, check_time
 from retention.models.erasure import AccessRequest, ErasureRequest
-from retention.rules.deadlines import MAX_DAYS, Regime, due_date
+from retention.rules.deadlines import MAX_DAYS, Regime, due_date, latest_reminder
 
 CLOCK_SKEW = timedelta(days=1)
 
@@ -41,8 +44,14 @@ def extend_clock(tx: Change, request: ErasureRequest | AccessRequest) -> None:
         raise Conflict("This request has had its one extension.", code="already_extended")
     if request.days_left() < 0:
         raise Conflict("The due date has passed. Notice of an extension has to be given before it.", code="overdue")
-    received_on = request.received_at.astimezone(tx.workspace.zone).date()
-    request.due_on = due_date(request.regime, received_on, request.days, extended=True)
-    request.extended_at = tx.now
+    request.due_on, request.extended_at = request.extended_due_on, tx.now
     request.save(update_fields=["due_on", "extended_at"])
     tx.audit(f"{request.KIND}.extended", request=request.id, due_on=request.due_on.isoformat())
+
+
+def note_reminded(workspace: Workspace, requests: Iterable[ErasureRequest | AccessRequest], today: date) -> None:
+    with change(Actor.system(workspace)) as tx:
+        for request in requests:
+            request.reminded_for = latest_reminder(request.due_on, today)
+            request.save(update_fields=["reminded_for"])
+            tx.audit(f"{request.KIND}.reminded", request=request.id, days_left=request.days_left(today))

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from records.models import ActorKind, Customer, Workspace
 from records.models.columns import Identified, JSONText
-from retention.rules.deadlines import Regime
+from retention.rules.deadlines import Regime, due_date
 
 
 class PrivacyRequest(Identified):
@@ -37,6 +37,14 @@ class PrivacyRequest(Identified):
     def reference(self) -> str:
         """A short name for mail and lists. It is the id's random end, since ids begin with the time."""
         return self.id.hex[-8:].upper()
+
+    @property
+    def can_be_extended(self) -> bool:
+        return not (self.closed_at or self.extended_at) and self.days_left() >= 0
+
+    @property
+    def extended_due_on(self) -> date:
+        return due_date(self.regime, self.received_at.astimezone(self.workspace.zone).date(), self.days, extended=True)
 
     def days_left(self, today: date | None = None) -> int:
         return (self.due_on - (today or timezone.localdate(timezone=self.workspace.zone))).days
@@ -163,6 +171,7 @@ class PortalLink(Identified):
     """A link to a customer's own page. The address is this row's id, signed; without the row it opens nothing."""
 
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="portal_links")
+    regime = models.CharField(max_length=10, choices=Regime.choices, default=Regime.GDPR)  # if they ask for erasure
     created_by = models.UUIDField(null=True)
     created_at = models.DateTimeField()
     expires_at = models.DateTimeField()

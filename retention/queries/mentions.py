@@ -72,6 +72,10 @@ class Passage(NamedTuple):
     match: str
     after: str
 
+    @property
+    def part(self) -> str:
+        return self.column.replace("_", " ")
+
 
 @dataclass
 class Mention:
@@ -122,7 +126,8 @@ class Mention:
         """A few of the matches, each with the words around it."""
         shown: dict[str, Passage] = {}
         for column, text, (start, end, needle) in sorted(self.matches, key=lambda each: not each[2].needle.doubt):
-            before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
+            before = "…" * (start > CONTEXT) + text[max(start - CONTEXT, 0) : start]
+            after = text[end : end + CONTEXT] + "…" * (end + CONTEXT < len(text))
             shown.setdefault(needle.kind, Passage(column, before, text[start:end], after))
         return list(shown.values())
 

@@ -75,7 +75,10 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
     for where, matches in found.items():
         for customer in matches:
             candidates.setdefault(customer, Candidate(customer, [])).found_in.append(where)
-    shown = list(candidates.values())[:MAX_CANDIDATES]
+    return with_counts(list(candidates.values())[:MAX_CANDIDATES])
+
+
+def with_counts(shown: list[Candidate]) -> list[Candidate]:
     theirs = Record.objects.filter(customer__in=[each.customer for each in shown])
     counts = dict(theirs.values_list("customer").annotate(Count("id")))
     return [replace(each, records=counts.get(each.customer.id, 0)) for each in shown]

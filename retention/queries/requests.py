@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +14,7 @@ from records.models import Customer, ErasedCustomer, Workspace
 from records.rules.permissions import Permission
 from retention.models.erasure import UNAPPROVED, AccessRequest, ErasureRequest, RequestSubject
 from retention.queries.people import fingerprint_of, kind_of
+from retention.rules.deadlines import REMINDER_DAYS, Regime, latest_reminder
 
 
 def erasures_for(actor: Actor) -> QuerySet[ErasureRequest]:
@@ -33,10 +34,13 @@ def get_erasure(actor: Actor, request_id: UUID) -> ErasureRequest:
     raise NotFound("There is no such erasure request.")
 
 
-def get_access_request(actor: Actor, request_id: UUID) -> AccessRequest:
+def access_requests_for(actor: Actor) -> QuerySet[AccessRequest]:
     actor.require(Permission.INSPECT)
-    requests = AccessRequest.objects.filter(workspace=actor.workspace, id=request_id)
-    if request := requests.select_related("workspace", "customer").first():
+    return AccessRequest.objects.filter(workspace=actor.workspace).select_related("workspace", "customer")
+
+
+def get_access_request(actor: Actor, request_id: UUID) -> AccessRequest:
+    if request := access_requests_for(actor).filter(id=request_id).first():
         return request
     raise NotFound("There is no such access request.")
 
@@ -75,6 +79,27 @@ def open_by_due_date(workspace: Workspace, limit: int = 5) -> list[ErasureReques
         requests = model.objects.filter(workspace=workspace, closed_at=None).select_related("workspace")
         found += requests.prefetch_related(model.PERSON).order_by("due_on", "id")[:limit]
     return sorted(found, key=lambda request: request.due_on)[:limit]
+
+
+def awaiting_reminder(workspace: Workspace, today: date) -> list[ErasureRequest | AccessRequest]:
+    near = Q(workspace=workspace, closed_at=None, due_on__lte=today + timedelta(days=max(REMINDER_DAYS)))
+    requests: list[ErasureRequest | AccessRequest] = [
+        *ErasureRequest.objects.filter(near),
+        *AccessRequest.objects.filter(near),
+    ]
+    due = (each for each in requests if each.reminded_for != latest_reminder(each.due_on, today))
+    return sorted(due, key=lambda request: request.due_on)
+
+
+def next_to_approve(request: ErasureRequest) -> ErasureRequest | None:
+    waiting = ErasureRequest.objects.filter(workspace=request.workspace, closed_at=None, status__in=UNAPPROVED)
+    return waiting.exclude(id=request.id).order_by("due_on", "id").first()
+
+
+def usual_regime(workspace: Workspace) -> str:
+    """The law of the latest request, which is likely to be that of the next."""
+    requests = ErasureRequest.objects.filter(workspace=workspace, days=None).order_by("-id")
+    return requests.values_list("regime", flat=True).first() or Regime.GDPR
 
 
 def count_open(workspace: Workspace, due_before: date = date.max) -> int:

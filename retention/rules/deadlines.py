@@ -23,6 +23,7 @@ _PERIODS: dict[str, tuple[relativedelta, relativedelta]] = {
     Regime.CCPA: (relativedelta(days=45), relativedelta(days=90)),
     Regime.PDPL: (relativedelta(days=30), relativedelta(days=60)),
 }
+NAMED_REGIMES = [(each.value, each.label) for each in Regime if each in _PERIODS]
 
 
 def due_date(regime: str, received_on: date, days: int | None = None, *, extended: bool = False) -> date:

@@ -12,6 +12,7 @@ from records.errors import Invalid
 FORMAT = "memory-admin.erasure-receipt"
 VERSION = 1
 ALGORITHM = "Ed25519"
+MAX_BYTES = 1024 * 1024
 
 
 def canonical(document: dict[str, Any]) -> bytes:

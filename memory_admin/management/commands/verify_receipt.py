@@ -8,8 +8,6 @@ from django.core.management import BaseCommand, CommandError
 from records.errors import Problem
 from retention.rules import signing
 
-MAX_BYTES = 1024 * 1024
-
 
 class Command(BaseCommand):
     help = "Checks an erasure receipt's signature. It needs no database and no network."
@@ -26,11 +24,11 @@ class Command(BaseCommand):
             raise CommandError("There is no installation here. Name the issuer's published key with --public-key.")
         try:
             with file.open("rb") as opened:
-                raw = opened.read(MAX_BYTES + 1)
+                raw = opened.read(signing.MAX_BYTES + 1)
         except OSError as error:
             raise CommandError(f"{file}: {error.strerror}.") from None
-        if len(raw) > MAX_BYTES:
-            raise CommandError(f"{file} is over {MAX_BYTES:,} bytes, so it is not a receipt.")
+        if len(raw) > signing.MAX_BYTES:
+            raise CommandError(f"{file} is over {signing.MAX_BYTES:,} bytes, so it is not a receipt.")
         try:
             receipt = signing.verify(raw, (public_key or signing.public_key(settings.RECEIPT_KEY)).strip().lower())
         except Problem as problem:

@@ -14,7 +14,7 @@ from records.models import Customer, ErasedCustomer
 from records.rules.inputs import clean_name, clean_note
 from records.rules.permissions import Permission
 from retention.actions.deadlines import extend_clock, start_clock
-from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
+from retention.models.erasure import UNAPPROVED, UNDER_WAY, AccessRequest, ErasureRequest, ErasureStatus, RequestSubject
 from retention.queries.people import fingerprint_of, kind_of, near_matches
 from retention.queries.requests import for_ids, get_erasure, marks_of
 from retention.rules.mentions import Identifiers
@@ -75,6 +75,8 @@ def open_erasures(
     actor.require(Permission.HANDLE_REQUESTS)
     if len(customers) > MAX_AT_ONCE:
         raise TooLarge(f"customers: more than {MAX_AT_ONCE} ids. Send them in parts.", field="customers")
+    with change(actor) as tx:  # a fault in what they share is said once
+        start_clock(tx, regime, options.get("days"), options.get("received_at"))
     results: list[ErasureRequest | Problem] = []
     for customer in customers:
         try:
@@ -126,7 +128,7 @@ def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureReq
         return request
 
 
-def require_status(request: ErasureRequest, *statuses: str) -> None:
+def require_status(request: ErasureRequest | AccessRequest, *statuses: str) -> None:
     if request.status not in statuses:
         needed = " or ".join(statuses)
         raise Conflict(f"This request is {request.status}; that needs it to be {needed}.", code="wrong_status")

@@ -90,6 +90,8 @@ def _finish(requests: list[ErasureRequest]) -> None:
     for request in requests:
         with _noting_failure(request):
             _take_step(request, issue_receipt)
+            if request.status == ErasureStatus.HELD and _was_released(request):  # since the check
+                enqueue(TASK)
 
 
 def _take_step(request: ErasureRequest, work: Work) -> None:

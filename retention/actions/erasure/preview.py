@@ -28,12 +28,6 @@ class Preview:
     def stores(self) -> list[tuple[Shredder, Tally]]:
         return [(shredder, shredder.count(self.target)) for shredder in SHREDDERS]
 
-    @cached_property
-    def copies(self) -> list[CopyCount]:
-        """Waits for other servers, so it is not for use under the workspace's lock."""
-        subject = self.target.outside
-        return count_copies(self.target.workspace, subject) if subject else []
-
     @property
     def counts(self) -> dict[str, int]:
         return {shredder.name: tally.erasable for shredder, tally in self.stores}
@@ -44,10 +38,17 @@ class Preview:
 
 
 def preview_erasure(request_id: UUID, *, actor: Actor) -> Preview:
-    actor.require(Permission.HANDLE_REQUESTS)
-    request = get_erasure(actor, request_id)
-    require_status(request, *UNAPPROVED)
+    request = _unapproved(request_id, actor)
     return look_ahead(request.workspace, request)
+
+
+def count_outside(request_id: UUID, *, actor: Actor) -> list[CopyCount]:
+    """The rest of the preview. It waits for other servers, so it is apart, and no part of the digest."""
+    request = _unapproved(request_id, actor)
+    if not declared_copies(request.workspace):
+        return []
+    subject = Target(request.workspace, request, identify(request.workspace, _as_given(request))).outside
+    return count_copies(request.workspace, subject) if subject else []
 
 
 def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
@@ -65,6 +66,13 @@ def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
         sorted(each.name for each in declared_copies(workspace)),
     )
     return Preview(target, mentions, digest)
+
+
+def _unapproved(request_id: UUID, actor: Actor) -> ErasureRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    request = get_erasure(actor, request_id)
+    require_status(request, *UNAPPROVED)
+    return request
 
 
 def _as_given(request: ErasureRequest) -> Identifiers:

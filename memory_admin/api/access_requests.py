@@ -1,0 +1,152 @@
+"""Access requests, and links to a customer's own page."""
+
+from uuid import UUID
+
+from django.urls import path
+from rest_framework import serializers
+
+from memory_admin.api import paging, strict
+from memory_admin.api.base import ApiView, Done, Fields, changes, route
+from memory_admin.api.erasures import HANDLE, ClockSerializer, RequestClock, RequestRejection, done, show_clock
+from memory_admin.portal.links import address_of
+from records.actor import Actor
+from records.errors import NotFound
+from records.queries.access import find_customer
+from retention.actions import access_requests, portal_links
+from retention.models.erasure import AccessRequest, AccessStatus
+from retention.queries.requests import access_requests_for, get_access_request
+from retention.rules.deadlines import NAMED_REGIMES
+
+
+class NewAccessRequest(RequestClock):
+    customer = strict.Name()
+
+
+class AccessRequestQuery(paging.PageQuery):
+    status = strict.Choice(AccessStatus.values, required=False)
+    customer = strict.Name(required=False)
+
+
+class LinkOwner(strict.Body):
+    customer = strict.Name()
+
+
+class NewLink(LinkOwner):
+    hours = strict.Integer(min_value=1, max_value=portal_links.MAX_HOURS, default=portal_links.DEFAULT_HOURS)
+    regime = strict.Choice(
+        [value for value, _ in NAMED_REGIMES], required=False, help_text="Of an erasure that they ask for there."
+    )
+
+
+class AccessRequestSerializer(ClockSerializer):
+    status = serializers.ChoiceField(AccessStatus.values)
+    customer = serializers.CharField(allow_null=True, help_text="Null once the customer is deleted.")
+    rejection_reason = serializers.CharField(allow_null=True)
+
+
+class LinkSerializer(serializers.Serializer):
+    url = serializers.CharField(help_text="Whoever has it acts as the customer.")
+    expires_at = serializers.DateTimeField()
+
+
+class RevokedLinksSerializer(serializers.Serializer):
+    revoked = serializers.IntegerField()
+
+
+def show_request(request: AccessRequest) -> Fields:
+    customer = request.customer.external_id if request.customer else None
+    return show_clock(request) | {"customer": customer, "rejection_reason": request.rejection_reason or None}
+
+
+def internal_id(actor: Actor, external_id: str) -> UUID:
+    if customer := find_customer(actor.workspace, external_id):
+        return customer.id
+    raise NotFound("No customer has that id.", field="customer")
+
+
+class AccessView(ApiView):
+    def reply(self, done: Done, body: Fields) -> Fields:
+        return show_request(done.live or get_access_request(self.actor, done.facts["id"]))
+
+
+class AccessRequests(AccessView):
+    @route(
+        "List access requests",
+        query=AccessRequestQuery,
+        replies={200: paging.page_of(AccessRequestSerializer)},
+        needs=HANDLE,
+    )
+    def get(self, query: Fields) -> Fields:
+        lookups = {"status": "status", "customer": "customer__external_id"}
+        wanted = {lookup: query[name] for name, lookup in lookups.items() if name in query}
+        requests = access_requests_for(self.actor).filter(**wanted)
+        return paging.page(self.request, query, requests, show_request, "received_at")
+
+    @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestSerializer}, needs=HANDLE)
+    def post(self, body: Fields) -> Done:
+        return done(201, access_requests.open_access_request(**body, actor=self.actor))
+
+
+class OneAccessRequest(ApiView):
+    @route("Read an access request", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    def get(self, id: UUID) -> Fields:
+        return show_request(get_access_request(self.actor, id))
+
+
+class VerifyAccess(AccessView):
+    @changes("Note that the requester's identity is verified", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    def post(self, id: UUID) -> Done:
+        return done(200, access_requests.verify_access_request(id, actor=self.actor))
+
+
+class ExtendAccess(AccessView):
+    @changes("Extend an access request's due date", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    def post(self, id: UUID) -> Done:
+        return done(200, access_requests.extend_access_request(id, actor=self.actor))
+
+
+class RejectAccess(AccessView):
+    @changes("Reject an access request", body=RequestRejection, replies={200: AccessRequestSerializer}, needs=HANDLE)
+    def post(self, id: UUID, body: Fields) -> Done:
+        return done(200, access_requests.reject_access_request(id, body["reason"], actor=self.actor))
+
+
+class CompleteAccess(AccessView):
+    @changes("Note that the customer has their copy", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    def post(self, id: UUID) -> Done:
+        return done(200, access_requests.complete_access_request(id, actor=self.actor))
+
+
+class Report(ApiView):
+    @route("Read all that is held about the customer", replies={200: {"type": "object"}}, needs=HANDLE)
+    def get(self, id: UUID) -> Fields:
+        return access_requests.answer_access_request(id, actor=self.actor)
+
+
+class Links(ApiView):
+    @route("Make a link to a customer's own page", body=NewLink, replies={201: LinkSerializer}, needs=HANDLE)
+    def post(self, body: Fields) -> Fields:
+        """Each call makes another link, so it takes no `Idempotency-Key`."""
+        customer_id = internal_id(self.actor, body.pop("customer"))
+        link, secret = portal_links.issue_link(customer_id, **body, actor=self.actor)
+        return {"url": address_of(self.request._request, secret), "expires_at": link.expires_at}
+
+
+class RevokeLinks(ApiView):
+    @changes("Revoke a customer's links", body=LinkOwner, replies={200: RevokedLinksSerializer}, needs=HANDLE)
+    def post(self, body: Fields) -> Done:
+        customer_id = internal_id(self.actor, body["customer"])
+        return Done(200, {"revoked": portal_links.revoke_links(customer_id, actor=self.actor)}, [customer_id])
+
+
+urlpatterns = [
+    path("access-requests", AccessRequests.as_view()),
+    path("access-requests/<uuid:id>", OneAccessRequest.as_view()),
+    path("access-requests/<uuid:id>/verify", VerifyAccess.as_view()),
+    path("access-requests/<uuid:id>/extend", ExtendAccess.as_view()),
+    path("access-requests/<uuid:id>/reject", RejectAccess.as_view()),
+    path("access-requests/<uuid:id>/complete", CompleteAccess.as_view()),
+    path("access-requests/<uuid:id>/report", Report.as_view()),
+    path("customer-links", Links.as_view()),
+    path("customer-links/revoke", RevokeLinks.as_view()),
+]

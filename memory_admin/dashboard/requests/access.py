@@ -1,0 +1,67 @@
+"""One access request, and the copy that answers it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from memory_admin.dashboard.requests.forms import RejectionForm
+from memory_admin.dashboard.views import Action, FormPage, MemberView, Page, page
+from memory_admin.portal.report import report_response
+from records.actor import Actor
+from records.rules.permissions import Permission
+from retention.actions import access_requests
+from retention.queries.requests import get_access_request
+
+
+class OfAccessRequest(MemberView):
+    permission = Permission.HANDLE_REQUESTS
+
+    def load(self) -> None:
+        self.access = get_access_request(self.actor, self.kwargs["id"])
+        self.cancel_url = reverse("requests:access", args=[self.access.id])
+
+
+class Detail(OfAccessRequest, Page):
+    template_name = "requests/access.html"
+    permission = Permission.INSPECT
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        records = self.access.customer.records.count() if self.access.customer else 0
+        state = {"verified": "next", "completed": "done"}.get(self.access.status, "ahead")
+        return super().get_context_data(access=self.access, records=records, state=state, **kwargs)
+
+
+class Verify(OfAccessRequest, Action):
+    def act(self) -> str:
+        access_requests.verify_access_request(self.access.id, actor=self.actor)
+        return self.cancel_url
+
+
+class Extend(OfAccessRequest, Action):
+    def act(self) -> str:
+        due_on = access_requests.extend_access_request(self.access.id, actor=self.actor).due_on
+        messages.success(self.request, f"The request is now due on {due_on.day} {due_on:%B %Y}.")
+        return self.cancel_url
+
+
+class Complete(OfAccessRequest, Action):
+    def act(self) -> str:
+        access_requests.complete_access_request(self.access.id, actor=self.actor)
+        return self.cancel_url
+
+
+class Reject(OfAccessRequest, FormPage):
+    title = "Reject the access request"
+    form_class, submit_label, is_destructive = RejectionForm, "Reject the request", True
+
+    def act(self, form: RejectionForm) -> str:
+        access_requests.reject_access_request(self.access.id, form.cleaned_data["reason"], actor=self.actor)
+        return self.cancel_url
+
+
+@page(Permission.HANDLE_REQUESTS)
+def report(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    return report_response(access_requests.answer_access_request(id, actor=actor), request.GET.get("download", ""))

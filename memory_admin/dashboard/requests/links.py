@@ -1,0 +1,84 @@
+"""Giving a customer a link to their own page."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.mail import send_mail
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+
+from memory_admin.dashboard.views import Action, FormPage
+from memory_admin.portal.links import address_of
+from records.queries.customers import get_customer
+from records.rules.permissions import Permission
+from retention.actions.portal_links import DEFAULT_HOURS, MAX_HOURS, issue_link, revoke_links
+from retention.queries.requests import usual_regime
+from retention.rules.deadlines import NAMED_REGIMES
+
+
+class LinkForm(forms.Form):
+    hours = forms.TypedChoiceField(
+        label="Works for",
+        choices=[(1, "An hour"), (24, "A day"), (DEFAULT_HOURS, "7 days"), (MAX_HOURS, "30 days")],
+        coerce=int,
+    )
+    regime = forms.ChoiceField(
+        label="Law", choices=NAMED_REGIMES, help_text="Sets the due date if they ask to be erased there."
+    )
+    send_to = forms.ChoiceField(
+        label="Send it to", required=False, help_text="Agents can change a customer's addresses. Check that it is theirs."
+    )
+
+
+class NewLink(FormPage):
+    template_name = "requests/link.html"
+    permission = Permission.HANDLE_REQUESTS
+    title = "A link to their own page"
+    lead = "There they can see and download what is held, forget or correct a record, and ask to be erased."
+    form_class, submit_label = LinkForm, "Make a link"
+
+    def load(self) -> None:
+        self.customer = get_customer(self.actor, self.kwargs["id"])
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"hours": DEFAULT_HOURS, "regime": usual_regime(self.workspace)}
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        if settings.EMAIL_URL and self.customer.emails:
+            form.fields["send_to"].choices = [("", "Nobody: show it to me"), *((a, a) for a in self.customer.emails)]
+        else:
+            del form.fields["send_to"]
+        return form
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        live = self.customer.portal_links.filter(expires_at__gt=timezone.now()).order_by("-created_at")
+        return super().get_context_data(customer=self.customer, links=live, **kwargs)
+
+    def act(self, form: LinkForm) -> HttpResponse | str:
+        send_to = form.cleaned_data.pop("send_to", "")
+        link, secret = issue_link(self.customer.id, **form.cleaned_data, actor=self.actor)
+        made = {"link": link, "address": address_of(self.request, secret)}
+        if send_to:
+            text = render_to_string("portal/invitation.txt", made | {"workspace": self.workspace})
+            try:
+                send_mail(f"What {self.workspace.name} remembers about you", text, None, [send_to])
+            except (OSError, ValueError):
+                messages.warning(self.request, "The mail could not be sent. Pass the link on yourself.")
+            else:
+                messages.success(self.request, "The link was sent.")
+                return self.request.path
+        return self.render_to_response(self.get_context_data(**made))
+
+
+class Revoke(Action):
+    permission = Permission.HANDLE_REQUESTS
+
+    def act(self) -> str:
+        revoke_links(self.kwargs["id"], actor=self.actor)
+        messages.success(self.request, "No link to this customer's page works any longer.")
+        return reverse("requests:link", args=[self.kwargs["id"]])

@@ -1,0 +1,131 @@
+"""Opening requests: finding the person's ids first, or from a pasted list."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse, reverse_lazy
+from django.utils import timezone
+
+from memory_admin.dashboard.requests.forms import ClockForm, ErasureForm, ManyErasuresForm, SearchForm
+from memory_admin.dashboard.views import FormPage
+from records.errors import Invalid, Problem
+from records.models import Customer
+from records.rules.permissions import Permission
+from retention.actions.access_requests import open_access_request
+from retention.actions.erasure.intake import MAX_IDENTIFIERS, open_erasure, open_erasures
+from retention.models.erasure import RequestSubject
+from retention.queries.people import Candidate, find_person, kind_of, near_matches, with_counts
+from retention.queries.requests import search_requests, usual_regime
+
+
+class Opening(FormPage):
+    permission = Permission.HANDLE_REQUESTS
+    submit_label = "Open the request"
+    cancel_url = reverse_lazy("requests:index")  # type: ignore[assignment]
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"received_at": timezone.localdate(timezone=self.workspace.zone), "regime": usual_regime(self.workspace)}
+
+    def clock(self, form: ClockForm) -> dict[str, Any]:
+        return form.clock(timezone.now(), self.workspace.zone)
+
+
+class OpeningForOnePerson(Opening):
+    """One form with two buttons. "Find" searches and keeps all else, so ticks add up over several searches."""
+
+    template_name = "requests/new.html"
+    input_type = "checkbox"
+
+    def load(self) -> None:
+        self.sent = self.request.POST or self.request.GET
+        self.search = SearchForm(self.sent)
+        self.term = self.search.cleaned_data["q"] if self.search.is_valid() else ""
+        self.found = find_person(self.workspace, self.term) if self.term else []
+        ids = [each for each in map(_as_uuid, self.sent.getlist("customer")[: MAX_IDENTIFIERS + 1]) if each]
+        self.ticked = list(Customer.objects.filter(workspace=self.workspace, id__in=ids).order_by("external_id"))
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return self.get(request) if "find" in request.POST else super().post(request)
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        if "find" not in self.request.POST:
+            return super().get_form_kwargs()
+        return {"initial": self.get_initial() | self.request.POST.dict()}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        near = near_matches(self.workspace, self.term) if self.term and not self.found else []
+        alike = Customer.objects.filter(workspace=self.workspace, external_id__in=near)
+        earlier = [Candidate(each, []) for each in self.ticked]
+        candidates = {each.customer: each for each in (*earlier, *self.found, *(Candidate(c, ["near"]) for c in alike))}
+        return super().get_context_data(
+            candidates=with_counts(list(candidates.values())),
+            earlier_requests=search_requests(self.workspace, self.term)[:3] if self.term else [],
+            **kwargs,
+        )
+
+
+class NewErasure(OpeningForOnePerson):
+    title = "New erasure request"
+    lead = "Nothing is erased until you have seen what would go and approved it."
+    form_class = ErasureForm
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        contacts = form.initial.get("contacts", "").splitlines()
+        # Only an address or a number that led to someone: a mistyped one would be a stranger's.
+        led_to_someone = any("id" not in each.found_in for each in self.found)
+        if led_to_someone and kind_of(self.term) != RequestSubject.Kind.ID and self.term not in contacts:
+            form.initial["contacts"] = "\n".join([*contacts, self.term])
+        return form
+
+    def act(self, form: ErasureForm) -> str:
+        unlisted = form.cleaned_data["unlisted"]
+        ids = [*(each.external_id for each in self.ticked), *unlisted]
+        if not ids:
+            raise Invalid("Find the person, and tick each id that is theirs.")
+        options = {"contacts": form.cleaned_data["contacts"], "insist": bool(unlisted), **self.clock(form)}
+        request = open_erasure(ids, actor=self.actor, **options)
+        return reverse("requests:detail", args=[request.id])
+
+
+class NewAccessRequest(OpeningForOnePerson):
+    title = "New access request"
+    lead = "For someone who asks what is held about them. A person with several ids needs a request for each."
+    form_class = ClockForm
+    input_type = "radio"
+    cancel_url = reverse_lazy("requests:access_index")  # type: ignore[assignment]
+
+    def act(self, form: ClockForm) -> str:
+        if len(self.ticked) != 1:
+            raise Invalid("Find the person, and choose their id.")
+        request = open_access_request(self.ticked[0].external_id, actor=self.actor, **self.clock(form))
+        return reverse("requests:access", args=[request.id])
+
+
+class NewErasures(Opening):
+    template_name = "requests/new_many.html"
+    title = "Erasure requests from a list"
+    lead = "Each request is still previewed and approved by itself."
+    submit_label = "Open the requests"
+    form_class = ManyErasuresForm
+
+    def act(self, form: ManyErasuresForm) -> HttpResponse | str:
+        ids, options = form.cleaned_data["customers"], {"insist": form.cleaned_data["insist"], **self.clock(form)}
+        results = open_erasures(ids, actor=self.actor, **options)
+        refused = [(each, result) for each, result in zip(ids, results, strict=True) if isinstance(result, Problem)]
+        if opened := len(ids) - len(refused):
+            messages.success(self.request, f"{opened:,} request{'s were' if opened > 1 else ' was'} opened.")
+        if not refused:
+            return reverse("requests:index", query={"status": "open"})
+        # The refused ids stay in the form, to be mended and sent again.
+        left = ManyErasuresForm(initial=self.request.POST.dict() | {"customers": "\n".join(dict(refused))})
+        return self.render_to_response(self.get_context_data(form=left, refused=refused))
+
+
+def _as_uuid(text: str) -> UUID | None:
+    try:
+        return UUID(text)
+    except ValueError:
+        return None

@@ -1,0 +1,58 @@
+"""An erasure's progress and counts, in the form in which pages show them."""
+
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db import connection
+
+from retention.actions.erasure.shredders import SHREDDERS
+from retention.models.erasure import ErasureRequest, ErasureStatus, Step
+
+
+class Approval(NamedTuple):
+    kind: str
+    id: UUID | None
+    at: datetime
+
+
+class JobStep(NamedTuple):
+    name: str
+    label: str
+    state: str  # done, running, waiting or ahead
+
+
+class StoreRow(NamedTuple):
+    name: str
+    label: str
+    description: str
+    count: int
+    held: int
+
+
+def approvals_of(request: ErasureRequest) -> list[Approval]:
+    return [
+        Approval(each["kind"], each["id"] and UUID(each["id"]), datetime.fromisoformat(each["at"]))
+        for each in request.approvals
+    ]
+
+
+def job_steps(request: ErasureRequest) -> list[JobStep]:
+    steps = [each for each in Step if each != Step.PURGE or connection.vendor == "sqlite"]
+    if not request.approved_at:
+        return [JobStep(each.value, each.label, "ahead") for each in steps]
+    current = request.step if request.step in steps else Step.RECEIPT
+    position = steps.index(Step(current)) if request.step else len(steps)
+    active = "waiting" if request.status == ErasureStatus.WAITING or request.error else "running"
+    return [
+        JobStep(each.value, each.label, "done" if number < position else active if number == position else "ahead")
+        for number, each in enumerate(steps)
+    ]
+
+
+def store_rows(counts: dict[str, int], held: dict[str, int]) -> list[StoreRow]:
+    return [
+        StoreRow(each.name, each.label, each.description, counts[each.name], held.get(each.name, 0))
+        for each in SHREDDERS
+        if each.name in counts
+    ]

@@ -1,0 +1,60 @@
+"""The small parts that the pages of requests, receipts and reports share."""
+
+from datetime import date, datetime
+
+from django import template
+from django.template.defaultfilters import pluralize
+
+from memory_admin.dashboard.templatetags.ui import badge
+from memory_admin.portal.wording import ENDINGS, ORIGINS
+from retention.models.erasure import AccessRequest, ErasureRequest
+from retention.rules.deadlines import REMINDER_DAYS
+
+register = template.Library()
+
+TONES = {
+    "received": "yellow",
+    "verified": "blue",
+    "running": "blue",
+    "waiting": "orange",
+    "held": "purple",
+    "completed": "green",
+}
+
+
+@register.filter
+def request_badge(status: str) -> str:
+    return badge(status.capitalize(), TONES.get(status, "grey"))
+
+
+@register.filter
+def time_left(request: ErasureRequest | AccessRequest) -> str:
+    """For an open request, how long until it is due; for a completed one, whether that was in time."""
+    if request.closed_at:
+        is_late = request.days_left(request.closed_at.astimezone(request.workspace.zone).date()) < 0
+        return badge("Closed late") if is_late else ""
+    days = request.days_left()
+    if days < 0:
+        return badge(f"{-days} day{pluralize(-days)} overdue", "red", "alert-circle")
+    if days == 0:
+        return badge("Due today", "orange", "clock")
+    label = f"{days} day{pluralize(days)} left"
+    return badge(label, "orange", "clock") if days <= max(REMINDER_DAYS) else badge(label)
+
+
+@register.filter
+def from_iso(text: str | None) -> date | None:
+    """Receipts and reports are JSON, so their times are text."""
+    if not text:
+        return None
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
+
+
+@register.filter
+def origin(authority: str) -> str:
+    return ORIGINS[authority]
+
+
+@register.filter
+def ending(status: str) -> str:
+    return ENDINGS.get(status, "")

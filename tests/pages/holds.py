@@ -1,0 +1,30 @@
+from django.utils import timezone
+
+from records.rules.permissions import Permission
+from retention.actions.holds import place_hold, release_hold
+from retention.models import Hold
+from tests.pages import ARABIC, FORMULA, MARKUP, Visit
+
+MANAGE = Permission.MANAGE_HOLDS
+
+
+def visits(scene):
+    officer, record = scene.actor("privacy_officer"), scene.write(MARKUP, text=f"{ARABIC} {MARKUP}")
+    on_record = place_hold(MARKUP, record_id=record.id, actor=officer)
+    place_hold(f"{ARABIC} {MARKUP}", customer=MARKUP, actor=officer)
+    release_hold(place_hold(FORMULA, customer=MARKUP, actor=officer).id, actor=officer)
+    return [
+        Visit("holds:index"),
+        Visit("holds:new", permission=MANAGE, query=f"customer={record.customer_id}"),
+        Visit("holds:new", permission=MANAGE, query=f"record={record.id}"),
+        Visit("holds:new", permission=MANAGE, post={"customer": MARKUP, "reason": MARKUP}),
+        Visit("holds:release", {"id": on_record.id}, MANAGE),
+        Visit("holds:release", {"id": on_record.id}, MANAGE, post={}),
+    ]
+
+
+def grow(scene, count):
+    customer, now = scene.customer(MARKUP), timezone.now()
+    Hold.objects.bulk_create(
+        Hold(workspace=scene.workspace, customer_id=customer.id, reason="Dispute", placed_at=now) for _ in range(count)
+    )
