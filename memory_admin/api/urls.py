@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
 from memory_admin.api import (
+    access_requests,
     audit,
     batch,
     cases,
@@ -34,6 +35,7 @@ urlpatterns = [
     *sources.urlpatterns,
     *extraction.urlpatterns,
     *erasures.urlpatterns,
+    *access_requests.urlpatterns,
     *holds.urlpatterns,
     *policies.urlpatterns,
     *quarantines.urlpatterns,

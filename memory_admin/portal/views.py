@@ -94,7 +94,9 @@ class Forget(OwnPage):
     def post(self, request: HttpRequest, id: Any) -> HttpResponse:
         done = forget(id, actor=self.actor)
         if done.held:
-            messages.success(request, "It is no longer used. We have to keep it for now, and will delete it when we may.")
+            messages.success(
+                request, "It is no longer used. We have to keep it for now, and will delete it when we may."
+            )
         else:
             messages.success(request, "It is forgotten, and deleted for good.")
         return redirect(self.home)

@@ -72,7 +72,9 @@ class HoldTable(Table):
 
     def render_status(self, record: Any) -> str:
         if record.released_at:
-            return format_html('<span class="text-nowrap">{} {}</span>', ui.badge("Released"), ui.day(record.released_at))
+            return format_html(
+                '<span class="text-nowrap">{} {}</span>', ui.badge("Released"), ui.day(record.released_at)
+            )
         return ui.badge("In force", "purple", "gavel")
 
     def render_release(self, record: Any) -> str:

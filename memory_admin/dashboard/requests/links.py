@@ -30,7 +30,9 @@ class LinkForm(forms.Form):
         label="Law", choices=NAMED_REGIMES, help_text="Sets the due date if they ask to be erased there."
     )
     send_to = forms.ChoiceField(
-        label="Send it to", required=False, help_text="Agents can change a customer's addresses. Check that it is theirs."
+        label="Send it to",
+        required=False,
+        help_text="Agents can change a customer's addresses. Check that it is theirs.",
     )
 
 
