@@ -96,6 +96,7 @@ class Migration(migrations.Migration):
             name='PortalLink',
             fields=[
                 ('id', models.UUIDField(default=records.models.columns.new_id, editable=False, primary_key=True, serialize=False)),
+                ('regime', models.CharField(choices=[('gdpr', 'GDPR'), ('ccpa', 'CCPA'), ('pdpl', 'Saudi PDPL'), ('custom', 'A number of days')], default='gdpr', max_length=10)),
                 ('created_by', models.UUIDField(null=True)),
                 ('created_at', models.DateTimeField()),
                 ('expires_at', models.DateTimeField()),
