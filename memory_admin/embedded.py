@@ -26,7 +26,8 @@ def running_jobs() -> Iterator[None]:
         without_gossip=True,
         without_mingle=True,
     )
-    beat = EmbeddedService(app, thread=True, max_interval=5)
+    # Unlike the `beat` command, the embedded one ignores the setting, and would keep its schedule in a file.
+    beat = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
     beat.start()
     pick_up.delay()
