@@ -1,0 +1,85 @@
+"""What the product should remember, in as few lines as say it, and with none of the product's code."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(eq=False)
+class Memory:
+    id: object
+    word: str  # its text, found nowhere else
+    customer: str
+    purpose: str
+    case: str
+    category: str
+    authority: str
+    start: datetime
+    stored: datetime
+    end: datetime | None = None
+    key: str = ""
+    state: str = "accepted"
+    verified: bool = False
+    inputs: set = field(default_factory=set)
+    successor: "Memory | None" = None
+    stale: bool = False
+    quarantined: bool = False
+    hidden: bool = False
+    doomed: datetime | None = None  # from when it is deleted, once no hold keeps it
+
+    @property
+    def slot(self):
+        return self.key and (self.customer, self.purpose, self.case, self.category, self.key)
+
+    def is_valid(self, at):
+        return self.state == "accepted" and self.start <= at and (self.end is None or at < self.end)
+
+    def is_served(self, at):
+        return self.is_valid(at) and not (self.stale or self.quarantined or self.hidden)
+
+
+class Reference:
+    def __init__(self):
+        self.memories = []
+        self.deleted = []
+        self.holds = {}  # by id: a customer or a memory
+        self.erased = set()
+
+    def recall(self, customer, purpose, case, at):
+        scope = [m for m in self.memories if m.customer == customer and m.purpose in (purpose, "general")]
+        return {m.id for m in scope if m.case in (case, "") and m.is_served(at) and customer not in self.erased}
+
+    def holder(self, slot, now):
+        return next((m for m in self.memories if slot and m.slot == slot and m.is_valid(now)), None)
+
+    def derived(self, roots):
+        found = set(roots)
+        while more := {m for m in self.memories if m.inputs & found} - found:
+            found |= more
+        return found - set(roots)
+
+    def reach_of_forgetting(self, memory):
+        versions = {memory}
+        while more := {m for m in self.memories if m.successor in versions} - versions:
+            versions |= more
+        return versions | self.derived(versions)
+
+    def is_held(self, memory):
+        return any(target in (memory, memory.customer) for target in self.holds.values())
+
+    def disturb(self, memory):
+        for each in self.derived({memory}):
+            each.stale = True
+
+    def delete(self, roots, now):
+        for memory in set(roots) | self.derived(roots):
+            if self.is_held(memory):
+                memory.hidden, memory.doomed = True, min(memory.doomed or now, now)
+                continue
+            self.memories.remove(memory)
+            self.deleted.append(memory)
+            for earlier in self.memories:
+                if earlier.successor is memory:
+                    earlier.successor = memory.successor
+
+    def run_jobs(self, now):
+        self.delete({m for m in self.memories if m.doomed and m.doomed <= now and not self.is_held(m)}, now)
