@@ -93,6 +93,8 @@ class Promises(RuleBasedStateMachine):
     def begin(self, first):
         for each in first:
             self.write(**each)
+        for choice in range(3):
+            self.summarise(choice)
 
     @rule(**writes)
     def write(self, scope, kind, days):
