@@ -1,9 +1,101 @@
 """Where allauth's defaults do not suit a closed system."""
 
+import base64
+import logging
+import time
+from typing import Any
+
+from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
-from django.http import HttpRequest
+from allauth.account.authentication import get_authentication_records
+from allauth.mfa.adapter import DefaultMFAAdapter
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialLogin
+from cryptography.fernet import Fernet
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from memory_admin.accounts.actions import note_for_each_workspace
+from memory_admin.accounts.invitations import admit_invited
+from memory_admin.accounts.links import absolute, password_reset_path
+from memory_admin.accounts.models import User
+
+logger = logging.getLogger(__name__)
+
+UNSPOKEN = ("logged_in.txt", "logged_out.txt", "account_connected.txt")  # the next page says as much
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "The e-mail address or the password is wrong.",
+        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, then try again.",
+    }
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
+        return super().authenticate(request, **credentials) if settings.PASSWORD_SIGN_IN else None
+
+    def post_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse:
+        note_for_each_workspace(user, "member.signed_in")
+        return super().post_login(request, user, **options)
+
+    def is_reauthentication_required(self, *, app: str) -> bool:
+        """Signing in counts as proof for a while, and single sign-on may leave a user nothing else to prove it by."""
+        since = time.time() - app_settings.REAUTHENTICATION_TIMEOUT
+        is_fresh = any(proof["at"] > since for proof in get_authentication_records(self.request))
+        can_prove = bool(self.get_reauthentication_methods(self.request.user))
+        return can_prove and not is_fresh and super().is_reauthentication_required(app=app)
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("settings:account")
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return absolute(self.request, password_reset_path(key))
+
+    def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
+        try:
+            super().send_password_reset_mail(user, email, context)
+        except OSError as error:  # an error page would tell a stranger that the address has an account
+            logger.error("A password reset could not be mailed: %s", type(error).__name__)
+
+    def add_message(self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kw: Any) -> None:
+        if not message_template.endswith(UNSPOKEN):
+            super().add_message(request, level, message_template, *args, **kw)
+
+
+class SecondFactorAdapter(DefaultMFAAdapter):
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "cannot_delete_authenticator": "One of your workspaces requires two-step sign-in, so it stays on.",
+        "incorrect_code": "That code is wrong, or was already used.",
+    }
+
+    def encrypt(self, text: str) -> str:
+        return _cipher().encrypt(text.encode()).decode()
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return _cipher().decrypt(encrypted_text).decode()
+
+    def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
+        return not authenticator.user.memberships.filter(workspace__require_totp=True).exists()
+
+
+def _cipher() -> Fernet:
+    """Its key comes from the installation's secret, which a copy of the database does not hold."""
+    return Fernet(base64.urlsafe_b64encode(salted_hmac("second-factor", "v1", algorithm="sha256").digest()))
+
+
+class SingleSignOnAdapter(DefaultSocialAccountAdapter):
+    def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
+        """A stranger gets in only if the provider vouches for an address that was invited."""
+        if sociallogin.is_existing:
+            return
+        name = str(sociallogin.account.get_provider_account().get_user_data().get("name") or "")
+        for address in sociallogin.email_addresses:
+            if address.verified and (user := admit_invited(address.email, name)):
+                sociallogin.connect(request, user)
+                return

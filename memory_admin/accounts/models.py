@@ -36,6 +36,7 @@ class Membership(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=20, choices=MemberRole.choices)
     left_at = models.DateTimeField(null=True, blank=True)  # the row stays, so that the audit log can name them
+    hides_checklist = models.BooleanField(default=False)
 
     objects = CurrentMemberships()
     past_and_present = models.Manager["Membership"]()

@@ -1,5 +1,7 @@
 """Settings for sign-in and pages."""
 
+from operator import attrgetter
+
 import environ
 from csp.constants import NONE, SELF
 
@@ -69,3 +71,35 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Memory Admin] "
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_USER_DISPLAY = attrgetter("display_name")
+ACCOUNT_FORMS = {"login": "memory_admin.accounts.forms.SignInForm"}
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+INVITATION_DAYS = 7
+
+MFA_ADAPTER = "memory_admin.accounts.adapters.SecondFactorAdapter"
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "Memory Admin"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # an invitation's link may have been passed on by hand
+
+OIDC_ISSUER = _env.str("MEMORY_ADMIN_OIDC_ISSUER", "").rstrip("/")
+PASSWORD_SIGN_IN = not (OIDC_ISSUER and _env.bool("MEMORY_ADMIN_OIDC_ONLY", False))
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"] if PASSWORD_SIGN_IN else ["mfa"]
+SOCIALACCOUNT_ADAPTER = "memory_admin.accounts.adapters.SingleSignOnAdapter"
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
+if OIDC_ISSUER:
+    SOCIALACCOUNT_PROVIDERS = {
+        "openid_connect": {
+            "APP": {
+                "provider_id": "sso",
+                "name": _env.str("MEMORY_ADMIN_OIDC_NAME", "single sign-on"),
+                "client_id": _env.str("MEMORY_ADMIN_OIDC_CLIENT_ID"),
+                "secret": _env.str("MEMORY_ADMIN_OIDC_CLIENT_SECRET"),
+                "settings": {
+                    "server_url": OIDC_ISSUER,
+                    "oauth_pkce_enabled": True,
+                    "verified_email": _env.bool("MEMORY_ADMIN_OIDC_TRUST_EMAIL", False),
+                },
+            }
+        }
+    }

@@ -8,9 +8,9 @@ from django.http import HttpRequest
 
 from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.counts import count_up_to
-from records.models import Record, Workspace
+from records.models import Workspace
+from records.queries.queue import candidates
 from records.rules.permissions import Permission
-from records.rules.vocabulary import Status
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Link:
 
 
 def _waiting_for_review(workspace: Workspace) -> int:
-    return count_up_to(Record.objects.filter(workspace=workspace).with_status(Status.CANDIDATE))
+    return count_up_to(candidates(workspace))
 
 
 SECTIONS = [
@@ -42,8 +42,8 @@ SECTIONS = [
 SETTINGS = [
     Link("Write policy", "settings:index"),
     Link("Fields", "settings:fields", areas=("settings:field_new", "settings:field")),
-    Link("Keys", "settings:keys", areas=("settings:key_new", "settings:key_revoke"), permission=Permission.ADMINISTER),
-    Link("Team", "settings:team", areas=("settings:invite",)),
+    Link("Keys", "settings:keys", areas=("settings:key_new",), permission=Permission.ADMINISTER),
+    Link("Team", "settings:team", areas=("settings:invite", "settings:member")),
     Link("Connectors", "connectors:index", areas=("connectors",)),
     Link("Import", "imports:index", areas=("imports",), permission=Permission.IMPORT),
     Link("Workspace", "settings:workspace", permission=Permission.ADMINISTER),

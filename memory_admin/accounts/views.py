@@ -1,0 +1,79 @@
+"""The pages of signing in that allauth does not bring."""
+
+from typing import Any
+
+from allauth.account.utils import get_next_redirect_url, perform_login
+from allauth.account.views import LoginView, PasswordResetView
+from allauth.socialaccount.adapter import get_adapter
+from allauth.socialaccount.helpers import render_authentication_error
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from requests import RequestException
+
+from memory_admin.accounts import invitations
+from memory_admin.accounts.forms import JoinForm
+from memory_admin.accounts.models import User
+from memory_admin.accounts.session import seat_of, switch_workspace
+from records.errors import Problem
+
+
+def ways_in(request: HttpRequest) -> dict[str, Any]:
+    providers = get_adapter().list_providers(request)
+    return {"provider": providers[0] if providers else None, "has_passwords": settings.PASSWORD_SIGN_IN}
+
+
+class SignIn(LoginView):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | ways_in(self.request)
+
+
+class ForgottenPassword(PasswordResetView):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {"has_mail": bool(settings.EMAIL_URL)}
+
+
+@require_GET
+def single_sign_on(request: HttpRequest) -> HttpResponse:
+    """A link, since the CSP stops a form whose answer leads to another host."""
+    provider = ways_in(request)["provider"]
+    if not provider:
+        raise Http404
+    try:
+        return provider.redirect(request, "login", get_next_redirect_url(request))
+    except RequestException as error:
+        return render_authentication_error(request, provider, exception=error)
+
+
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """An invitation's link. Opening it changes nothing."""
+    invitation = invitations.open_invitation(secret)
+    if not invitation:
+        return render(request, "account/invitation_gone.html", status=404)
+    invited = User.objects.filter(email=invitation.email).first()
+    form = JoinForm(request.POST if request.method == "POST" else None)
+    try:
+        if form.is_bound and invited and request.user == invited:
+            invitations.accept(invitation, invited)
+            switch_workspace(request, invitation.workspace)
+            return redirect("overview:index")
+        if not invited and settings.PASSWORD_SIGN_IN and request.user.is_anonymous and form.is_valid():
+            return perform_login(request, invitations.accept_as_new_user(invitation, **form.cleaned_data))
+    except Problem as problem:
+        return render(request, "400.html", {"detail": problem.detail}, status=problem.status)
+    context = {"invitation": invitation, "invited": invited, "form": form}
+    return render(request, "account/join.html", context | ways_in(request))
+
+
+@login_required
+@require_POST
+def switch(request: HttpRequest) -> HttpResponse:
+    """Not a guarded page: the workspace being left may be one that asks for a second factor first."""
+    seat = seat_of(request)
+    for membership in seat.memberships if seat else []:
+        if membership.workspace.slug == request.POST.get("workspace"):
+            switch_workspace(request, membership.workspace)
+            return redirect("overview:index")
+    raise Http404

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from memory_admin.accounts.actions import clean_email, issue_password_reset, reset_second_factor
+from memory_admin.accounts.links import password_reset_path
+from memory_admin.accounts.models import Membership
+from memory_admin.management.base import ProductCommand
+from records.actor import Actor
+
+
+class Command(ProductCommand):
+    help = "Prints a link with which a member who is locked out chooses a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument("--two-step", action="store_true", help="also turn off their two-step sign-in")
+
+    def handle(self, *, email: str, two_step: bool, **_: Any) -> None:
+        memberships = Membership.objects.filter(user__email=clean_email(email)).select_related("workspace")
+        if not memberships:
+            raise CommandError(f"No workspace has a member {email}.")
+        for membership in memberships:  # so that each workspace's audit log shows it
+            actor = Actor.system(membership.workspace)
+            key = issue_password_reset(membership.user_id, actor=actor)
+            if two_step:
+                reset_second_factor(membership.user_id, actor=actor)
+        self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + password_reset_path(key))
