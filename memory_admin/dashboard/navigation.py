@@ -42,8 +42,8 @@ SECTIONS = [
 SETTINGS = [
     Link("Write policy", "settings:index"),
     Link("Fields", "settings:fields", areas=("settings:field_new", "settings:field")),
-    Link("Keys", "settings:keys", areas=("settings:key_new",), permission=Permission.ADMINISTER),
-    Link("Team", "settings:team", areas=("settings:invite", "settings:member")),
+    Link("Keys", "settings:keys", areas=("settings:key_new", "settings:key"), permission=Permission.ADMINISTER),
+    Link("Team", "settings:team", areas=("settings:invite", "settings:member", "settings:member_reset_password")),
     Link("Connectors", "connectors:index", areas=("connectors",)),
     Link("Import", "imports:index", areas=("imports",), permission=Permission.IMPORT),
     Link("Workspace", "settings:workspace", permission=Permission.ADMINISTER),

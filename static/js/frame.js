@@ -72,7 +72,17 @@ document.addEventListener("htmx:responseError", ({ detail }) => {
 });
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached.", "red"));
 
+// data-shown-if="kind=choice" shows a part of a form only while that field has that value.
+function showWhatApplies() {
+  for (const part of document.querySelectorAll("[data-shown-if]")) {
+    const [name, value] = part.dataset.shownIf.split("=");
+    part.hidden = part.closest("form").elements[name].value !== value;
+  }
+}
+document.addEventListener("change", showWhatApplies);
+
 htmx.onLoad(async (root) => {
+  showWhatApplies();
   // The CSP forbids style attributes, so a bar's place and length arrive as data, in per cent.
   for (const bar of root.querySelectorAll("[data-width]")) bar.style.width = `${bar.dataset.width}%`;
   for (const bar of root.querySelectorAll("[data-left]")) bar.style.left = `${bar.dataset.left}%`;

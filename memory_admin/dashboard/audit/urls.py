@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from memory_admin.dashboard.audit import views
 
 app_name = "audit"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.AuditLog.as_view(), name="index"),
+    path("verify/", views.Verify.as_view(), name="verify"),
+]

@@ -84,6 +84,11 @@ def user_block(text: Any) -> str:
     return format_html('<div class="user-block" dir="auto">{}</div>', text)
 
 
+def explained(label: str, explanation: str) -> str:
+    """The label of a radio button, with a line that says what choosing it means."""
+    return format_html('{} <span class="explanation">{}</span>', label, explanation)
+
+
 @register.filter
 def pretty_json(value: Any) -> str:
     return format_html('<pre class="code-block" dir="ltr">{}</pre>', json.dumps(value, ensure_ascii=False, indent=2))

@@ -1,0 +1,182 @@
+"""Members and invitations."""
+
+from typing import Any
+
+import django_filters as filters
+import django_tables2 as tables
+from allauth.mfa.models import Authenticator
+from allauth.mfa.utils import is_mfa_enabled
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.mail import send_mail
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import reverse, reverse_lazy
+from django.utils.html import format_html
+
+from memory_admin.accounts import actions, invitations
+from memory_admin.accounts.links import absolute, password_reset_path
+from memory_admin.accounts.models import Membership
+from memory_admin.dashboard.lists import ListPage
+from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
+from memory_admin.dashboard.templatetags import ui
+from memory_admin.dashboard.views import Action, FormPage
+from records.rules.permissions import MemberRole, Permission
+
+ROLES = {
+    MemberRole.VIEWER: "Reads records, requests and the audit log, and changes nothing.",
+    MemberRole.REVIEWER: "Also decides on candidates, and corrects and forgets records.",
+    MemberRole.PRIVACY_OFFICER: "Also handles erasure and access requests, and legal holds.",
+    MemberRole.ADMINISTRATOR: "Also sets policies, fields, keys and the team.",
+}
+
+
+class MemberTable(Table):
+    name = PlainValueColumn(accessor="user__display_name", verbose_name="Name", orderable=True, order_by="user__name")
+    email = TextColumn(accessor="user__email", verbose_name="E-mail address", orderable=True)
+    role = tables.Column(orderable=True)
+    has_totp = PlainValueColumn("Two-step sign-in")
+    last_login = TimeColumn("Last signed in", accessor="user__last_login", relative=True, default="Never")
+
+    def render_name(self, record: Membership, value: str) -> str:
+        if not self.may_edit:
+            return ui.user_text(value)
+        url = reverse("settings:member", args=[record.user_id])
+        return format_html('<a class="fw-medium" href="{}">{}</a>', url, ui.user_text(value))
+
+    def render_has_totp(self, value: bool) -> str:
+        return ui.badge("On", "green", "shield-check") if value else ui.badge("Off")
+
+
+class MemberFilter(filters.FilterSet):
+    q = filters.CharFilter(method="named", label="Name or address")
+    role = filters.ChoiceFilter(choices=MemberRole.choices, label="Role", empty_label="Any")
+
+    def named(self, members: QuerySet[Membership], _: str, words: str) -> QuerySet[Membership]:
+        return members.filter(Q(user__name__icontains=words) | Q(user__email__icontains=words))
+
+
+class Team(ListPage):
+    template_name = "settings/team.html"
+    title = "Team"
+    lead = "Who can open this workspace, and what each may do in it."
+    table_class = MemberTable
+    filterset_class = MemberFilter
+
+    def get_queryset(self) -> QuerySet[Membership]:
+        totp = Authenticator.objects.filter(user=OuterRef("user"), type=Authenticator.Type.TOTP)
+        members = Membership.objects.filter(workspace=self.workspace).select_related("user")
+        return members.annotate(has_totp=Exists(totp)).order_by("user__email")
+
+    def get_table(self, rows: Any) -> tables.Table:
+        table = super().get_table(rows)
+        table.may_edit = self.actor.can(Permission.ADMINISTER)
+        return table
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(
+        choices=[(role.value, ui.explained(role.label, text)) for role, text in ROLES.items()],
+        initial=MemberRole.REVIEWER,
+        widget=forms.RadioSelect,
+    )
+
+
+class InvitationForm(RoleForm):
+    field_order = ["email", "role"]
+    email = forms.EmailField(label="E-mail address")
+
+
+class Invite(FormPage):
+    title = "Invite someone"
+    permission = Permission.ADMINISTER
+    form_class = InvitationForm
+    submit_label = "Invite"
+    cancel_url = reverse_lazy("settings:team")
+
+    def act(self, form: InvitationForm) -> HttpResponse | str:
+        invitation, secret = invitations.invite(**form.cleaned_data, actor=self.actor)
+        link = absolute(self.request, reverse("account_join", args=[secret]))
+        why = "This installation sends no mail"
+        if settings.EMAIL_URL:
+            inviter = actions.get_member(self.workspace, self.request.user.pk).user.display_name
+            context = {"invitation": invitation, "link": link, "inviter": inviter}
+            text = render_to_string("account/email/invitation.txt", context)
+            try:
+                send_mail(f"Join {self.workspace.name} in Memory Admin", text, None, [invitation.email])
+            except OSError:
+                why = "The mail server did not take the message"
+            else:
+                messages.success(self.request, f"An invitation is on its way to {invitation.email}.")
+                return "settings:team"
+        advice = f"{why}, so pass this on to {invitation.email}. It works once, for {settings.INVITATION_DAYS} days."
+        return _show_link(self.request, "Invitation link", link, advice)
+
+
+class Withdraw(Action):
+    permission = Permission.ADMINISTER
+
+    def act(self) -> str:
+        invitations.withdraw_invitation(self.kwargs["id"], actor=self.actor)
+        messages.success(self.request, "The invitation's link no longer works.")
+        return "settings:team"
+
+
+class MemberPage(FormPage):
+    template_name = "settings/member.html"
+    title = "Member"
+    permission = Permission.ADMINISTER
+    form_class = RoleForm
+    cancel_url = reverse_lazy("settings:team")
+
+    def load(self) -> None:
+        self.member = actions.get_member(self.workspace, self.kwargs["id"])
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"role": self.member.role}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(
+            member=self.member.user,
+            has_totp=is_mfa_enabled(self.member.user),
+            has_passwords=settings.PASSWORD_SIGN_IN,
+            **kwargs,
+        )
+
+    def act(self, form: RoleForm) -> str:
+        member = actions.change_role(self.member.user_id, form.cleaned_data["role"], actor=self.actor)
+        messages.success(self.request, f"{member.user.display_name} is now {member.get_role_display().lower()}.")
+        return "settings:team"
+
+
+class Remove(Action):
+    permission = Permission.ADMINISTER
+
+    def act(self) -> str:
+        member = actions.remove_member(self.kwargs["id"], actor=self.actor)
+        messages.success(self.request, f"{member.user.display_name} can no longer open {self.workspace.name}.")
+        return "overview:index" if member.user_id == self.actor.id else "settings:team"
+
+
+class ResetPassword(Action):
+    permission = Permission.ADMINISTER
+
+    def act(self) -> HttpResponse:
+        link = absolute(self.request, password_reset_path(actions.issue_password_reset(self.kwargs["id"], actor=self.actor)))
+        advice = "Whoever has this can choose the member's password, so hand it to them alone. It works once, for a day."
+        return _show_link(self.request, "Password reset link", link, advice)
+
+
+class ResetSecondFactor(Action):
+    permission = Permission.ADMINISTER
+
+    def act(self) -> None:
+        user = actions.reset_second_factor(self.kwargs["id"], actor=self.actor)
+        messages.success(self.request, f"{user.display_name} can sign in without a code, and set it up anew.")
+
+
+def _show_link(request: HttpRequest, title: str, link: str, advice: str) -> HttpResponse:
+    return render(request, "settings/link.html", {"view": {"title": title}, "link": link, "advice": advice})
