@@ -92,7 +92,7 @@ def _cipher() -> Fernet:
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         """A stranger gets in only if the provider vouches for an address that was invited."""
-        if sociallogin.is_existing:
+        if sociallogin.is_existing and not sociallogin.user.is_unclaimed:
             return
         name = str(sociallogin.account.get_provider_account().get_user_data().get("name") or "")
         for address in sociallogin.email_addresses:

@@ -88,12 +88,13 @@ def admit_invited(email: str, name: str) -> User | None:
 
 
 def _create_user(email: str, name: str, password: str | None, *, verified: bool) -> User:
-    user, is_new = User.objects.get_or_create(email=email, defaults={"name": name})
-    if not is_new:
+    user, is_new = User.objects.select_for_update().get_or_create(email=email)
+    if not (is_new or user.is_unclaimed):
         raise Conflict("This address already has an account. Sign in, then open the link again.")
+    user.name = name
     user.set_password(password)
     user.save()
-    EmailAddress.objects.create(user=user, email=email, verified=verified, primary=True)
+    EmailAddress.objects.update_or_create(user=user, email=email, defaults={"verified": verified, "primary": True})
     return user
 
 

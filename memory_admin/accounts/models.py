@@ -25,6 +25,11 @@ class User(AbstractBaseUser):
     def display_name(self) -> str:
         return self.name or self.email
 
+    @property
+    def is_unclaimed(self) -> bool:
+        """Only a name that a loaded export brought along: it opens nothing, and nobody has used it."""
+        return not (self.last_login or self.has_usable_password() or self.memberships.exists())
+
 
 class CurrentMemberships(models.Manager["Membership"]):
     def get_queryset(self) -> models.QuerySet["Membership"]:

@@ -52,7 +52,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.open_invitation(secret)
     if not invitation:
         return render(request, "account/invitation_gone.html", status=404)
-    invited = User.objects.filter(email=invitation.email).first()
+    invited = next((user for user in User.objects.filter(email=invitation.email) if not user.is_unclaimed), None)
     form = JoinForm(request.POST if request.method == "POST" else None)
     try:
         if form.is_bound and invited and request.user == invited:

@@ -1,6 +1,9 @@
 from django.urls import path
 
-from memory_admin.dashboard.views import Page
+from memory_admin.dashboard.overview import views
 
 app_name = "overview"
-urlpatterns = [path("", Page.as_view(template_name="base.html", title="Overview"), name="index")]
+urlpatterns = [
+    path("", views.Overview.as_view(), name="index"),
+    path("checklist/", views.ToggleChecklist.as_view(), name="checklist"),
+]

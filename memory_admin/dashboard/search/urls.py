@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from memory_admin.dashboard.search.views import Search
 
 app_name = "search"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("", Search.as_view(), name="index")]

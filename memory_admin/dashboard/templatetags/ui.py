@@ -11,6 +11,7 @@ from uuid import UUID
 
 from django import template
 from django.contrib.staticfiles import finders
+from django.template.defaultfilters import pluralize
 from django.templatetags.static import static
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
@@ -70,6 +71,14 @@ def status_badge(status: str) -> str:
 def authority_badge(authority: str) -> str:
     label = Authority(authority).label
     return format_html('<span class="badge badge-plain">{}{}</span>', icon(AUTHORITY_ICONS[authority]), label)
+
+
+@register.filter
+def due_badge(days_left: int) -> str:
+    days = f"{abs(days_left):,} day{pluralize(abs(days_left))}"
+    if days_left < 0:
+        return badge(f"{days} overdue", "red")
+    return badge(f"Due in {days}" if days_left else "Due today", "orange" if days_left <= 7 else "grey")
 
 
 @register.filter
