@@ -52,7 +52,9 @@ def set_policy_cells(cells: Mapping[tuple[str, str], str], *, actor: Actor) -> i
         tx.workspace.write_policy = {
             category: own
             for category, row in policy.items()
-            if (own := {authority: cell for authority, cell in row.items() if cell != DEFAULT_GRID[category][authority]})
+            if (
+                own := {authority: cell for authority, cell in row.items() if cell != DEFAULT_GRID[category][authority]}
+            )
         }
         tx.workspace.save(update_fields=["write_policy"])
     return len(changed)

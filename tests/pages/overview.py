@@ -1,6 +1,8 @@
+from records.actions.write import write_records
 from records.rules.permissions import Permission
-from retention.actions.erasure import open_erasure
-from tests.pages import ARABIC, MARKUP, Visit, add_rows
+from retention.actions.erasure.intake import open_erasure
+from tests.cast import draft
+from tests.pages import ARABIC, MARKUP, Visit
 
 
 def visits(scene):
@@ -18,4 +20,7 @@ def visits(scene):
 
 
 def grow(scene, count):
-    add_rows(scene.write(category="fact", text=f"probe {count}"), count)
+    drafts = [draft(f"probe-{count}-{number}", category="fact", text="probe") for number in range(count)]
+    write_records(drafts, actor=scene.agent)
+    for each in drafts[:10]:
+        open_erasure([each.customer], "gdpr", actor=scene.operator)

@@ -57,7 +57,9 @@ class EventTable(Table):
     def render_details(self, record: AuditEvent) -> str:
         said = [(name, value) for name, value in record.details.items() if value not in (None, "", [], {})]
         parts = ((name.removesuffix("_id").replace("_", " "), self._detail(name, value)) for name, value in said)
-        return format_html_join(" ", '<span class="audit-detail"><span class="text-secondary">{}</span> {}</span>', parts)
+        return format_html_join(
+            " ", '<span class="audit-detail"><span class="text-secondary">{}</span> {}</span>', parts
+        )
 
     def value_details(self, record: AuditEvent) -> str:
         return to_json(record.details)
@@ -68,7 +70,9 @@ class EventTable(Table):
         if isinstance(value, dict):
             return ", ".join(f"{key} {self._detail('', part)}" for key, part in value.items() if part)
         if isinstance(value, list):
-            return f"{len(value):,}" if len(value) > MOST_LISTED else ", ".join(self._detail("", part) for part in value)
+            return (
+                f"{len(value):,}" if len(value) > MOST_LISTED else ", ".join(self._detail("", part) for part in value)
+            )
         if isinstance(value, str) and len(value) == ID_LENGTH and value.count("-") == 4:
             if name in ("user", "key"):
                 return ui.actor_name({"request": self.request}, UUID(value))

@@ -67,7 +67,9 @@ def _alarms(workspace: Workspace, sweeps: SweepHealth) -> list[Alarm]:
         for each in failing_connectors(workspace)
     ]
     if sweeps.warning:
-        alarms.append(Alarm(sweeps.warning, "red" if sweeps.failed else "yellow", reverse("retention:sweeps"), "Sweeps"))
+        alarms.append(
+            Alarm(sweeps.warning, "red" if sweeps.failed else "yellow", reverse("retention:sweeps"), "Sweeps")
+        )
     if Quarantine.objects.filter(workspace=workspace, closed_at=None).exists():
         text = "A quarantine is open: its records stay out of recall until someone releases or rejects them."
         alarms.append(Alarm(text, "yellow", reverse("quarantine:index"), "Quarantine"))

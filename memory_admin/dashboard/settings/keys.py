@@ -148,7 +148,9 @@ class KeyPage(Page):
 @page(Permission.ADMINISTER)
 def first_call(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     key = _key(actor.workspace, id)
-    return render(request, "settings/key_first_call.html", {"key": key}) if key.last_used_at else HttpResponse(status=204)
+    return (
+        render(request, "settings/key_first_call.html", {"key": key}) if key.last_used_at else HttpResponse(status=204)
+    )
 
 
 class RevokeKey(Action):

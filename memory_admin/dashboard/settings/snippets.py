@@ -59,7 +59,9 @@ def _shell(api: str, secret: str, calls: list[Call]) -> str:
 
 def _python(api: str, secret: str, calls: list[Call]) -> str:
     client = f'memory = httpx.Client(\n    base_url="{api}",\n    headers={{"Authorization": "Bearer {secret}"}},\n)'
-    posts = [f'reply = memory.post("/{route}", json={_laid_out(body, "")})\nprint(reply.json())' for route, body in calls]
+    posts = [
+        f'reply = memory.post("/{route}", json={_laid_out(body, "")})\nprint(reply.json())' for route, body in calls
+    ]
     return "\n\n".join(["import httpx", client, *posts])
 
 

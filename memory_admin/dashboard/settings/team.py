@@ -165,8 +165,12 @@ class ResetPassword(Action):
     permission = Permission.ADMINISTER
 
     def act(self) -> HttpResponse:
-        link = absolute(self.request, password_reset_path(actions.issue_password_reset(self.kwargs["id"], actor=self.actor)))
-        advice = "Whoever has this can choose the member's password, so hand it to them alone. It works once, for a day."
+        link = absolute(
+            self.request, password_reset_path(actions.issue_password_reset(self.kwargs["id"], actor=self.actor))
+        )
+        advice = (
+            "Whoever has this can choose the member's password, so hand it to them alone. It works once, for a day."
+        )
         return _show_link(self.request, "Password reset link", link, advice)
 
 

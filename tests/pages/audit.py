@@ -1,0 +1,26 @@
+from records.actions.change import change
+from records.actions.credentials import create_key
+from records.actions.customers import describe_customer
+from records.actor import Actor
+from retention.actions.forget import forget_record
+from tests.pages import ARABIC, FORMULA, MARKUP, Visit
+
+
+def visits(scene):
+    for name in (MARKUP, FORMULA, ARABIC):
+        key, _ = create_key(name, "agent", actor=scene.actor())
+        record = scene.write(name, actor=Actor.for_key(key))
+    describe_customer(MARKUP, name=MARKUP, actor=scene.agent)
+    forget_record(scene.write().id, actor=scene.actor())
+    return [
+        Visit("audit:index"),
+        Visit("audit:index", query=f"customer_id={record.customer_id}"),
+        Visit("audit:verify", post={}),
+    ]
+
+
+def grow(scene, count):
+    record = scene.write()
+    with change(scene.agent) as tx:
+        for _ in range(count):
+            tx.audit("record.written", record=record.id, customer=record.customer_id, key=scene.agent.id)
