@@ -47,7 +47,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def is_reauthentication_required(self, *, app: str) -> bool:
         """Signing in counts as proof for a while, and single sign-on may leave a user nothing else to prove it by."""
         since = time.time() - app_settings.REAUTHENTICATION_TIMEOUT
-        is_fresh = any(proof["at"] > since for proof in get_authentication_records(self.request))
+        is_fresh = any(proof["at"] > since for proof in get_authentication_records(self.request, self.request.user))
         can_prove = bool(self.get_reauthentication_methods(self.request.user))
         return can_prove and not is_fresh and super().is_reauthentication_required(app=app)
 

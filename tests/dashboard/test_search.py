@@ -1,0 +1,48 @@
+import pytest
+from django.urls import reverse
+
+from records.actions.customers import describe_customer
+from tests.erasing import EMAIL, describe, erase, uncompacted, verified  # noqa: F401
+
+SPELLINGS = ["Хуҷанд", "Худжанд", "Khujand"]
+
+
+def search(scene, words):
+    return scene.client("viewer").get(reverse("search:index"), {"q": words})
+
+
+@pytest.mark.parametrize("typed", SPELLINGS)
+def test_each_spelling_finds_the_others(scene, outsider, typed):
+    for cast in (scene, outsider):
+        for number, spelling in enumerate([*SPELLINGS, "Dushanbe"]):
+            describe_customer(f"C-{number}", name=f"{spelling} depot", actor=cast.agent)
+            cast.write(f"C-{number}", text=f"Moved to {spelling}")
+    found = search(scene, typed).context
+    assert sorted(customer.external_id for customer in found["customers"]) == ["C-0", "C-1", "C-2"]
+    assert sorted(record.text for record in found["records"]) == sorted(f"Moved to {each}" for each in SPELLINGS)
+
+
+def test_namesakes_stay_two_and_an_exact_id_comes_first(scene):
+    for external_id in ("C-1", "C-10"):
+        describe_customer(external_id, name="Ava Nguyen", actor=scene.agent)
+    assert len(search(scene, "ava nguyen").context["customers"]) == 2
+    assert [each.external_id for each in search(scene, "C-1").context["customers"]] == ["C-1", "C-10"]
+
+
+@pytest.mark.usefixtures("uncompacted")
+def test_a_request_is_found_by_name_while_open_and_by_id_address_or_reference_afterwards(scene):
+    describe(scene)
+    describe_customer("C-2", name="Ava Nguyen", actor=scene.agent)
+    still_open, done = verified(scene, "C-2"), erase(scene)
+    assert search(scene, "nguyen").context["requests"] == [still_open]
+    for words in ("C-1", EMAIL, done.reference):
+        found = search(scene, words).context
+        assert (found["requests"], found["customers"]) == ([done], [])
+
+
+@pytest.mark.parametrize(("words", "status"), [("%", 200), ("_", 200), ("(a\\", 200), ("\x00", 400), ("a" * 201, 400)])
+def test_odd_words_match_nothing(scene, words, status):
+    scene.write(text="Noted")
+    page = search(scene, words)
+    assert page.status_code == status
+    assert "Noted" not in page.text
