@@ -8,7 +8,7 @@ from memory_admin.dashboard.audit import views
 from records.actions.change import change
 from records.actions.write import write_records
 from records.models import AuditEvent
-from retention.actions.forget import forget_record
+from retention.actions.forget import forget
 from tests.cast import draft
 
 
@@ -26,7 +26,7 @@ def actions(scene, **query):
 
 def test_events_by_actor_record_and_customer(scene):
     kept, forgotten = scene.write("C-1"), scene.write("C-2")
-    forget_record(forgotten.id, actor=scene.actor("reviewer"))
+    forget(forgotten.id, actor=scene.actor("reviewer"))
     assert actions(scene, actor=scene.actor("reviewer").id) == ["record.forgotten"]
     assert actions(scene, record=forgotten.id) == ["record.forgotten", "record.written"]
     assert [event.record_id for event in events(scene, customer="C-1")] == [kept.id]

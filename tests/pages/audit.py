@@ -2,7 +2,7 @@ from records.actions.change import change
 from records.actions.credentials import create_key
 from records.actions.customers import describe_customer
 from records.actor import Actor
-from retention.actions.forget import forget_record
+from retention.actions.forget import forget
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 
 
@@ -11,7 +11,7 @@ def visits(scene):
         key, _ = create_key(name, "agent", actor=scene.actor())
         record = scene.write(name, actor=Actor.for_key(key))
     describe_customer(MARKUP, name=MARKUP, actor=scene.agent)
-    forget_record(scene.write().id, actor=scene.actor())
+    forget(scene.write().id, actor=scene.actor())
     return [
         Visit("audit:index"),
         Visit("audit:index", query=f"customer_id={record.customer_id}"),
