@@ -11,7 +11,7 @@ from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from records.actions.quarantine import CHUNK, open_quarantine, reject, release
 from records.models import Quarantine
 from records.queries.accesses import Readership
-from records.queries.quarantine import Criteria, get_quarantine, preview, who_recalled_from
+from records.queries.quarantine import Criteria, get_quarantine, preview, require_whole_workspace, who_recalled_from
 from records.rules.inputs import MAX_KEY_LENGTH
 from records.rules.permissions import Permission
 
@@ -113,6 +113,7 @@ class Quarantines(QuarantineChange):
         needs=Permission.INSPECT,
     )
     def get(self, query: Fields) -> dict[str, Any]:
+        require_whole_workspace(self.actor)
         return paging.page(self.request, query, self.actor.workspace.quarantines.all(), show, newest="opened_at")
 
     @changes("Open a quarantine", body=NewQuarantine, replies={201: QuarantineSerializer}, needs=Permission.REVIEW)

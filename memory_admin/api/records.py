@@ -42,6 +42,7 @@ class RecordQuery(paging.PageQuery):
     shared = strict.Boolean(required=False)
     verified = strict.Boolean(required=False)
     quarantined = strict.Boolean(required=False)
+    quarantine = strict.Id(required=False)
     author_id = strict.Id(required=False, help_text="The key or user that wrote it.")
     import_id = strict.Id(required=False)
     created_from = strict.Time(required=False)

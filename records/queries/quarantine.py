@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.errors import Forbidden, Invalid, NotFound
-from records.models import ApiKey, Quarantine, Record, RecordQuerySet, Workspace
+from records.models import ApiKey, Derivation, Quarantine, Record, RecordQuerySet, Workspace
 from records.models.record import has_status
 from records.queries.accesses import Readership, who_recalled
+from records.queries.closure import descendants, id_list
 from records.rules import inputs
 from records.rules.permissions import Permission
 from records.rules.vocabulary import State, Status
@@ -84,8 +85,9 @@ def preview(criteria: Criteria, *, actor: Actor) -> Preview:
         already_quarantined=Count("id", filter=Q(quarantine__isnull=False)),
         customers=Count("customer", distinct=True),
     )
-    derived = Record.objects.filter(input_links__input__in=records).exclude(quarantine.criteria())
-    counts["derived"] = derived.with_status(Status.ACTIVE, now).distinct().count()
+    used = Derivation.objects.filter(input__in=records).values_list("input", flat=True)
+    derived = Record.objects.filter(id__in=id_list(descendants(used))).exclude(quarantine.criteria())
+    counts["derived"] = derived.with_status(Status.ACTIVE, now).count()
     return Preview(records, counts, who_recalled(actor.workspace, records))
 
 

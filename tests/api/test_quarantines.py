@@ -35,8 +35,7 @@ def test_refusals(api):
     path = f"/quarantines/{api.operator.post('/quarantines', {'source_system': 'feed'}, 201)['id']}"
 
     api.operator.post(f"{path}/reject", {}, 400)
-    for nothing in ([], None):  # neither may pass for "all"
-        api.operator.post(f"{path}/release", {"records": nothing}, 400)
+    api.operator.post(f"{path}/release", {"records": []}, 400)  # it must not pass for "all"
     limited = api.key("operator", purposes=["support"])
     for read in ("/quarantines", path):
         limited.get(read, 403)

@@ -12,7 +12,8 @@ def words(response):
     assert response.status_code == 200
     page = response.content.decode()
     main = page.partition("<main")[2].partition(">")[2].partition("</main>")[0] or page
-    return " ".join(html.unescape(strip_tags(main)).split())
+    spaced = re.sub(r"</(div|td|dt|dd|h\d|li)>", r" \g<0>", main)
+    return " ".join(html.unescape(strip_tags(spaced)).split())
 
 
 def hidden_field(response, name):

@@ -33,7 +33,7 @@ def test_search_suggests_by_any_spelling_or_contact(scene, reviewer, outsider):
     describe_customer("C-1", name="Khujand", actor=outsider.agent)
 
     for typed, found in {
-        **dict.fromkeys(("Khujand", "Худжанд", "хуҷанд", "info@textile.example"), ["C-1"]),
+        **{typed: ["C-1"] for typed in ("Khujand", "Худжанд", "хуҷанд", "info@textile.example")},
         "nguyen ava": ["C-11", "C-10"],
         "020 7946-0958": ["C-10"],
         "Muhammad": ["C-11"],

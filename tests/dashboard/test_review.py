@@ -111,6 +111,15 @@ def test_a_candidate_can_replace_a_similar_record(scene, reviewer):
     assert set(recalled(scene)) == {"Lives at 9 Mill Lane", "Quiz"}
 
 
+def test_a_reviewer_is_told_when_what_a_candidate_replaces_has_changed(scene, reviewer):
+    first, second = (candidate(scene, text, key="home") for text in ("Lives in Leeds", "Lives in York"))
+    context = reverse("review:context", args=[second.id])
+    assert "replace" not in words(reviewer.get(context))
+    decide(reviewer, first, "approve")
+    assert "has come to replace: “Lives in Leeds”" in words(reviewer.get(context))
+    assert "has come to" not in words(reviewer.get(context, {"replaces": first.id}))
+
+
 @pytest.mark.parametrize(
     ("make", "first", "second", "said"),
     [

@@ -71,24 +71,24 @@ class Queue:
 
 
 CANDIDATES = Queue(
-    "candidate",
-    "candidate",
-    queue.candidates,
-    CandidateFilter,
-    "created_at",
-    {
+    name="candidate",
+    noun="candidate",
+    records=queue.candidates,
+    filter_class=CandidateFilter,
+    since="created_at",
+    orders={
         "risk": Order("Riskiest first", ("-priority", "created_at", "id")),
         "oldest": Order("Oldest first", ("created_at", "id")),
         "newest": Order("Newest first", ("-created_at", "-id")),
     },
-    {"approve": "Approve", "reject": "Reject"},
+    decisions={"approve": "Approve", "reject": "Reject"},
 )
 STALE = Queue(
-    "stale",
-    "stale record",
-    queue.stale,
-    StaleFilter,
-    "stale_at",
-    {"oldest": Order("Oldest first", ("stale_at", "id")), "newest": Order("Newest first", ("-stale_at", "-id"))},
-    {"confirm": "Confirm", "let_go": "Let go"},
+    name="stale",
+    noun="stale record",
+    records=queue.stale,
+    filter_class=StaleFilter,
+    since="stale_at",
+    orders={"oldest": Order("Oldest first", ("stale_at", "id")), "newest": Order("Newest first", ("-stale_at", "-id"))},
+    decisions={"confirm": "Confirm", "let_go": "Let go"},
 )

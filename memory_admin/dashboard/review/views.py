@@ -15,6 +15,7 @@ from memory_admin.dashboard.records.fields import has_own_words, show_value
 from memory_admin.dashboard.records.views import RecordList, describe_links
 from memory_admin.dashboard.review.decisions import what_happened
 from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, STALE, Queue
+from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Page
 from records.actor import Actor
 from records.models import Record
@@ -145,6 +146,8 @@ class Context(OneRecord, Page):
         if record.status == Status.STALE:
             return {}
         replaced = queue.would_replace([record]).get(record.id)
+        if replaced and self.request.GET.get("replaces", "") != str(replaced.id):
+            return {"happened": f"Since you opened the queue, this has come to replace: “{start(replaced.text)}”"}
         similar = [each for each in similar_to(record) if each.record != replaced]
         may_choose = record.replacement != "correction" and any(each.replaceable for each in similar)
         return {"record": record, "similar": similar, "may_choose": may_choose}
