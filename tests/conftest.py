@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import ExitStack
+from functools import cache
 from importlib.util import find_spec
 
 import pytest
@@ -101,22 +102,40 @@ def run_jobs(monkeypatch, db):
     return run
 
 
+@pytest.fixture(scope="session")
+def blank_installations(tmp_path_factory):
+    """One for each database, made when first asked for. Copying it is several seconds faster than `init`."""
+    with ExitStack() as stack:
+
+        @cache
+        def blank(postgres):
+            database = {"DATABASE_URL": stack.enter_context(scratch_database())} if postgres else {}
+            return Installation(tmp_path_factory.mktemp("blank"), **database).init()
+
+        yield blank
+
+
 @pytest.fixture
-def install(tmp_path):
+def install(tmp_path, blank_installations):
     """Makes initialised installations: `install(postgres=True, redis=True, MEMORY_ADMIN_X="...")`."""
     with ExitStack() as stack:
         made = []
 
         def make(*, postgres=False, redis=False, **settings):
             folder = tmp_path / f"installation-{len(made)}"
-            folder.mkdir()
+            # A test's second installation must not share the first one's ids and secrets.
+            is_own = made or any(part in name for name in settings for part in ("LEDGER", "SECRET", "RECEIPT", "HOME"))
+            blank = None if is_own else blank_installations(postgres)
+            if blank:
+                shutil.copytree(blank.folder, folder)
+            folder.mkdir(exist_ok=True)
             if postgres:
-                settings["DATABASE_URL"] = stack.enter_context(scratch_database())
+                settings["DATABASE_URL"] = stack.enter_context(scratch_database(blank and blank.env["DATABASE_URL"]))
             if redis:
                 settings["REDIS_URL"] = stack.enter_context(scratch_redis(folder))
             made.append(Installation(folder, **settings))
             stack.callback(made[-1].stop)
-            return made[-1].init()
+            return made[-1] if blank else made[-1].init()
 
         yield make
 

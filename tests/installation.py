@@ -33,11 +33,12 @@ def wait_for(condition, what="the condition", seconds=90):
 
 
 @contextmanager
-def scratch_database():
-    """The URL of a new, empty database on the tests' PostgreSQL."""
+def scratch_database(copy_of=None):
+    """The URL of a new database on the tests' PostgreSQL: empty, or a copy of the one at that URL."""
     server, name = os.environ["TEST_DATABASE_URL"], f"scratch_{uuid.uuid4().hex}"
     with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        template = urlsplit(copy_of).path[1:] if copy_of else "template1"
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield urlsplit(server)._replace(path=f"/{name}").geturl()
     finally:
