@@ -22,7 +22,7 @@ def visits(scene):
     swept(scene)
     add_policy(scene, ARABIC, category="observation", max_age_days=10)
     scene.write(authority="model", text=MARKUP)
-    place_hold(MARKUP, record_id=scene.write(text=MARKUP).id, actor=scene.operator)
+    place_hold(MARKUP, record_id=scene.write("C-2", text=MARKUP).id, actor=scene.operator)
     one = {"id": asking.id}
     return [
         Visit("retention:index"),

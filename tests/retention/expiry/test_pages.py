@@ -131,6 +131,6 @@ def test_the_schedule_takes_only_the_fields_of_its_frequency(scene, client):
 def test_an_administrator_resumes_sweeps_after_a_restore(scene, client):
     Restore.objects.create(workspace=scene.workspace, noticed_at=timezone.now())
     page = client.get("/retention/sweeps/").text
-    assert ("Resume sweeps" in page, "Run now" in page) == (True, False)
+    assert ("Resume sweeps" in page, "/sweeps/run/" in page) == (True, False)
     client.post("/retention/sweeps/unpause/")
     assert not sweep_health(scene.workspace).paused
