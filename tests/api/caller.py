@@ -7,10 +7,13 @@ assert agent.post(f"/records/{note['id']}/approve", status=403)["code"] == "forb
 """
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Barrier
 
 import httpx
+from django.db import connection
 from django.test import Client
 
 from tests.cast import Cast, marker
@@ -26,6 +29,21 @@ def record(customer="C-1", **parts):
 
 def ids(records):
     return {each["id"] for each in records}
+
+
+def at_once(*calls):
+    """Starts the calls together, each on a thread and a connection of its own, and returns their results."""
+    start = Barrier(len(calls))
+
+    def run(call):
+        start.wait()
+        try:
+            return call()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(calls)) as threads:
+        return list(threads.map(run, calls))
 
 
 @dataclass
@@ -44,7 +62,9 @@ class Caller:
         path = f"/api/v1{path}"
         if self.url:
             return httpx.request(method, self.url + path, content=raw, headers=headers, timeout=60, trust_env=False)
-        return Client().generic(method, path, raw, headers.pop("Content-Type"), headers=headers)
+        return Client(raise_request_exception=False).generic(
+            method, path, raw, headers.pop("Content-Type"), headers=headers
+        )
 
     def expect(self, status, method, path, body=None, headers=None):
         response = self.send(method, path, body, headers)
