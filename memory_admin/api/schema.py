@@ -22,10 +22,11 @@ _PROBLEMS = {
     401: "No valid credential.",
     403: "The credential may not do this.",
     404: "Not there, or not in this credential's reach.",
+    409: "It conflicts with what has happened since.",
     429: "Over the key's rate limit.",
+    503: "The database did not answer. Try again.",
 }
 _PROBLEMS_WITH_A_BODY = {
-    409: "It conflicts with what has happened since.",
     410: "The customer was erased.",
     413: "Past a limit on size.",
     415: "The body is not JSON.",

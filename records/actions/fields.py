@@ -21,11 +21,11 @@ from records.queries.fingerprints import content_digest
 from records.queries.inputs import inputs_of
 from records.rules import inputs, schemas
 from records.rules.content import comparable_value, text_from_value
+from records.rules.patches import Patch, check_patch, patched
 from records.rules.permissions import Permission
 from records.rules.vocabulary import Category, Consequence, StaleReason, State
 
 MAX_CONFIRM_DAYS = 36_500
-Patch = list[dict[str, Any]]
 
 
 def declare_field(
@@ -44,7 +44,7 @@ def declare_field(
     key = inputs.clean_name("key", key, limit=inputs.MAX_KEY_LENGTH)
     schemas.check_schema(schema)
     inputs.check_choice("consequence", consequence, Consequence.values)
-    inputs.check_json("migration", migration)
+    check_patch([] if migration is None else migration)
     if confirm_after_days is not None and not 1 <= confirm_after_days <= MAX_CONFIRM_DAYS:
         raise Invalid.at("confirm_after_days", f"must lie between 1 and {MAX_CONFIRM_DAYS:,}.")
     with change(actor) as tx:
@@ -97,8 +97,7 @@ def _migrate(tx: Change, field: Field, patch: Patch | None) -> int:
 
 def _patched(record: Record, patch: Patch, field: Field) -> Any:
     try:
-        value = jsonpatch.JsonPatch(patch).apply(record.value)
-        inputs.check_json("value", value)
+        value = patched(record.value, patch)
         schemas.check_value(field.schema, value)
     except (jsonpatch.JsonPatchException, JsonPointerException, TypeError, Problem) as error:
         raise Conflict(

@@ -57,7 +57,11 @@ def clean_note(field: str, note: str, *, required: bool = False) -> str:
 
 def check_text(field: str, text: str) -> None:
     check_characters(field, text)
-    if len(text.encode()) > settings.MAX_CONTENT_BYTES:
+    _check_size(field, len(text.encode()))
+
+
+def _check_size(field: str, size: int) -> None:
+    if size > settings.MAX_CONTENT_BYTES:
         raise TooLarge(
             f"{field}: is over the limit of {settings.MAX_CONTENT_BYTES:,} bytes. Keep large artefacts by reference.",
             field=field,
@@ -65,12 +69,14 @@ def check_text(field: str, text: str) -> None:
 
 
 def check_json(field: str, value: Any) -> None:
-    pending = [(value, 1)]
+    pending, parts = [(value, 1)], 0
     while pending:
         part, depth = pending.pop()
         if isinstance(part, dict | list):
             if depth > settings.MAX_JSON_DEPTH:
                 raise Invalid.at(field, f"is nested more than {settings.MAX_JSON_DEPTH} deep.", "too_deep")
+            parts += len(part)
+            _check_size(field, parts)  # each part takes a byte at least, so a huge value is refused unread
             pending += [(each, depth + 1) for each in (part.values() if isinstance(part, dict) else part)]
             if isinstance(part, dict):
                 pending += [(name, depth) for name in part]

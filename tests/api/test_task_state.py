@@ -76,7 +76,17 @@ def test_a_migration_moves_every_current_value(api):
     api.agent.write(**STATE, value={"stage": "labelled"}, schema_version=2, replaces=current(api)["id"])
 
 
-@pytest.mark.parametrize("migration", [None, RENAME, [{"op": "remove", "path": "/nothing"}]], ids=str)
+@pytest.mark.parametrize(
+    "migration",
+    [
+        None,
+        RENAME,
+        [{"op": "remove", "path": "/nothing"}],
+        [{"op": "replace", "path": "", "value": None}],
+        [{"op": "copy", "from": "", "path": f"/{number}"} for number in range(100)],
+    ],
+    ids=["none", "misfit", "missing path", "null", "doubling"],
+)
 def test_a_migration_that_fails_for_one_value_moves_none(api, migration):
     before = [
         api.agent.write(customer, **STATE, value={"step": step})["id"]
