@@ -74,6 +74,8 @@ class Report:
             for row in layout.preview:
                 said = (row.fields.get(name) for name in ("customer", "text", "value"))
                 yield f"  row {row.number}: {' | '.join(str(each) for each in said if each)[:100]}"
+        elif unmatched := [name for name, target in layout.columns.items() if target == "metadata"]:
+            yield f"Kept as metadata: {', '.join(unmatched)}"
         yield "Dry run, nothing is stored:" if self.is_dry_run else "Imported:"
         yield from (f"{self.counts[outcome]:>9,} {label}" for outcome, label in LABELS.items())
         if self.is_dry_run:

@@ -68,7 +68,7 @@ def check_import(job_id: UUID, options: Options, *, actor: Actor) -> ImportJob:
     """Starts a dry run."""
     with change(actor):
         job = _waiting_job(job_id, actor, State.UPLOADED, State.CHECKED)
-        return _queue(job, actor, state=State.CHECKING, options=asdict(options), findings={})
+        return _queue(job, actor, state=State.CHECKING, options=asdict(options), findings={}, rows_total=0)
 
 
 def start_import(job_id: UUID, *, actor: Actor) -> ImportJob:

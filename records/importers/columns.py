@@ -1,6 +1,7 @@
 """Which column of a file holds which field of a record."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -37,6 +38,7 @@ REFUSAL_COLUMNS = ("refused_row", "refused_because")
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """A name without its case, spacing, punctuation or a remark in brackets: `Valid from (UTC)` is `validfrom`."""
+    name = unicodedata.normalize("NFKC", name)
     return re.sub(r"[\W_]", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", name).casefold())
 
 
@@ -50,6 +52,10 @@ _SPELLINGS = {
 def count_known(names: Iterable[str], chosen: Mapping[str, str]) -> int:
     known = _SPELLINGS.keys() | {plain(name) for name in chosen}
     return len({plain(name) for name in names if len(name) < 100} & known)
+
+
+def names_a_text(names: Iterable[str]) -> bool:
+    return any(_SPELLINGS.get(plain(name), ("",))[0] == "text" for name in names)
 
 
 def match_columns(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, str]:
@@ -74,7 +80,7 @@ def match_columns(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, 
 
 
 def require_columns(targets: Mapping[str, str], chosen: Mapping[str, str], *, has_customer: bool) -> None:
-    found = f"The columns are: {', '.join(f'“{name[:40]}”' for name in list(targets)[:20])}."
+    found = f"The columns are: {', '.join(f'“{name[:40]}”' for name in list(targets)[:20]) or 'none'}."
     for name in chosen:
         if plain(name) not in map(plain, targets):
             raise Invalid(f"The file has no column “{name}”. {found}", code="missing_column")

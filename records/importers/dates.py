@@ -15,6 +15,8 @@ HOW_TO_CHOOSE = "Choose the order of dates (--date-order dmy, mdy or ymd), or wr
 
 _NUMERIC = re.compile(r"(\d{1,4}) ?[-/. ] ?(\d{1,2}) ?[-/. ] ?(\d{4}|\d{1,2})\.?(?:(?:,? +|T)(.+))?")
 _EPOCH = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{12,13})")
+# Its day 1 is in 1900 or in 1904, and a CSV does not say which.
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _YEAR_FIRST_IN_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일]")
 # dateutil reads GMT+2 as POSIX does, two hours behind; people and JavaScript mean ahead.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$")
@@ -62,6 +64,10 @@ def read_time(name: str, text: str, order: str, zone: tzinfo) -> datetime:
     try:
         time = _parse(_tidy(text), order)
     except (ValueError, OverflowError):
+        if _DAY_NUMBER.fullmatch(text):
+            raise Invalid.at(
+                name, f"“{text}” looks like a spreadsheet's number for a day. Format the column as dates."
+            ) from None
         how = f" with the {ORDERS[order]}" if order and _NUMERIC.fullmatch(_tidy(text)) else ""
         raise Invalid.at(
             name, f"“{text[:60]}” cannot be read as a date{how}. Write it as 2026-10-23 or 2026-10-23T14:30+02:00."

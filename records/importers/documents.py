@@ -10,7 +10,7 @@ import ijson
 from django.conf import settings
 
 from records.errors import Invalid
-from records.importers.columns import plain
+from records.importers.columns import names_a_text, plain
 from records.importers.source import HEAD_BYTES, Item, Source, lines_of, rewind, row_too_large
 
 # The names under which tools and APIs put their list of records.
@@ -25,12 +25,17 @@ def read_json(text: io.TextIOWrapper, suffix: str) -> Source:
     first_line = rewind(text).read(HEAD_BYTES).lstrip().partition("\n")[0].partition("\r")[0].strip()
     try:
         first = json.loads(first_line)
-        has_a_record_a_line = isinstance(first, dict) and not any(_is_list(*each) for each in first.items())
+        has_a_record_a_line = isinstance(first, dict) and not _is_wrapper(first)
     except (ValueError, RecursionError):
         has_a_record_a_line = suffix in (".jsonl", ".ndjson") and first_line != "{" and not first_line.startswith("[")
     if has_a_record_a_line:
         return Source("jsonl", _lines(rewind(text)), text.encoding)
     return Source("json", _document(rewind(text)), text.encoding)
+
+
+def _is_wrapper(value: dict[str, Any]) -> bool:
+    """A record may have a list called `items` too."""
+    return any(_is_list(*each) for each in value.items()) and not names_a_text(value)
 
 
 def _is_list(name: str, value: Any) -> bool:
@@ -116,12 +121,12 @@ def _wrapped(events: Events, depth: int) -> Iterator[Any]:
         if event == "end_map":
             break
         event, value = next(events)
-        if event == "start_array" and plain(name) in LISTS:
+        if event == "start_array" and plain(name) in LISTS and not names_a_text(rest):
             wraps = True
             yield from _members(events, depth + 1)
         else:
             rest[name] = _build(event, value, events, depth + 1)
-    if not wraps:
+    if not wraps or names_a_text(rest):
         yield rest
 
 

@@ -56,6 +56,19 @@ class ImportJob(Identified):
         return self.accepted + self.review + self.duplicate + self.refused
 
     @property
+    def title(self) -> str:
+        return self.file_name or "A file whose name was erased"
+
+    @property
+    def percent_done(self) -> int:
+        return 100 * self.rows_done // self.rows_total if self.rows_total else 0
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a person to start a dry run, or the import."""
+        return self.has_upload and self.state in (self.State.UPLOADED, self.State.CHECKED)
+
+    @property
     def is_running(self) -> bool:
         return self.state in (self.State.CHECKING, self.State.IMPORTING)
 
