@@ -1,6 +1,7 @@
 """An import's life: uploaded, checked by a dry run, imported. A command's import starts at the last of these."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -92,12 +93,9 @@ def import_now(staged: StagedFile, size: int, report: Callable[[Chunk], None]) -
         job = _new_job(actor, staged.drafter.file_name, size, **running)
         tx.audit("import.started", import_id=job.id, rows=job.rows_total)
 
-    def save(chunk: Chunk) -> None:
-        _save_chunk(job, replace(chunk, refusals=[]))
-        transaction.on_commit(partial(report, chunk))
-
     try:
-        import_rows(staged, job.id, save)
+        for chunk in import_rows(staged, job.id, lambda chunk: _save_chunk(job, replace(chunk, refusals=[]))):
+            report(chunk)
     except BaseException:
         with suppress(_TakenAway):
             _finish(job, actor, State.STOPPED, "It was interrupted. Import the file again to add the rest.")
@@ -145,7 +143,7 @@ def _run(job: ImportJob, actor: Actor, count_due: CountDue) -> None:
         stage_file(upload.file, job.file_name, Options(**job.options), actor=actor, watch=keep_lease) as staged,
     ):
         if job.state == State.IMPORTING:
-            import_rows(staged, job.id, partial(_save_chunk, job), skip=job.rows_done)
+            deque(import_rows(staged, job.id, partial(_save_chunk, job), skip=job.rows_done), maxlen=0)
             return _finish(job, actor, State.DONE)
         _update(job, rows_total=staged.rows_total, findings=staged.findings(), **NO_COUNTS)
         job.refused_rows.all().delete()

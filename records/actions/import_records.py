@@ -107,13 +107,14 @@ def tidy_file_name(name: str) -> str:
     return " ".join(storable(PurePath(name).name).split())[-255:] or "file"
 
 
-def import_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], None], *, skip: int = 0) -> None:
-    """`report` is called in each chunk's transaction, so what it saves agrees with what was stored."""
+def import_rows(staged: StagedFile, import_id: UUID, save: Callable[[Chunk], None], *, skip: int = 0) -> Iterator[Chunk]:
+    """Yields each chunk once it is committed. `save` is called in its transaction, so that the two agree."""
     rows = staged.spool.rows(skip)
     for part in _paced(iter(lambda: list(islice(rows, _chunk_rows())), [])):
         drafts = _drafts(staged, part, import_id)
         with change(staged.actor):
-            report(_tally(staged, part, _write(staged, drafts)))
+            save(chunk := _tally(staged, part, _write(staged, drafts)))
+        yield chunk
 
 
 def rehearse_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], None], count_due: CountDue) -> None:
