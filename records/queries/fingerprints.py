@@ -6,13 +6,13 @@ from records.rules.vocabulary import FILE_SYSTEM
 
 
 def content_digest(workspace: Workspace, record: Record) -> str:
-    return workspace.fingerprint("content", *_scope(record), record.category, comparable_text(record.text))
+    return workspace.fingerprint("content", *_scope(workspace, record), record.category, comparable_text(record.text))
 
 
 def slot_number(workspace: Workspace, record: Record) -> int | None:
     if not record.key:
         return None
-    return int(workspace.fingerprint("slot", *_scope(record), record.category, record.key)[:16], 16) >> 2
+    return int(workspace.fingerprint("slot", *_scope(workspace, record), record.category, record.key)[:16], 16) >> 2
 
 
 def source_fingerprint(workspace: Workspace, system: str, ref: str) -> str:
@@ -42,5 +42,6 @@ def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     ]
 
 
-def _scope(record: Record) -> tuple[str | None, str, str]:
-    return record.customer.external_id if record.customer else None, record.case, record.purpose
+def _scope(workspace: Workspace, record: Record) -> tuple[str, str | None, str, str]:
+    """With the workspace's id, since a copy that was loaded from an export has the same fingerprint key."""
+    return workspace.id.hex, record.customer.external_id if record.customer else None, record.case, record.purpose
