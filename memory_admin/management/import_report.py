@@ -11,6 +11,7 @@ from uuid import UUID
 from memory_admin.dashboard.imports.refused import refused_as_csv
 from records.actions.import_records import Chunk, StagedFile
 from records.importers.dates import ORDERS
+from records.importers.reading import Layout
 from records.importers.refusals import Refusal
 from records.rules.vocabulary import Outcome
 
@@ -61,6 +62,12 @@ class Report:
         if self.fault:
             yield None, self.fault
 
+    def doubt(self) -> str:
+        if not self.staged or not (layout := self.staged.layout).has_guessed_encoding:
+            return ""
+        advice = f"The encoding {layout.encoding} is a guess. If these letters are wrong, name another (--encoding)."
+        return "\n".join(map(_harmless, [advice, *_sample(layout)]))
+
     def as_text(self) -> Iterator[str]:
         if self.staged and (self.counts or not self.fault):
             yield from (_harmless(line) + "\n" for line in self._lines(self.staged))
@@ -71,9 +78,7 @@ class Report:
         yield f"{staged.drafter.file_name}: {', '.join(read_as)}"
         if self.is_dry_run:
             yield from (f"  {name} -> {target}" for name, target in layout.columns.items())
-            for row in layout.preview:
-                said = (row.fields.get(name) for name in ("customer", "text", "value"))
-                yield f"  row {row.number}: {' | '.join(str(each) for each in said if each)[:100]}"
+            yield from _sample(layout)
         elif unmatched := [name for name, target in layout.columns.items() if target == "metadata"]:
             yield f"Kept as metadata: {', '.join(unmatched)}"
         yield "Dry run, nothing is stored:" if self.is_dry_run else "Imported:"
@@ -87,6 +92,12 @@ class Report:
             yield f"And {more:,} more. --refused FILE or --json gives them all."
         if self.import_id and (self.counts[Outcome.ACCEPTED] or self.counts[Outcome.REVIEW]):
             yield f"The import's id, by which it can be quarantined, is {self.import_id}."
+
+
+def _sample(layout: Layout) -> Iterator[str]:
+    for row in layout.preview:
+        said = (row.fields.get(name) for name in ("customer", "text", "value"))
+        yield f"  row {row.number}: {' | '.join(str(each) for each in said if each)[:100]}"
 
 
 def _harmless(line: str) -> str:

@@ -107,7 +107,9 @@ def tidy_file_name(name: str) -> str:
     return " ".join(storable(PurePath(name).name).split())[-255:] or "file"
 
 
-def import_rows(staged: StagedFile, import_id: UUID, save: Callable[[Chunk], None], *, skip: int = 0) -> Iterator[Chunk]:
+def import_rows(
+    staged: StagedFile, import_id: UUID, save: Callable[[Chunk], None], *, skip: int = 0
+) -> Iterator[Chunk]:
     """Yields each chunk once it is committed. `save` is called in its transaction, so that the two agree."""
     rows = staged.spool.rows(skip)
     for part in _paced(iter(lambda: list(islice(rows, _chunk_rows())), [])):

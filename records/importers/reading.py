@@ -37,6 +37,7 @@ class Layout:
     format: str = ""
     tool: str = ""
     encoding: str = ""
+    has_guessed_encoding: bool = False  # a legacy one, which only a person can confirm
     sheets: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # empty for a tool's export, which has its own rules
     sample: list[Item] = field(default_factory=list)
@@ -64,6 +65,7 @@ def read_rows(file: IO[bytes], name: str, options: Options, layout: Layout) -> G
     """Raises a `Problem` for a fault of the whole file, which may come to light at any row."""
     with open_source(file, name, options) as source:
         layout.format, layout.encoding, layout.sheets = source.format, source.encoding, source.sheets
+        layout.has_guessed_encoding = not options.encoding and source.encoding[:3] not in ("", "utf")
         head = list(islice(source.items, HEAD_ITEMS))
         _survey(head, source, options, layout)
         names: tuple[str, ...] = ()

@@ -71,7 +71,11 @@ def lived_in(scene):
 
 def test_each_model_is_exported_or_left_out_for_a_reason():
     """Add a new model to CARRIED or LEFT_OUT in retention/transfer/tables.py."""
-    own = {model._meta.label for model in apps.get_models() if model._meta.app_label in ("records", "retention", "accounts")}
+    own = {
+        model._meta.label
+        for model in apps.get_models()
+        if model._meta.app_label in ("records", "retention", "accounts")
+    }
     assert sorted([*(table.label for table in CARRIED), *LEFT_OUT, *TEAM]) == sorted(own)
 
 
@@ -83,7 +87,9 @@ def test_each_column_is_exported_or_left_out_for_a_reason(lived_in):
         assert table.omit.keys() <= columns.keys()
         for name, column in columns.items():
             is_implied = name == "workspace" or isinstance(column, models.AutoField)
-            assert is_implied or (column.attname in rows[table.type][0]) != (name in table.omit), f"{table.label}.{name}"
+            assert is_implied or (column.attname in rows[table.type][0]) != (name in table.omit), (
+                f"{table.label}.{name}"
+            )
     referred_to = {each.related_model for table in CARRIED for each in table.columns.values() if each.is_relation}
     assert referred_to <= {table.model for table in CARRIED}
 
@@ -143,7 +149,9 @@ def test_the_audit_chain_verifies_after_a_load_and_a_forged_one_is_reported(scen
     copy = load(data)
     assert verify_chain(copy.workspace).broken_at is None
     assert not load(resealed(data, forge), "forged").loaded.audit_verified
-    assert AuditEvent.objects.get(workspace__slug="forged", action="workspace.loaded").details["source_verified"] is False
+    assert (
+        AuditEvent.objects.get(workspace__slug="forged", action="workspace.loaded").details["source_verified"] is False
+    )
 
 
 def test_an_old_export_brings_back_nothing_that_was_erased_or_forgotten_since(scene):
@@ -229,7 +237,13 @@ def test_records_of_every_status_are_exported_and_only_the_recallable_come_back_
     bring(outsider, data, "records.jsonl")
     texts = {each.text for each in stored(outsider)}
     assert {ODD_TEXT, "Lives at number 21", "The side gate sticks"} <= texts
-    kept_out = {"Lives at number 12", "Owns the street", "Hidden by the agent", "Parcels go next door", "Restricted parcel"}
+    kept_out = {
+        "Lives at number 12",
+        "Owns the street",
+        "Hidden by the agent",
+        "Parcels go next door",
+        "Restricted parcel",
+    }
     assert not texts & kept_out
     with pytest.raises(Invalid, match="load_workspace"):
         bring(outsider, export(lived_in), "workspace.jsonl")

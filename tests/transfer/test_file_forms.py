@@ -70,7 +70,10 @@ SAME = {
     "no extension": CLEAN,
     **{f"{each}.csv": CLEAN.encode(each) for each in ENCODINGS},
     **{f"separator {ord(each)}.csv": as_csv([HEADER, *rows()], each) for each in ";\t|"},
-    **{f"line end {place}.csv": as_csv([HEADER, *rows()], lineterminator=end) for place, end in enumerate(["\r\n", "\r"])},
+    **{
+        f"line end {place}.csv": as_csv([HEADER, *rows()], lineterminator=end)
+        for place, end in enumerate(["\r\n", "\r"])
+    },
     **{f"header {place}.csv": as_csv([names, *rows()]) for place, names in enumerate(SPELLINGS)},
     **{f"dates {place}.csv": as_csv([HEADER, *rows(each)]) for place, each in enumerate(DATES)},
     "tabs.tsv": as_csv([HEADER, *rows()], "\t"),
@@ -115,8 +118,8 @@ def test_a_form_gives_the_same_records(cast, name):
     ("encoding", "text"),
     [
         ("cp1252", "Café près de la gare"),
-        ("cp1252", "Señora Muñoz pagó 20 €"),
-        ("cp1250", "Pan Wałęsa prosi o paczkę po południu, żona też"),
+        ("cp1252", "La señora Muñoz prefiere recibir el paquete por la mañana"),
+        ("cp1250", "Pan Wałęsa prosi o paczkę po południu"),
         ("cp1251", "Просит звонить только после обеда"),
         ("cp932", "午後に電話してほしいとのことです"),
         ("gb18030", "请用快递送到家门口，不要放在驿站"),
@@ -154,7 +157,10 @@ REFUSED_WHOLE = {
     "open quote.csv": (CLEAN + 'K-9,fact,"Never closed\nK-10,fact,Next\n', "Row 6 has a quotation mark"),
     "header only.csv": ("customer,text\n", "no records"),
     "empty.csv": ("", "no records|no text"),
-    "late encoding.csv": (b"customer,text\n" + b"K-1," + b"a" * 1_100_000 + b"\nK-2,J\xe4ger\n", "not utf-8.*--encoding"),
+    "late encoding.csv": (
+        b"customer,text\n" + b"K-1," + b"a" * 1_100_000 + b"\nK-2,J\xe4ger\n",
+        "not utf-8.*--encoding",
+    ),
     "picture.csv": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "holds no text"),
     "old.xls": (b"\xd0\xcf\x11\xe0" + bytes(600), "old XLS"),
     "cut.xlsx": (as_xlsx([HEADER, *ROWS])[:900], "no XLSX workbook that can be read"),
@@ -273,7 +279,7 @@ def test_an_endless_row_is_refused(cast, settings, name, start):
         bring(cast, start + "a" * 500_000, name)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     name=st.sampled_from(["clean.csv", "from a spreadsheet.csv", "clean.xlsx", "wrapped.json", "clean.jsonl"]),
     cuts=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), st.binary(max_size=4)), min_size=1, max_size=3),

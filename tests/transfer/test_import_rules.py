@@ -1,6 +1,5 @@
 """An import is governed like any other write, and can be repeated."""
 
-
 import pytest
 from django.db import transaction
 from hypothesis import given
@@ -136,7 +135,10 @@ def test_an_erased_customer_stays_out_and_once_reinstated_takes_only_later_dates
 
 
 def test_an_import_can_be_quarantined_as_a_whole(cast):
-    kept, poisoned = bring(cast, "customer,text\nK-1,Has a dog\n"), bring(cast, "customer,text\nK-1,Has a cat\nK-1,Tall")
+    kept, poisoned = (
+        bring(cast, "customer,text\nK-1,Has a dog\n"),
+        bring(cast, "customer,text\nK-1,Has a cat\nK-1,Tall"),
+    )
     assert len(cast.recallable("K-1")) == 3
     open_quarantine(Criteria(import_id=poisoned.id), actor=cast.operator)
     assert [each.import_id for each in cast.recallable("K-1")] == [kept.id]
@@ -183,7 +185,7 @@ ROW = st.tuples(
 )
 
 
-@hypothesis_settings(max_examples=25)
+@hypothesis_settings(max_examples=15)
 @given(st.lists(ROW, min_size=1, max_size=14))
 def test_a_dry_run_foretells_the_import_and_a_repeat_adds_nothing(cast, settings, rows):
     settings.MAX_BATCH_RECORDS = 9

@@ -63,7 +63,9 @@ def test_an_export_is_known_by_its_shape_has_model_authority_and_adds_nothing_tw
     assert bring(cast, EXPORTS[name], "renamed.json").counts == {"duplicate": len(records)}
 
 
-@pytest.mark.parametrize("content", [as_json({"count": 3, "next": None, "results": MEM0}), as_json(MEM0), as_jsonl(MEM0)])
+@pytest.mark.parametrize(
+    "content", [as_json({"count": 3, "next": None, "results": MEM0}), as_json(MEM0), as_jsonl(MEM0)]
+)
 def test_mem0(cast, content):
     assert bring(cast, content, "all.json").counts == {"accepted": 2, "review": 1}
     first, updated, shared = stored(cast)

@@ -78,6 +78,8 @@ class Command(ProductCommand):
             self.stdout.ending = ""
             for text in report.as_json() if given["json"] else report.as_text():
                 self.stdout.write(text)
+            if doubt := report.doubt():
+                self.stderr.write(doubt, style_func=str)
         if report.fault and not given["json"]:
             raise CommandError(report.fault)
         if report.fault or report.counts["refused"]:
