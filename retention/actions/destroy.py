@@ -61,9 +61,9 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
     _relink_survivors(doomed)
     with connection.cursor() as cursor:
         for chunk in chunks(doomed):
+            is_doomed, parameters = _one_of(chunk)
             for table, column in _ROWS_OF_A_RECORD:
-                test, parameters = _one_of(column, chunk)
-                cursor.execute(f"DELETE FROM {table} WHERE {test}", parameters)
+                cursor.execute(f"DELETE FROM {table} WHERE {column} {is_doomed}", parameters)
     return Destruction(doomed, reach.held)
 
 
@@ -97,12 +97,13 @@ def _relink_survivors(doomed: frozenset[UUID]) -> None:
     orphans: list[tuple[UUID, UUID]] = []
     with connection.cursor() as cursor:
         for chunk in chunks(doomed):
-            test, parameters = _one_of("replaced_by_id", chunk)
-            cursor.execute(f"SELECT id, replaced_by_id FROM records_record WHERE {test}", parameters)
+            is_doomed, parameters = _one_of(chunk)
+            cursor.execute(
+                f"SELECT id, replaced_by_id FROM records_record WHERE replaced_by_id {is_doomed}", parameters
+            )
             pairs = [(UUID(str(first)), UUID(str(second))) for first, second in cursor.fetchall()]
             orphans += [pair for pair in pairs if pair[0] not in doomed]
-            test, parameters = _one_of("replaces_id", chunk)
-            cursor.execute(f"UPDATE records_record SET replaces_id = NULL WHERE {test}", parameters)
+            cursor.execute(f"UPDATE records_record SET replaces_id = NULL WHERE replaces_id {is_doomed}", parameters)
     for orphan, gone in orphans:
         heir: UUID | None = gone
         while heir in doomed:
@@ -110,9 +111,9 @@ def _relink_survivors(doomed: frozenset[UUID]) -> None:
         Record.objects.filter(pk=orphan).update(replaced_by=heir)
 
 
-def _one_of(column: str, ids: list[UUID]) -> tuple[str, list[Any]]:
+def _one_of(ids: list[UUID]) -> tuple[str, list[Any]]:
     """One parameter for the whole list: binding thousands one by one would cost more than deleting them."""
     listed = [each.hex for each in ids]
     if connection.vendor == "postgresql":
-        return f"{column} = ANY(%s::uuid[])", ["{" + ",".join(listed) + "}"]
-    return f"{column} IN (SELECT value FROM json_each(%s))", ['["' + '","'.join(listed) + '"]']
+        return "= ANY(%s::uuid[])", ["{" + ",".join(listed) + "}"]
+    return "IN (SELECT value FROM json_each(%s))", ['["' + '","'.join(listed) + '"]']

@@ -35,7 +35,7 @@ from retention.queries.rules import Rulebook
 logger = logging.getLogger(__name__)
 
 RESUME_TASK = "retention.resume_sweeps"
-BATCH_SIZE = 1000
+BATCH_SIZE = 2500
 
 Status, Step, Trigger = SweepRun.Status, SweepRun.Step, SweepRun.Trigger
 
@@ -137,7 +137,9 @@ def _delete_due_records(run: SweepRun) -> None:
             let_writers_in()
         with change(Actor.system(workspace)) as tx:
             still_due = Record.objects.filter(Rulebook.of(tx.workspace).due_by(tx.now), id__in=id_list(batch))
-            done = destroy_records(tx, still_due.values_list("id", flat=True), cause="retention")
+            # Nearly always all of them are, and counting is cheaper than reading the ids again.
+            doomed = batch if still_due.count() == len(batch) else list(still_due.values_list("id", flat=True))
+            done = destroy_records(tx, doomed, cause="retention")
             if done.deleted:
                 tx.audit("sweep.deleted", run=run.id, deleted=len(done.deleted), held=len(done.held))
             _save(run, checked=run.checked + len(batch), deleted=run.deleted + len(done.deleted))

@@ -10,6 +10,7 @@ from celery import Celery
 from playwright.sync_api import expect
 from redis import Redis
 
+from retention.actions.sweep import BATCH_SIZE
 from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD, wait_for
 
 pytestmark = [pytest.mark.browser, pytest.mark.process]
@@ -18,11 +19,12 @@ pytestmark = [pytest.mark.browser, pytest.mark.process]
 PREPARE = """
 from django_celery_beat.models import PeriodicTask
 from records.models import Workspace
+from retention.actions.sweep import BATCH_SIZE
 from tests.cast import Cast, days
 from tests.retention.expiry.shortcuts import add_policy, fill
 
 cast = Cast(Workspace.objects.get())
-fill(cast.workspace, 1200, "model")
+fill(cast.workspace, BATCH_SIZE + 200, "model")
 fill(cast.workspace, 50, "tool")
 add_policy(cast, authority="model", max_age_days=0)
 PeriodicTask.objects.update(last_run_at=days(-1 / 48))
@@ -86,7 +88,7 @@ def test_on_redis_an_edited_schedule_fires_sweeps_take_turns_and_a_killed_one_is
                 queue.send_task("retention.sweep", [str(workspace)])
             with Redis.from_url(site.env["REDIS_URL"]) as redis:  # the busy worker may reserve one
                 wait_for(lambda: redis.llen("celery") + redis.hlen("unacked") <= 1, "the other worker to take them")
-            assert ask(RUNS) == [("schedule", "running", 1000)]
+            assert ask(RUNS) == [("schedule", "running", BATCH_SIZE)]
             assert ask(ROWS) == [(250, 250)]
 
             site.kill(workers[sweeping])
@@ -96,7 +98,7 @@ def test_on_redis_an_edited_schedule_fires_sweeps_take_turns_and_a_killed_one_is
             queue.send_task("memory_admin.pick_up")  # as beat does within a minute
             wait_for(lambda: ask(RUNS)[-1][1] == "completed", "the other worker to finish it")
 
-        assert [run[1:] for run in ask(RUNS)] == [("interrupted", 1000), ("completed", 200)]
+        assert [run[1:] for run in ask(RUNS)] == [("interrupted", BATCH_SIZE), ("completed", 200)]
         assert ask(ROWS) == [(50, 50)]
         times = ask("SELECT started_at, finished_at FROM retention_sweeprun ORDER BY created_at")
         assert all(earlier[1] <= later[0] for earlier, later in pairwise(times))
@@ -111,10 +113,13 @@ def test_without_redis_serve_finishes_a_killed_sweep_and_follows_the_schedule(in
         def ask(query):
             return database.execute(query).fetchall()
 
-        assert (ask(RUNS), ask(ROWS)) == ([("command", "running", 1000)], [(250, 250)])
+        assert (ask(RUNS), ask(ROWS)) == ([("command", "running", BATCH_SIZE)], [(250, 250)])
         site.serve()
         wait_for(lambda: ask(RUNS)[-1][1] == "completed", "the killed sweep to be finished")
-        assert (ask(RUNS), ask(ROWS)) == ([("command", "interrupted", 1000), ("resume", "completed", 200)], [(50, 50)])
+        assert (ask(RUNS), ask(ROWS)) == (
+            [("command", "interrupted", BATCH_SIZE), ("resume", "completed", 200)],
+            [(50, 50)],
+        )
 
         shorten_the_schedule(site)
         wait_for(lambda: ask(RUNS)[2:] == [("schedule", "completed", 0)], "beat to start a sweep")

@@ -50,7 +50,7 @@ class RecordColumn(TextColumn):
 
 class DecisionTable(Table):
     choose = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "row-choice"}})
-    text = RecordColumn(verbose_name="Record", length=120)
+    text = RecordColumn(verbose_name="Record", length=120, attrs={"td": {"class": "row-subject"}})
     customer = CustomerColumn(verbose_name="Customer")
     status = StatusColumn(verbose_name="Status")
     rule = tables.Column("Policy")

@@ -34,7 +34,7 @@ class PolicyFilter(filters.FilterSet):
 class PolicyTable(Table):
     name = TextColumn(verbose_name="Policy", orderable=True, attrs={"td": {"class": "fw-medium"}})
     conditions = tables.Column("Applies to", empty_values=())
-    limits = tables.Column("Keep for", empty_values=())
+    limits = tables.Column("Keep for", empty_values=(), attrs={"td": {"class": "text-nowrap"}})
     action = tables.Column("Then", orderable=True)
     options = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "row-buttons"}})
 
