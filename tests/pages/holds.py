@@ -1,8 +1,7 @@
-from django.utils import timezone
-
 from records.rules.permissions import Permission
 from retention.actions.holds import place_hold, release_hold
 from retention.models import Hold
+from tests.cast import days
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 
 MANAGE = Permission.MANAGE_HOLDS
@@ -24,7 +23,5 @@ def visits(scene):
 
 
 def grow(scene, count):
-    customer, now = scene.customer(MARKUP), timezone.now()
-    Hold.objects.bulk_create(
-        Hold(workspace=scene.workspace, customer_id=customer.id, reason="Dispute", placed_at=now) for _ in range(count)
-    )
+    hold = {"workspace": scene.workspace, "customer_id": scene.customer(MARKUP).id, "placed_at": days(-1)}
+    Hold.objects.bulk_create(Hold(reason="Dispute", **hold) for _ in range(count))

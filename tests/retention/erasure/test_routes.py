@@ -8,49 +8,37 @@ from tests.cast import exists, fresh
 from tests.erasing import EMAIL, describe, erase, verified
 
 
-@pytest.fixture
-def call(cast):
-    def call(method, route, body=None, *, actor=None, expect=200, **headers):
-        headers["Authorization"] = f"Bearer {cast.secrets[(actor or cast.operator).id]}"
-        sent = json.dumps(body) if body is not None else ""
-        reply = Client().generic(method, f"/api/v1/{route}", sent, "application/json", headers=headers)
-        assert reply.status_code == expect, reply.content
-        return reply.json()
-
-    return call
-
-
-def test_a_request_from_opening_to_a_receipt_that_the_published_key_verifies(cast, call, run_jobs):
+def test_a_request_from_opening_to_a_receipt_that_the_published_key_verifies(cast, api, run_jobs):
     record = cast.write()
     describe(cast)
     other = cast.write("C-2", text=f"Gift for {EMAIL.upper()}")
     doubtful = cast.write("C-2", text="Lives with Dilnoza Karimova")
 
-    found = call("POST", "erasures/find", {"term": EMAIL})["results"]
+    found = api.operator.post("/erasures/find", {"term": EMAIL})["results"]
     assert [(each["customer"], each["found_in"]) for each in found] == [("C-1", ["contact"]), ("C-2", ["records"])]
     body = {"customer": "C-1", "regime": "gdpr", "received_at": "2020-01-31"}
-    opened = call("POST", "erasures", body, actor=cast.agent, expect=201)
+    opened = api.agent.post("/erasures", body, status=201)
     assert (opened["status"], opened["due_on"]) == ("received", "2020-02-29")
-    route = f"erasures/{opened['id']}"
-    assert call("POST", f"{route}/verify")["status"] == "verified"
-    preview = call("GET", f"{route}/preview")
+    route = f"/erasures/{opened['id']}"
+    assert api.operator.post(f"{route}/verify")["status"] == "verified"
+    preview = api.operator.get(f"{route}/preview")
     assert preview["counts"]["records"] == 1
     assert {each["id"]: each["doubts"] for each in preview["mentions"]} == {
         str(other.id): [],
         str(doubtful.id): ["name"],
     }
-    assert call("GET", f"{route}/receipt", expect=409)["code"] == "no_receipt"
-    call("POST", f"{route}/approve", {"digest": preview["digest"]}, actor=cast.agent, expect=403)
-    call("POST", f"{route}/approve", {"digest": preview["digest"], "redact": [str(doubtful.id)]}, expect=202)
+    assert api.operator.get(f"{route}/receipt", status=409)["code"] == "no_receipt"
+    api.agent.post(f"{route}/approve", {"digest": preview["digest"]}, status=403)
+    api.operator.post(f"{route}/approve", {"digest": preview["digest"], "redact": [str(doubtful.id)]}, status=202)
     run_jobs()
 
-    assert call("GET", route, actor=cast.agent)["status"] == "completed"
+    assert api.agent.get(route)["status"] == "completed"
     assert not exists(record)
     assert (fresh(other).text, fresh(doubtful).text) == ("Gift for [redacted]", "Lives with [redacted]")
     key = Client().get("/api/v1/receipt-key").json()["public_key"]
-    receipt = signing.verify(json.dumps(call("GET", f"{route}/receipt")).encode(), key)
+    receipt = signing.verify(json.dumps(api.operator.get(f"{route}/receipt")).encode(), key)
     assert (receipt["counts"]["records"], receipt["counts"]["mentions"]) == (1, 2)
-    assert [each["id"] for each in call("GET", f"erasures?q={EMAIL}")["results"]] == [opened["id"]]
+    assert [each["id"] for each in api.operator.get(f"/erasures?q={EMAIL}")["results"]] == [opened["id"]]
 
 
 @pytest.mark.parametrize(
@@ -69,52 +57,52 @@ def test_a_request_from_opening_to_a_receipt_that_the_published_key_verifies(cas
         ({"customer": "c-1"}, 422, "customer"),
     ],
 )
-def test_a_bad_request_names_its_field_and_stores_nothing(cast, call, body, status, field):
+def test_a_bad_request_names_its_field_and_stores_nothing(cast, api, body, status, field):
     cast.write()
-    assert call("POST", "erasures", {"regime": "gdpr"} | body, expect=status)["field"] == field
-    assert call("GET", "erasures")["results"] == []
+    assert api.operator.post("/erasures", {"regime": "gdpr"} | body, status=status)["field"] == field
+    assert api.operator.get("/erasures")["results"] == []
 
 
-def test_near_matches_and_ids_are_for_operators_only(cast, call):
+def test_near_matches_and_ids_are_for_operators_only(cast, api):
     cast.write("C-2291")
     typo = {"customer": "C-2219", "regime": "ccpa"}
-    assert call("POST", "erasures", typo, expect=422)["near_matches"] == ["C-2291"]
-    assert "C-2291" not in str(call("POST", "erasures", typo, actor=cast.agent, expect=422))
+    assert api.operator.post("/erasures", typo, status=422)["near_matches"] == ["C-2291"]
+    assert "C-2291" not in str(api.agent.post("/erasures", typo, status=422))
     for more in ({"insist": True}, {"identity_verified": True}):
-        call("POST", "erasures", typo | more, actor=cast.agent, expect=403)
-    call("GET", f"erasures/{verified(cast, 'C-2291').id}", actor=cast.agent, expect=404)
+        api.agent.post("/erasures", typo | more, status=403)
+    api.agent.get(f"/erasures/{verified(cast, 'C-2291').id}", status=404)
 
 
-def test_another_workspace_finds_no_request(cast, outsider, call):
+def test_another_workspace_finds_no_request(cast, outsider, api):
     outsider.write()
     request = erase(outsider)
     for method, part in (("GET", ""), ("GET", "/preview"), ("GET", "/receipt"), ("POST", "/reinstate")):
-        call(method, f"erasures/{request.id}{part}", expect=404)
+        api.operator.expect(404, method, f"/erasures/{request.id}{part}")
 
 
-def test_a_repeat_gets_the_first_request(cast, call):
+def test_a_repeat_gets_the_first_request(cast, api):
     cast.write()
-    body, key = {"customer": "C-1", "regime": "pdpl"}, {"Idempotency-Key": "one"}
-    first, again = (call("POST", "erasures", body, expect=201, **key) for _ in range(2))
+    body = {"customer": "C-1", "regime": "pdpl"}
+    first, again = (api.operator.post("/erasures", body, 201, idempotency_key="one") for _ in range(2))
     assert first == again
-    assert call("POST", f"erasures/{first['id']}/extend")["due_on"] > first["due_on"]
-    rejected = call("POST", f"erasures/{first['id']}/reject", {"reason": "Not them"})
+    assert api.operator.post(f"/erasures/{first['id']}/extend")["due_on"] > first["due_on"]
+    rejected = api.operator.post(f"/erasures/{first['id']}/reject", {"reason": "Not them"})
     assert (rejected["status"], rejected["rejection_reason"]) == ("rejected", "Not them")
 
 
-def test_releasing_a_hold_finishes_the_erasure_that_it_blocked(cast, call, run_jobs):
+def test_releasing_a_hold_finishes_the_erasure_that_it_blocked(cast, api, run_jobs):
     record = cast.write()
-    call("POST", "holds", {"reason": "Dispute"}, expect=400)
-    call("POST", "holds", {"customer": "C-9", "reason": "Dispute"}, expect=404)
-    call("POST", "holds", {"customer": "C-1", "reason": "Dispute"}, actor=cast.agent, expect=403)
-    hold = call("POST", "holds", {"record": str(record.id), "reason": "Dispute"}, expect=201)
-    assert call("GET", "holds?customer=C-1&released=false")["results"] == [hold]
+    api.operator.post("/holds", {"reason": "Dispute"}, status=400)
+    api.operator.post("/holds", {"customer": "C-9", "reason": "Dispute"}, status=404)
+    api.agent.post("/holds", {"customer": "C-1", "reason": "Dispute"}, status=403)
+    hold = api.operator.post("/holds", {"record": str(record.id), "reason": "Dispute"}, status=201)
+    assert api.operator.get("/holds?customer=C-1&released=false")["results"] == [hold]
     request = erase(cast)
     assert (request.status, exists(record)) == ("held", True)
 
-    assert call("POST", f"holds/{hold['id']}/release")["released_at"]
+    assert api.operator.post(f"/holds/{hold['id']}/release")["released_at"]
     run_jobs()
-    assert call("GET", f"erasures/{request.id}")["status"] == "completed"
+    assert api.operator.get(f"/erasures/{request.id}")["status"] == "completed"
     assert not exists(record)
-    assert call("GET", f"erasures/{request.id}/receipt")["counts"]["records"] == 1
-    assert call("GET", "holds?released=false")["results"] == []
+    assert api.operator.get(f"/erasures/{request.id}/receipt")["counts"]["records"] == 1
+    assert api.operator.get("/holds?released=false")["results"] == []
