@@ -2,13 +2,13 @@
 
 from uuid import UUID
 
-from django.urls import path
+from django.urls import path, reverse
 from rest_framework import serializers
 
+from memory_admin.accounts.links import absolute
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.erasures import HANDLE, ClockSerializer, RequestClock, RequestRejection, done, show_clock
-from memory_admin.portal.links import address_of
 from records.actor import Actor
 from records.errors import NotFound
 from records.queries.access import find_customer
@@ -129,7 +129,8 @@ class Links(ApiView):
         """Each call makes another link, so it takes no `Idempotency-Key`."""
         customer_id = internal_id(self.actor, body.pop("customer"))
         link, secret = portal_links.issue_link(customer_id, **body, actor=self.actor)
-        return {"url": address_of(self.request._request, secret), "expires_at": link.expires_at}
+        url = absolute(self.request._request, reverse("portal:home", args=[secret]))
+        return {"url": url, "expires_at": link.expires_at}
 
 
 class RevokeLinks(ApiView):

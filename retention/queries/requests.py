@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
-from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from records.actor import Actor
 from records.errors import NotFound
-from records.models import Customer, ErasedCustomer, Workspace
+from records.models import ErasedCustomer, Workspace
 from records.rules.permissions import Permission
 from retention.models.erasure import UNAPPROVED, AccessRequest, ErasureRequest, RequestSubject
 from retention.queries.people import fingerprint_of, kind_of
@@ -107,13 +106,6 @@ def count_open(workspace: Workspace, due_before: date = date.max) -> int:
         model.objects.filter(workspace=workspace, closed_at=None, due_on__lt=due_before).count()
         for model in (ErasureRequest, AccessRequest)
     )
-
-
-def customers_in_open_requests(workspace: Workspace) -> QuerySet[Customer, Any]:
-    """The ids of the customers whose row a request still needs."""
-    erasing = RequestSubject.objects.filter(customer=OuterRef("id"), request__closed_at=None)
-    asking = AccessRequest.objects.filter(customer=OuterRef("id"), closed_at=None)
-    return Customer.objects.filter(Exists(erasing) | Exists(asking), workspace=workspace).values("id")
 
 
 def marks_of(request: ErasureRequest) -> QuerySet[ErasedCustomer]:

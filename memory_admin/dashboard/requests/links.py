@@ -11,8 +11,8 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
+from memory_admin.accounts.links import absolute
 from memory_admin.dashboard.views import Action, FormPage
-from memory_admin.portal.links import address_of
 from records.queries.customers import get_customer
 from records.rules.permissions import Permission
 from retention.actions.portal_links import DEFAULT_HOURS, MAX_HOURS, issue_link, revoke_links
@@ -64,7 +64,7 @@ class NewLink(FormPage):
     def act(self, form: LinkForm) -> HttpResponse | str:
         send_to = form.cleaned_data.pop("send_to", "")
         link, secret = issue_link(self.customer.id, **form.cleaned_data, actor=self.actor)
-        made = {"link": link, "address": address_of(self.request, secret)}
+        made = {"link": link, "address": absolute(self.request, reverse("portal:home", args=[secret]))}
         if send_to:
             text = render_to_string("portal/invitation.txt", made | {"workspace": self.workspace})
             try:

@@ -3,12 +3,10 @@
 from datetime import date, datetime
 
 from django import template
-from django.template.defaultfilters import pluralize
 
-from memory_admin.dashboard.templatetags.ui import badge
+from memory_admin.dashboard.templatetags.ui import badge, due_badge
 from memory_admin.portal.wording import ENDINGS, ORIGINS
 from retention.models.erasure import AccessRequest, ErasureRequest
-from retention.rules.deadlines import REMINDER_DAYS
 
 register = template.Library()
 
@@ -33,13 +31,7 @@ def time_left(request: ErasureRequest | AccessRequest) -> str:
     if request.closed_at:
         is_late = request.days_left(request.closed_at.astimezone(request.workspace.zone).date()) < 0
         return badge("Closed late") if is_late else ""
-    days = request.days_left()
-    if days < 0:
-        return badge(f"{-days} day{pluralize(-days)} overdue", "red", "alert-circle")
-    if days == 0:
-        return badge("Due today", "orange", "clock")
-    label = f"{days} day{pluralize(days)} left"
-    return badge(label, "orange", "clock") if days <= max(REMINDER_DAYS) else badge(label)
+    return due_badge(request.days_left())
 
 
 @register.filter

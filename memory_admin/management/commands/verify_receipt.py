@@ -1,9 +1,11 @@
+import re
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.template.defaultfilters import pluralize
 
 from records.errors import Problem
 from retention.rules import signing
@@ -22,6 +24,8 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, public_key: str | None, **_: Any) -> None:
         if not (public_key or settings.RECEIPT_KEY):
             raise CommandError("There is no installation here. Name the issuer's published key with --public-key.")
+        if public_key and not re.fullmatch("[0-9a-fA-F]{64}", public_key.strip()):
+            raise CommandError("--public-key: must be 64 hex digits, as /api/v1/receipt-key gives it.")
         try:
             with file.open("rb") as opened:
                 raw = opened.read(signing.MAX_BYTES + 1)
@@ -33,7 +37,8 @@ class Command(BaseCommand):
             receipt = signing.verify(raw, (public_key or signing.public_key(settings.RECEIPT_KEY)).strip().lower())
         except Problem as problem:
             raise CommandError(problem.detail) from None
+        records = receipt["counts"]["records"]
         self.stdout.write(
             f"Receipt {receipt['id']} verified: {receipt['status']} at {receipt['issued_at']}, "
-            f"{receipt['counts']['records']:,} records erased."
+            f"{records:,} record{pluralize(records)} erased."
         )

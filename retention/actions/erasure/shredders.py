@@ -56,10 +56,13 @@ class Shredder:
     def held(self, target: Target) -> Q:
         return Q(customer_id__in=target.held_customers)
 
+    def counted(self, target: Target) -> QuerySet[Any]:
+        return self.rows(target)
+
     def count(self, target: Target) -> Tally:
         if not target.holds:
-            return Tally(self.rows(target).count())
-        found = self.rows(target).aggregate(all=Count("pk"), held=Count("pk", filter=self.held(target)))
+            return Tally(self.counted(target).count())
+        found = self.counted(target).aggregate(all=Count("pk"), held=Count("pk", filter=self.held(target)))
         return Tally(found["all"] - found["held"], found["held"])
 
     def erasable(self, target: Target) -> QuerySet[Any]:
@@ -232,6 +235,11 @@ class CustomerRows(Shredder):
         theirs = Q(id__in=target.customers) | Q(external_id__in=target.person.ids)
         return Customer.objects.filter(theirs, workspace=target.workspace)
 
+    def counted(self, target: Target) -> QuerySet[Any]:
+        """Not the row that verification made for an id that matches nobody, only to refuse writes."""
+        stand_ins = target.request.subjects.filter(matched=False).exclude(customer=None)
+        return self.rows(target).exclude(id__in=stand_ins.values("customer"))
+
     def held(self, target: Target) -> Q:
         return Q(id__in=[hold.customer_id for hold in target.holds])
 
@@ -258,6 +266,7 @@ NO_CUSTOMER_DATA = {
     "records.Field": "a key's declaration",
     "records.PublishedSource": "a fingerprint and version labels",
     "records.Quarantine": "an incident's criteria",
+    "records.SecretCheck": "digests of the installation's secrets",
     "records.Workspace": "settings",
     "records.WriteTally": "counts",
     "retention.AppliedEntry": "the ids of ledger entries",

@@ -51,8 +51,9 @@ def shred(tx: Change, request: ErasureRequest) -> None:
         mark = {"erased_at": tx.now, "reinstated_at": None}
         ErasedCustomer.objects.update_or_create(workspace=tx.workspace, fingerprint=fingerprint, defaults=mark)
 
+    left = {each.name: sum(each.count(target)) if any(tallies[each.name]) else 0 for each in SHREDDERS}
     # Releasing a hold deletes what it hid, perhaps before this step comes round again. That counts as erased too.
-    erased = {name: max(sum(tally), request.held.get(name, 0)) - tally.held for name, tally in tallies.items()}
+    erased = {name: max(sum(tally), request.held.get(name, 0)) - left[name] for name, tally in tallies.items()}
     request.counts |= {name: request.counts.get(name, 0) + count for name, count in erased.items()}
     request.held = {name: tally.held for name, tally in tallies.items() if tally.held}
     request.step = Step.COPIES

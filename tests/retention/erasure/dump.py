@@ -1,5 +1,18 @@
 """Reading a database without the product's models, so that nothing that they overlook is overlooked here."""
 
+import sqlite3
+from contextlib import closing
+
+import psycopg
+
+
+def dump(installation):
+    if url := installation.env.get("DATABASE_URL"):
+        with psycopg.connect(url, autocommit=True) as database:
+            return whole_database(database)
+    with closing(sqlite3.connect(installation.home / "memory.sqlite3")) as database:
+        return whole_database(database)
+
 
 def whole_database(connection):
     """{table: [{column: text}]}, from a connection of Django's, psycopg's or sqlite3's."""

@@ -196,10 +196,9 @@ def test_a_reinstated_customer_starts_empty_and_the_past_stays_out(cast):
     assert cast.recallable() == set()
     record = cast.write()
     assert cast.recallable() == {record}
-    again = erase(cast)
-    with pytest.raises(Conflict, match="later"):
-        reinstate(request.id, actor=cast.operator)
-    reinstate(again.id, actor=cast.operator)
+    assert erase(cast).counts["records"] == 1
+    with pytest.raises(Gone):
+        cast.write()
 
 
 @pytest.mark.django_db(transaction=True)

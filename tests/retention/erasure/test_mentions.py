@@ -18,8 +18,11 @@ PHONE_FORMS = [
 ]
 
 
+NEEDLES = needles_for(PERSON, "")
+
+
 def redacted(text):
-    return cut(text, [match[:2] for match in find(text, needles_for(PERSON, ""))])
+    return cut(text, [match[:2] for match in find(text, NEEDLES)])
 
 
 @pytest.mark.parametrize(
@@ -93,7 +96,7 @@ def test_doubtful_mentions_are_redacted_only_if_ticked(cast, outsider):
     assert found == {each.id: [doubt] for doubt, each in doubtful.items()} | {mixed.id: ["name"]}
 
     ticked = [doubtful.pop("name"), doubtful.pop("shared_record")]
-    run(approve(cast, request, [each.id for each in ticked]))
+    request = run(approve(cast, request, [each.id for each in ticked]))
     assert [fresh(each).text for each in ticked] == ["Met [redacted]", "Escalate to [redacted]"]
     assert fresh(mixed).text == f"{NAME} <[redacted]>"
     assert all(fresh(each).text == each.text for each in (*doubtful.values(), elsewhere))

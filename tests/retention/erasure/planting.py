@@ -1,0 +1,84 @@
+"""Run inside an installation: puts a word into every column and file that can hold a customer's data."""
+
+import json
+
+from django.core.files.base import ContentFile
+
+from records.actions.cases import close_case
+from records.actions.correct import Correction, correct
+from records.actions.credentials import issue_token
+from records.actions.fields import declare_field
+from records.actions.import_jobs import upload_file
+from records.actions.quarantine import open_quarantine
+from records.actions.recall import recall
+from records.actions.review import reject
+from records.models import ImportJob, Transcript, Workspace
+from records.queries.quarantine import Criteria
+from records.queries.recall import Question
+from retention.actions.access_requests import open_access_request, reject_access_request
+from retention.actions.erasure.intake import open_erasure, reject_erasure
+from retention.actions.forget import forget
+from retention.actions.holds import place_hold, release_hold
+from retention.actions.policies import PolicyDraft, save_policy
+from retention.actions.portal_links import issue_link
+from tests.cast import Cast, days
+from tests.erasing import describe
+
+
+def plant(word, phone, bystander):
+    """The customer `word`, and another whose rows mention their address. Prints the keys of an agent and an operator."""
+    cast = Cast(Workspace.objects.get())
+    address = f"{word}@post.example"
+    describe(cast, word, name=f"Ava {word}", aliases=[word.upper()], emails=[address], phones=[phone])
+    describe(cast, bystander, name=bystander, emails=[f"{bystander}@post.example"], phones=[])
+    _fill(cast, word, f"{word} {phone}", label=word)
+    _fill(cast, bystander, f"{bystander} {address.upper()} {phone}", label=bystander)
+    _fill(cast, bystander, bystander, label=bystander)
+    _upload(cast, word), _upload(cast, bystander)
+    cast.write(None, authority="system", text=f"Escalations go to Ava {word}")
+    declare_field("contact", {"type": "string"}, "low", description=f"Such as {address}", actor=cast.operator)
+    save_policy(PolicyDraft(name=f"Asked for by {address}", purpose="none", max_age_days=9), actor=cast.operator)
+    print(json.dumps([cast.secrets[each.id] for each in (cast.agent, cast.operator)]))
+
+
+def _fill(cast, customer, words, label):
+    operator, scope = cast.operator, {"case": f"case {words}", "purpose": label}
+    source = {"source_system": label, "source_ref": words, "source_version": words, "source_excerpt": words}
+
+    def write(what, **parts):
+        content = {"text": f"{what} {words}", "value": {words: [what]}, "metadata": {"about": words}}
+        return cast.write(customer, **(content | source | scope | parts))
+
+    active = write("active", key=f"first {words}")
+    write("superseded", key=f"second {words}"), write("changed", key=f"second {words}")
+    write("summary", category="summary", derived_from=(active.id,))
+    write("expired", valid_from=days(-2), valid_until=days(-1)), write("candidate", category="fact")
+    reject(write("rejected", category="fact").id, words, actor=operator)
+    correct(write("wrong").id, Correction(text=f"right {words}", reason=words), actor=operator)
+    forget(write("hidden").id, actor=cast.agent), forget(write("forgotten").id, actor=operator)
+    write("poisoned", source_ref=f"bad {words}")
+    open_quarantine(Criteria(source_system=label, source_ref=f"bad {words}"), words, actor=operator)
+
+    recall(Question(customer=customer, query=words, **scope), actor=cast.agent)
+    issue_token(customer, **scope, actor=cast.agent)
+    close_case(customer, f"closed {words}", actor=cast.agent)
+    owner = cast.customer(customer)
+    Transcript.objects.create(
+        workspace=cast.workspace,
+        customer=owner,
+        messages=[{"role": "user", "content": words}],
+        source_system=label,
+        source_ref=words,
+        next_attempt_at=days(1),
+        **scope,
+    )
+    issue_link(owner.id, actor=operator)
+    release_hold(place_hold(words, customer=customer, actor=operator).id, actor=operator)
+    reject_erasure(open_erasure([customer], "gdpr", actor=operator).id, words, actor=operator)
+    reject_access_request(open_access_request(customer, "gdpr", actor=operator).id, words, actor=operator)
+
+
+def _upload(cast, word):
+    job = upload_file(ContentFile(f"customer,text\n{word},{word}\n".encode(), f"{word}.csv"), actor=cast.operator)
+    ImportJob.objects.filter(id=job.id).update(options={"customer": word}, findings={"sample": word}, error=word)
+    job.refused_rows.create(row=2, cause=word, cells={"customer": word})
