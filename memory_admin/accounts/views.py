@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from allauth.account.utils import get_next_redirect_url, perform_login
+from allauth.account.utils import get_next_redirect_url
 from allauth.account.views import LoginView, PasswordResetView
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.helpers import render_authentication_error
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_POST
 from requests import RequestException
 
 from memory_admin.accounts import invitations
-from memory_admin.accounts.forms import JoinForm
+from memory_admin.accounts.forms import JoinForm, SignInForm
 from memory_admin.accounts.models import User
 from memory_admin.accounts.session import seat_of, switch_workspace
 from records.errors import Problem
@@ -60,7 +60,12 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             switch_workspace(request, invitation.workspace)
             return redirect("overview:index")
         if not invited and settings.PASSWORD_SIGN_IN and request.user.is_anonymous and form.is_valid():
-            return perform_login(request, invitations.accept_as_new_user(invitation, **form.cleaned_data))
+            invitations.accept_as_new_user(invitation, **form.cleaned_data)
+            # Through the form, so that this counts as a fresh sign-in when a second factor is set up next.
+            sign_in = SignInForm(
+                {"login": invitation.email, "password": form.cleaned_data["password"]}, request=request
+            )
+            return sign_in.login(request) if sign_in.is_valid() else redirect("account_login")
     except Problem as problem:
         return render(request, "400.html", {"detail": problem.detail}, status=problem.status)
     context = {"invitation": invitation, "invited": invited, "form": form}

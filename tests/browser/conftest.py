@@ -14,6 +14,8 @@ from playwright.sync_api import sync_playwright
 from memory_admin.accounts.actions import add_member
 
 THEMES = ("light", "dark")
+# The themes differ only in colour, so the other rules need one run.
+AXE_RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 
 
 @pytest.fixture(scope="package")
@@ -68,10 +70,13 @@ def set_theme(page, theme):
 
 def axe_violations(page):
     """What axe finds on the page as it stands, in light and in dark."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     found = []
-    for theme in THEMES:
+    for theme, rules in AXE_RULES.items():
         set_theme(page, theme)
-        for rule in Axe().run(page).response["violations"]:
+        options = {"resultTypes": ["violations"], **rules}
+        for rule in page.evaluate("async options => (await axe.run(options)).violations", options):
             found += [f"{page.url} ({theme}) {rule['id']}: {node['html'][:160]}" for node in rule["nodes"][:3]]
     return found
 

@@ -71,6 +71,6 @@ def test_tampering_shows(scene, monkeypatch, tamper):
     assert "Event 3 was changed or removed" in audit(scene).text
 
     monkeypatch.setattr(views, "CHECKED_AT_EACH_LOOK", 2)
-    assert "The latest 2 verify" in audit(scene).text
+    assert "Latest 2 events verified" in audit(scene).text
     page = client.post(reverse("audit:verify"), follow=True).text
     assert "event 3 was changed or removed" in page

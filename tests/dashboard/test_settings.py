@@ -68,11 +68,11 @@ def test_the_common_fields_do_what_they_say(scene):
     for starter in STARTERS:
         post(scene, "field_starter", {"key": starter.key})
     said = {"category": "preference", "authority": "customer"}
-    values = {"language": "pt-BR", "contact.channel": "sms", "contact.time": "evening", "delivery.method": "courier"}
+    values = {"language": "pt-BR", "contact_channel": "sms", "contact_time": "evening", "delivery": "courier"}
     assert {scene.write(key=key, value=value, **said).status for key, value in values.items()} == {"active"}
     assert scene.write(key="plan", value="gold", **said).status == "candidate"
     with pytest.raises(Refused, match="the order system"):
-        scene.write(key="order.status", value="shipped", **said)
+        scene.write(key="order_status", value="shipped", **said)
 
 
 @pytest.mark.parametrize(

@@ -22,5 +22,5 @@ def visits(scene):
 def grow(scene, count):
     drafts = [draft(f"probe-{count}-{number}", category="fact", text="probe") for number in range(count)]
     write_records(drafts, actor=scene.agent)
-    for each in drafts[:10]:
+    for each in drafts[-10:]:
         open_erasure([each.customer], "gdpr", actor=scene.operator)

@@ -33,9 +33,9 @@ def in_words(action: str) -> str:
 class EventTable(Table):
     sequence = tables.Column("No.", orderable=True, attrs={"td": {"class": "text-secondary"}})
     at = TimeColumn("When")
-    actor_id = ActorColumn("Who", kind="actor_kind")
+    actor_id = ActorColumn("Who", kind="actor_kind", attrs={"td": {"class": "name-cell"}})
     action = PlainValueColumn("What", attrs={"td": {"class": "fw-medium text-nowrap"}})
-    customer_id = PlainValueColumn("Customer")
+    customer_id = PlainValueColumn("Customer", attrs={"td": {"class": "name-cell"}})
     record_id = PlainValueColumn("Record", attrs={"td": {"class": "text-nowrap"}})
     details = tables.Column(empty_values=(), attrs={"td": {"class": "small"}})
 

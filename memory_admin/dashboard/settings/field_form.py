@@ -54,7 +54,7 @@ def initial_for(field: Field) -> dict[str, Any]:
 
 
 class FieldForm(forms.Form):
-    key = forms.CharField(max_length=MAX_KEY_LENGTH, help_text="What agents send as key, such as delivery.method.")
+    key = forms.CharField(max_length=MAX_KEY_LENGTH, help_text="What agents send as key, such as contact_channel.")
     description = forms.CharField(
         required=False, max_length=MAX_NOTE_LENGTH, help_text="For reviewers, and for the model that extracts memories."
     )

@@ -44,10 +44,11 @@ class FieldTable(Table):
     def render_key(self, record: Field) -> str:
         return render_to_string("settings/field_name.html", {"field": record, "may_edit": self.may_edit})
 
-    def render_schema(self, value: dict[str, Any]) -> str:
+    def render_schema(self, record: Field, value: dict[str, Any]) -> str:
+        is_typed = record.consequence == Consequence.LOW and leaves_no_room(value)
         kind = kind_of(value)
         shown = ui.user_text(Truncator(", ".join(value["enum"])).chars(60)) if kind == "choice" else KINDS[kind]
-        return format_html("{} {}", shown, ui.badge("Typed", "blue") if leaves_no_room(value) else "")
+        return format_html("{} {}", shown, ui.badge("Typed", "blue") if is_typed else "")
 
     def value_schema(self, value: dict[str, Any]) -> str:
         return to_json(value)
