@@ -63,7 +63,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
             {
                 "link": link,
                 "is_current": bool(here & {own_area(link), *link.areas}),
-                "count": link.count(seat.workspace) if link.count else 0,
+                "count": link.count(seat.workspace) if link.count else None,
             }
             for link in links
             if seat.actor.can(link.permission)
