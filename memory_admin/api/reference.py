@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from csp.utils import build_policy
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -30,7 +31,9 @@ def schema(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/reference.html")
+    response = render(request, "api/reference.html")
+    response["Content-Security-Policy"] = build_policy()  # people type keys here, and the API skips pages' middleware
+    return response
 
 
 @login_not_required

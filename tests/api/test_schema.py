@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from contextlib import contextmanager
 
+import jsonschema
 import pytest
 import schemathesis
 from django.core.management import call_command
@@ -20,7 +21,8 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.api.routes import operations
+from tests.api.caller import record
+from tests.api.routes import document, operations
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -29,6 +31,25 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 def test_the_schema_is_valid_and_nothing_in_it_is_guessed(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
     assert all(described["summary"] for described in operations().values())
+
+
+def test_the_replies_that_show_only_part_of_a_record_fit_the_schema(api):
+    def call(caller, operation, body=None, id=""):
+        method, path = operation.split()
+        response = caller.send(method, path.format(id=id), body)
+        described = operations()[operation]["responses"][str(response.status_code)]["content"]["application/json"]
+        jsonschema.validate(response.json(), described["schema"] | {"components": document()["components"]})
+        return response.json()
+
+    for caller in (api.agent, api.agent.token()):
+        for category in ("observation", "fact"):
+            written = call(caller, "POST /records", record(category=category))
+            call(caller, "GET /records/{id}", id=written["id"])
+        note = caller.write(key="gate", value=caller.secret[-4:])
+        call(caller, "POST /records/{id}/correct", {"value": 2}, note["id"])
+        call(caller, "POST /records/batch", {"records": [record(), record(category="fact"), {}]})
+        assert call(caller, "POST /recall", {"customer": "C-1"})["records"]
+    call(api.agent, "PUT /customers", {"customer": "C-1", "name": ""})
 
 
 def test_the_reference_page_needs_no_key(client):

@@ -2,10 +2,14 @@
 
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.api.caller import ids, record
+from tests.erasing import uncompacted  # noqa: F401
 
 
-def test_delivery(api, time_machine):
+@pytest.mark.usefixtures("uncompacted")
+def test_delivery(api, time_machine, run_jobs):
     agent, operator, customer = api.agent, api.operator, "C-2291"
     operator.put("/fields/delivery", {"schema": {"enum": ["PUDO-17", "courier"]}, "consequence": "low"})
     operator.put("/fields/order_status", {"schema": {"type": "string"}, "consequence": "owned", "owner": "Orders"})
@@ -40,8 +44,20 @@ def test_delivery(api, time_machine):
     assert refusal["code"] == "owned_field"
     assert "Orders" in refusal["detail"]
 
+    neighbour = agent.write("C-22")
+    request = f"/erasures/{agent.post('/erasures', {'customer': customer, 'regime': 'gdpr'}, 201)['id']}"
+    assert operator.post(f"{request}/verify")["due_on"] == "2030-12-20"
+    approval = {"digest": operator.get(f"{request}/preview")["digest"]}
+    agent.post(f"{request}/approve", approval, 403)
+    operator.post(f"{request}/approve", approval, 202)
+    run_jobs()
+    assert operator.get(f"{request}/receipt")["counts"]["records"] == 4
+    assert ids(operator.get("/records")["results"]) == {neighbour["id"]}
+    agent.write(customer, 410)
+    assert operator.get("/audit/verify")["ok"]
 
-def test_maintenance(api):
+
+def test_maintenance(api, run_jobs):
     agent, operator, site = api.agent, api.operator, "site-7"
     window = {"type": "string", "pattern": r"^\d\d:\d\d-\d\d:\d\d$"}
     operator.put("/fields/service_window", {"schema": window, "consequence": "low"})
@@ -75,3 +91,8 @@ def test_maintenance(api):
     assert api.source.post("/sources/publish", contract | {"version": "2"}) == {"stale": 2}
     assert ids(agent.recall(site)) == {note["id"]}
     assert ids(operator.get("/records?status=stale")["results"]) == ids([agreed, summary])
+
+    operator.post("/policies", {"name": "Ended requests", "category": "preference", "keep_after_end_days": 0}, 201)
+    operator.post("/sweeps", status=202)
+    run_jobs()
+    assert ids(operator.get("/records")["results"]) == ids([agreed, note, summary])
