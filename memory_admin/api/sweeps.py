@@ -17,7 +17,7 @@ from retention.actions.sweep import request_sweep
 from retention.models.sweep import SweepRun
 from retention.queries.dispositions import awaiting_decision
 from retention.queries.fate import fate_of
-from retention.queries.sweeps import get_run
+from retention.queries.sweeps import get_run, sweep_health
 
 MANAGE = Permission.MANAGE_POLICIES
 
@@ -35,6 +35,16 @@ class SweepSerializer(serializers.Serializer):
     held = serializers.IntegerField(help_text="Due, and kept by a hold.")
     referred = serializers.IntegerField(help_text="Newly put before an operator.")
     cleared = serializers.DictField(child=serializers.IntegerField(), help_text="Logs, tokens and files, by kind.")
+
+
+class SweepHealthSerializer(serializers.Serializer):
+    late = serializers.BooleanField()
+    failed = serializers.BooleanField(help_text="The last sweep failed or was killed.")
+    paused = serializers.BooleanField(help_text="Since a backup was restored.")
+    off = serializers.BooleanField()
+    warning = serializers.CharField(allow_null=True, help_text="A sentence for a person; null when all is well.")
+    last_completed_at = serializers.DateTimeField(allow_null=True)
+    next_at = serializers.DateTimeField(allow_null=True)
 
 
 class RecordRetentionSerializer(serializers.Serializer):
@@ -87,6 +97,16 @@ class OneSweep(ApiView):
         return show_run(get_run(self.actor, id))
 
 
+class HealthOfSweeps(ApiView):
+    @route("Whether sweeps are on time", replies={200: SweepHealthSerializer}, needs=MANAGE)
+    def get(self) -> Fields:
+        health = sweep_health(self.actor.workspace)
+        return {name: getattr(health, name) for name in ("late", "failed", "paused", "off", "next_at")} | {
+            "warning": health.warning or None,
+            "last_completed_at": health.last_completed and health.last_completed.finished_at,
+        }
+
+
 class RecordRetention(ApiView):
     @route("When a record will go", replies={200: RecordRetentionSerializer}, needs=Permission.INSPECT)
     def get(self, id: UUID) -> Fields:
@@ -132,6 +152,7 @@ class ExtendDispositions(ApiView):
 
 urlpatterns = [
     path("sweeps", Sweeps.as_view()),
+    path("sweeps/health", HealthOfSweeps.as_view()),
     path("sweeps/<uuid:id>", OneSweep.as_view()),
     path("records/<uuid:id>/retention", RecordRetention.as_view()),
     path("dispositions", Dispositions.as_view()),

@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from retention.actions.schedule import set_schedule
 from retention.models import Policy
 from tests.cast import exists
 from tests.retention.expiry.shortcuts import DAY, add_policy, swept
@@ -45,6 +46,16 @@ def test_edit_and_remove_each_with_its_preview(cast, clock):
     assert call(cast, "get", "/policies").json()["results"] == [edited] == [call(cast, "get", path).json()]
     assert call(cast, "delete", path).status_code == 204
     assert call(cast, "get", path).status_code == 404
+
+
+def test_a_monitor_and_the_overview_learn_that_a_sweep_is_late(scene, clock):
+    set_schedule("interval", every_minutes=60, actor=scene.operator)
+    swept(scene)
+    assert call(scene, "get", "/sweeps/health").json()["warning"] is None
+    clock.shift(DAY)
+    health = call(scene, "get", "/sweeps/health").json()
+    assert (health["late"], health["failed"], health["last_completed_at"]) == (True, False, "2031-01-15T12:00:00Z")
+    assert health["warning"] in scene.client("viewer").get("/").text
 
 
 def test_a_repeated_request_adds_one_policy(cast):
