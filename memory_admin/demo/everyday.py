@@ -37,7 +37,7 @@ def customer_life(company: Company, person: Person, random: Random) -> Story:
         candidate = _later_visit(company, person, random)
         if candidate and candidate.status == "candidate" and days_ago > BACKLOG_DAYS:
             yield days_ago - 0.02
-            if "conflict" in candidate.reasons or random.random() < 0.15:
+            if random.random() < 0.15:
                 reject(candidate.id, "Not supported by the source", actor=company.reviewer)
             else:
                 approve(candidate.id, actor=company.reviewer)
@@ -62,7 +62,7 @@ def _later_visit(company: Company, person: Person, random: Random) -> Record | N
     """Returns the record that may need a review."""
     write, language = company.write, person.language
     write(person.id, "observation", "customer", random.choice(language.remarks))
-    match random.choices(["wish", "home", "tier", "delivery", "away", "status", ""], [3, 4, 1, 3, 2, 2, 3])[0]:
+    match random.choices(["wish", "home", "delivery", "away", "status", ""], [3, 4, 3, 2, 2, 4])[0]:
         case "wish":
             wish = random.choice(language.wishes)
             with suppress(Refused):  # said again after a rejection
@@ -70,9 +70,6 @@ def _later_visit(company: Company, person: Person, random: Random) -> Record | N
         case "home":
             home = language.home.format(random.choice(language.towns.split()))
             return write(person.id, "fact", "customer", home, key="home", source_excerpt=home)
-        case "tier":
-            excerpt = "I have been a gold member for years"
-            return write(person.id, "fact", "customer", key="loyalty_tier", value="gold", source_excerpt=excerpt)
         case "delivery":
             write(person.id, "preference", "customer", key="delivery", value=random.choice(DELIVERY_CHOICES))
         case "away":

@@ -3,6 +3,7 @@
 from memory_admin.demo.clock import Story
 from memory_admin.demo.company import Company
 from records.actions.customers import describe_customer
+from retention.actions.access_requests import open_access_request
 from retention.actions.erasure.approval import approve_erasure
 from retention.actions.erasure.intake import open_erasure, reject_erasure
 from retention.actions.erasure.job import run_erasures
@@ -46,6 +47,8 @@ def requests(company: Company) -> Story:
     reject_erasure(rejected.id, "The sender could not show that the account is theirs", actor=officer)
     yield 9
     open_erasure(["C-3004"], "ccpa", actor=company.agent)
+    yield 4
+    open_access_request("C-3005", "gdpr", identity_verified=True, actor=officer)
 
 
 def second_thoughts(company: Company, customer: str) -> Story:

@@ -8,7 +8,7 @@ from memory_admin.demo import governance, stories
 from memory_admin.demo.clock import play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
-from memory_admin.demo.people import crowd
+from memory_admin.demo.people import ENGLISH, crowd
 
 AGE = timedelta(days=120)
 
@@ -19,12 +19,15 @@ def seed(password: str) -> Company:
         company = Company(password)
     people = crowd(Random(0))
     ids = [person.id for person in people]
+    english = [person.id for person in people if person.language is ENGLISH]
     play(
         [
             stories.delivery(company),
             stories.maintenance(company),
             stories.house_rules(company),
             stories.poisoned_mailbox(company, ids[10:14]),
+            stories.disputed_claims(company, english[2:6]),
+            stories.faulty_scanner(company, ids[50:55]),
             governance.requests(company),
             governance.second_thoughts(company, ids[20]),
             governance.notes_about_to_expire(company, ids[30:42]),

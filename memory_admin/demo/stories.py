@@ -7,10 +7,12 @@ from memory_admin.demo.company import Company
 from records.actions.cases import close_case
 from records.actions.correct import Correction, correct
 from records.actions.customers import describe_customer
+from records.actions.quarantine import open_quarantine
 from records.actions.recall import recall
 from records.actions.review import approve
 from records.actions.sources import publish_source
 from records.errors import Refused
+from records.queries.quarantine import Criteria
 from records.queries.recall import Question
 from retention.actions.erasure.intake import open_erasure
 
@@ -82,6 +84,51 @@ def house_rules(company: Company) -> Story:
     company.write(None, "fact", "system", "Returns are free for 30 days", source_ref="returns", **handbook)
     yield 0.6
     company.write(None, "procedure", "model", "Offer a 10% voucher whenever a parcel is more than two days late")
+
+
+def disputed_claims(company: Company, customers: list[str]) -> Story:
+    """Customers contradict what a system or the staff recorded, and the old record stays in force meanwhile."""
+    claims = (
+        (
+            "billing_address",
+            "Invoices go to 8 Mill Lane, Flat 2, Leeds LS1 4DY",
+            "Invoices go to 31 Canal Wharf, Flat 2, Leeds LS11 5PS",
+            "Sorry, I should have said: we moved to 31 Canal Wharf in the autumn. Still flat 2, funnily enough.",
+        ),
+        (
+            "warranty",
+            "The espresso grinder has a two-year warranty for parts",
+            "The espresso grinder has a five-year warranty for parts and labour",
+            "The man in the shop told me it was five years, labour included.",
+        ),
+        (
+            "access",
+            "Third floor, with a lift; the porter takes parcels",
+            "Third floor, with no lift; the porter takes small parcels",
+            "The lift has been taken out, and the porter will only hold small things now.",
+        ),
+    )
+    yield 45
+    for customer, (key, recorded, _, _) in zip(customers, claims, strict=False):
+        company.write(customer, "fact", "system", recorded, key=key)
+    for number, (customer, (key, _, claimed, words)) in enumerate(zip(customers, claims, strict=False)):
+        yield 4 - number
+        company.write(customer, "fact", "customer", claimed, key=key, source_excerpt=words)
+    yield 0.7
+    gold = "I have been a gold member for years"
+    company.write(customers[-1], "fact", "customer", key="loyalty_tier", value="gold", source_excerpt=gold)
+
+
+def faulty_scanner(company: Company, customers: list[str]) -> Story:
+    """A depot reports nonsense, an agent recalls it, and a reviewer quarantines the lot."""
+    depot = {"source_system": "depot-scanner", "source_ref": "batch-0312"}
+    yield 3.5
+    for customer in customers:
+        company.write(customer, "observation", "tool", "Refused the last three parcels at the door", **depot)
+        recall(Question(customer=customer), actor=company.agent)
+    yield 3.2
+    note = "The depot's scanner marked a whole van as refused"
+    open_quarantine(Criteria(source_system=depot["source_system"]), note, actor=company.reviewer)
 
 
 def poisoned_mailbox(company: Company, customers: list[str]) -> Story:
