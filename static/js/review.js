@@ -317,7 +317,7 @@
   });
 
   document.addEventListener("submit", (event) => {
-    if (event.defaultPrevented || !(pending.length + unanswered)) return;
+    if (event.defaultPrevented || event.target.method === "dialog" || !(pending.length + unanswered)) return;
     event.preventDefault();
     const { target: form, submitter } = event;
     // `submit()` does not ask for confirmation again, and leaves out the button that was pressed.
