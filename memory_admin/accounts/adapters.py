@@ -42,6 +42,7 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def post_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse:
         note_for_each_workspace(user, "member.signed_in")
+        request.session.clear_expired()
         return super().post_login(request, user, **options)
 
     def is_reauthentication_required(self, *, app: str) -> bool:

@@ -27,6 +27,7 @@ def test_it_counts_what_waits_in_this_workspace(scene, outsider):
     page = overview(scene, "viewer")
     assert [page.context[name] for name in ("candidates", "open_requests", "overdue")] == [2, 2, 1]
     assert page.context["due_first"][0].person == "Late Larry"
+    assert 'data-count="review">2<' in page.text
     assert "3 days overdue" in page.text
     assert "3\xa0days ago" in page.text
 
