@@ -10,6 +10,7 @@ from records.actions.change import Change, change
 from records.actor import Actor
 from records.models import Customer, Record, Tombstone, Workspace
 from records.queries.closure import chunks
+from retention.actions import replay_erasure
 from retention.actions.destroy import destroy_records
 from retention.actions.forget import hide_records, unhide
 from retention.ledger import Entry, LedgerError, files
@@ -119,6 +120,7 @@ def _customer_of(tx: Change, entry: Entry) -> UUID | None:
 
 
 REPLAYERS: dict[str, Callable[[Change, Entry], object]] = {
+    **replay_erasure.REPLAYERS,
     "forget": _forget,
     "hide": _hide,
     "restore": lambda tx, entry: unhide(tx, UUID(entry.data["root"])),
