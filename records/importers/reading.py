@@ -40,6 +40,7 @@ class Layout:
     has_guessed_encoding: bool = False  # a legacy one, which only a person can confirm
     sheets: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # empty for a tool's export, which has its own rules
+    examples: dict[str, list[Any]] = field(default_factory=dict)  # a few of each column's values
     sample: list[Item] = field(default_factory=list)
     preview: list[Row] = field(default_factory=list)  # what became of the sample
 
@@ -92,8 +93,11 @@ def _survey(head: list[Item], source: Source, options: Options, layout: Layout) 
     if not head:
         raise Invalid("The file holds no records.", code="empty_file")
     # Letters beyond ASCII are what show a wrong encoding.
-    telling = sorted(head, key=lambda item: str(item.cells).isascii())[:SAMPLE_ITEMS]
-    layout.sample = sorted(telling, key=lambda item: item.row)
+    telling = sorted(head, key=lambda item: str(item.cells).isascii())
+    layout.sample = sorted(telling[:SAMPLE_ITEMS], key=lambda item: item.row)
+    for name, value in (cell for item in telling for cell in item.cells.items()):
+        if len(seen := layout.examples.setdefault(name, [])) < SAMPLE_ITEMS and value not in (None, "", *seen):
+            seen.append(value)
     readable = [item for item in head if not item.fault] or (head if source.is_table else [])
     if not readable:
         raise Invalid(f"No record can be read. Row {head[0].row}: {head[0].fault}", code="unreadable")

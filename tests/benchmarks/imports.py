@@ -44,7 +44,12 @@ def rows(count):
     for each in range(count):
         text = f"Asked on visit {each} for the parcel to be left at gate {each % 97}, and for a call beforehand"
         category = "preference" if each % 3 else "observation"
-        yield [f"C-{each % (count // ROWS_OF_A_CUSTOMER)}", category, text, f"2025-{each % 12 + 1:02}-{each % 28 + 1:02}"]
+        yield [
+            f"C-{each % (count // ROWS_OF_A_CUSTOMER)}",
+            category,
+            text,
+            f"2025-{each % 12 + 1:02}-{each % 28 + 1:02}",
+        ]
 
 
 def write_file(path, count):
@@ -90,7 +95,10 @@ def refusals():
         with large.open("wb") as file:
             file.truncate(500_000_001)
         write_file(packed, 100)
-        with zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("x", "w") as part:
+        with (
+            zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            archive.open("x", "w") as part,
+        ):
             for _ in range(501):
                 part.write(b" " * 1_000_000)
         runs = {path.name: measure(installation, path) for path in (large, packed)}

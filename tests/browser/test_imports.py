@@ -10,7 +10,10 @@ from tests.transfer.files import as_csv
 
 pytestmark = pytest.mark.browser
 
-ROWS = [["Kunde", "Notiz", "Datum"], *([f"K-{each % 9}", f"Tür {each} öffnet spät", "23.10.2025"] for each in range(300))]
+ROWS = [
+    ["Kunde", "Notiz", "Datum"],
+    *([f"K-{each % 9}", f"Tür {each} öffnet spät", "23.10.2025"] for each in range(300)),
+]
 TABLE = as_csv([*ROWS, ["", "Für wen?", ""]], ";").encode("cp1252")
 PATIENCE = 90_000
 

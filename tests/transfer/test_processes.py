@@ -38,7 +38,9 @@ def test_the_documented_move_from_sqlite_to_postgresql_gives_the_same_recalls(in
     assert len({json.dumps(each) for each in json.loads(on_sqlite)}) > 10
 
     with scratch_database() as url:
-        printed = run_snippets("docs/export.md", "sh", installation, under="From SQLite to PostgreSQL", NEW_DATABASE=url)
+        printed = run_snippets(
+            "docs/export.md", "sh", installation, under="From SQLite to PostgreSQL", NEW_DATABASE=url
+        )
         assert "events verified" in printed
         installation.env["DATABASE_URL"] = url
         check = f"from records.actions.credentials import authenticate; assert authenticate({secret!r})"

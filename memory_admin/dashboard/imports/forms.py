@@ -91,9 +91,8 @@ class MatchForm(ReadingForm):
         field.choices = field.widget.choices = choices
 
     def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
-        samples = [item.cells for item in self.layout.sample]
         return [
-            (self[field], [storable(cells[name])[:120] for cells in samples if cells.get(name) not in (None, "")])
+            (self[field], [storable(value)[:120] for value in self.layout.examples[name]])
             for field, name in self.columns.items()
         ]
 
