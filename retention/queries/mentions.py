@@ -58,7 +58,7 @@ PLACES = (
     Place("closed_case", "Closed case", ClosedCase, ("name",), "customer__workspace", is_large=True, **_OWNED),
     Place("token", "Token", Token, ("case",), "key__workspace", has_owner=True, is_large=True),
     Place("hold", "Legal hold", Hold, ("reason",), has_owner=True),
-    Place("quarantine", "Quarantine", Quarantine, ("note", "source_ref")),
+    Place("quarantine", "Quarantine", Quarantine, ("note", "source_system", "source_ref")),
     Place("field", "Field", Field, ("description",)),
     Place("policy", "Retention policy", Policy, ("name",)),
     Place("erasure_request", "Erasure request", ErasureRequest, ("rejection_reason",)),

@@ -67,15 +67,16 @@ def test_from_an_email_address_to_the_printed_receipt(open_tab, scene, run_jobs)
     receipt = signing.verify(download.value.path().read_bytes(), signing.public_key(settings.RECEIPT_KEY))
     assert axe_violations(page) == []
 
-    page.evaluate("addEventListener('beforeprint', () => { window.printed = true })")
-    press(page, "Print")
-    page.wait_for_function("() => window.printed")
     page.emulate_media(media="print")
     paper = page.locator("body").inner_text()
     assert "3 records were erased, and 2 mentions elsewhere redacted" in paper
     assert all(each in paper for each in (receipt["signature"], *(line["detail"] for line in receipt["remains"])))
     assert not any(each in paper for each in ("Legal holds", "Signed JSON", NAME, EMAIL, "web-77"))
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+    page.emulate_media(media="screen")
+    page.evaluate("addEventListener('beforeprint', () => { window.printed = true })")
+    press(page, "Print")
+    page.wait_for_function("() => window.printed")
 
 
 def test_a_customer_corrects_forgets_downloads_and_asks_to_be_erased(open_tab, scene):

@@ -26,7 +26,7 @@ from tests.erasing import describe
 
 
 def plant(word, phone, bystander):
-    """The customer `word`, and another whose rows mention their address. Prints the keys of an agent and an operator."""
+    """The customer `word`, and another whose rows mention them. Prints an agent's key and an operator's."""
     cast = Cast(Workspace.objects.get())
     address = f"{word}@post.example"
     describe(cast, word, name=f"Ava {word}", aliases=[word.upper()], emails=[address], phones=[phone])

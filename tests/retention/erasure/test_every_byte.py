@@ -82,7 +82,7 @@ def test_no_trace_is_left(install, postgres):
 
     after = dump(installation)
     assert rows_holding(after, *traces) == []
-    assert {trace: installation.files_holding(trace) for trace in traces} == dict.fromkeys(traces, [])
+    assert [(trace, name) for trace in traces for name in installation.files_holding(trace)] == []
     if postgres:
         assert any(name.endswith(".aof") for name in installation.files_holding("retention.resume_erasures"))
     counts = operator.get(f"{route}/receipt")["counts"]
