@@ -31,6 +31,7 @@ from retention.queries.holds import held
 from retention.queries.ledger import sweeps_are_paused
 from retention.queries.outlook import forecast
 from retention.queries.rules import Rulebook
+from retention.queries.sweeps import sweep_health
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +81,12 @@ def resume(workspace: Workspace) -> None:
     with sweep_lock(workspace, wait=False) as got:
         while got and _runs(workspace).filter(status__in=(Status.QUEUED, Status.RUNNING)).exists():
             _sweep(workspace, Trigger.RESUME)
+
+
+def make_up_for_missed(workspace: Workspace) -> None:
+    """Beat's message may have been lost; and if beat was down at a daily sweep's hour, it waits for the next day."""
+    if sweep_health(workspace).missed:
+        sweep_on_schedule(workspace)
 
 
 def _runs(workspace: Workspace) -> QuerySet[SweepRun]:

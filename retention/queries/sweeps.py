@@ -13,6 +13,7 @@ from records.rules.permissions import Permission
 from retention.models.sweep import SweepRun, SweepSchedule
 from retention.queries.ledger import sweeps_are_paused
 
+MISSED_AFTER = timedelta(minutes=5)
 LATE_AFTER = timedelta(minutes=15)
 
 Status = SweepRun.Status
@@ -31,6 +32,10 @@ class SweepHealth:
     @property
     def failed(self) -> bool:
         return self.last is not None and self.last.status in (Status.FAILED, Status.INTERRUPTED)
+
+    @property
+    def missed(self) -> bool:
+        return self.current is None and self.next_at is not None and timezone.now() > self.next_at + MISSED_AFTER
 
     @property
     def off(self) -> bool:

@@ -3,7 +3,7 @@ from celery import shared_task
 from records.jobs import RESUMERS
 from records.models import Workspace
 from retention.actions.schedule import SWEEP_TASK, ensure_schedules
-from retention.actions.sweep import RESUME_TASK, resume, sweep_on_schedule
+from retention.actions.sweep import RESUME_TASK, make_up_for_missed, resume, sweep_on_schedule
 from retention.models.sweep import SweepRun
 
 
@@ -19,6 +19,8 @@ def resume_sweeps() -> None:
     for workspace in Workspace.objects.filter(pk__in=unfinished.values("workspace")):
         resume(workspace)
     ensure_schedules()
+    for workspace in Workspace.objects.all():
+        make_up_for_missed(workspace)
 
 
 RESUMERS.append(RESUME_TASK)

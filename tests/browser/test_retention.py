@@ -26,6 +26,8 @@ def test_from_a_starting_point_through_the_preview_to_a_finished_sweep(open_tab,
     page.goto("/retention/")
     page.get_by_role("link", name="Unverified model notes").click()
     expect(page.locator("[data-figure]")).to_have_text(["1", "1", "0", "1"])
+    page.get_by_label("Maximum age").fill("120")
+    expect(page.locator("[data-figure]")).to_have_text(["0", "2", "0", "0"])
     expect(page.locator("#preview canvas")).to_have_attribute("height", re.compile(r"\d+"))  # once it is drawn
 
     page.get_by_label("Maximum age").fill("30")

@@ -10,6 +10,7 @@ from records.errors import Forbidden, Invalid
 from retention.actions.schedule import ensure_schedules, set_schedule
 from retention.actions.sweep import request_sweep, sweep_on_schedule
 from retention.queries.sweeps import sweep_health
+from retention.tasks.sweep import resume_sweeps
 
 MINUTE = timedelta(minutes=1)
 
@@ -60,6 +61,14 @@ def test_a_new_workspace_is_swept_hourly_and_a_daily_sweep_follows_its_zone(cast
     move_to_zone("Asia/Dushanbe", cast)
     ensure_schedules()
     assert str(PeriodicTask.objects.get().crontab.timezone) == "Asia/Dushanbe"
+
+
+def test_a_sweep_that_beat_missed_is_made_up_once(cast, clock):
+    set_schedule("daily", at=time(13), actor=cast.operator)
+    for minutes, sweeps in ((64, 0), (2, 1), (600, 1)):
+        clock.shift(minutes * MINUTE)
+        resume_sweeps()
+        assert cast.workspace.sweep_runs.count() == sweeps
 
 
 def test_a_bad_schedule_is_refused(cast):
