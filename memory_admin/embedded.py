@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from celery.beat import EmbeddedService
 from celery.worker import WorkController
@@ -27,7 +28,7 @@ def running_jobs() -> Iterator[None]:
         without_mingle=True,
     )
     # Unlike the `beat` command, the embedded one ignores the setting, and would keep its schedule in a file.
-    beat = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
+    beat: Any = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
     beat.start()
     pick_up.delay()

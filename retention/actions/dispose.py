@@ -6,6 +6,7 @@ The reason is one of a fixed list. It has to outlive the record, in the audit lo
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import TextChoices
@@ -90,7 +91,7 @@ def _decide(chosen: set[UUID], act: Callable[[Change, list[UUID]], set[UUID]], a
     return Disposal(decided=len(affected & chosen), derived=len(affected - chosen), skipped=len(chosen - affected))
 
 
-def _audit(tx: Change, action: str, ids: list[UUID], **details: object) -> None:
+def _audit(tx: Change, action: str, ids: list[UUID], **details: Any) -> None:
     if len(ids) == 1:
         customer = Record.objects.values_list("customer", flat=True).get(pk=ids[0])
         tx.audit(action, record=ids[0], customer=customer, **details)

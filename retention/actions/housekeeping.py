@@ -54,7 +54,7 @@ def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[
             rows = find(tx.workspace, tx.now).filter(pk__in=chunk)
             count = _delete_customers(rows) if rows.model is Customer else rows.delete()[0]
             if count:
-                tx.audit("sweep.cleared", **{kind: count})
+                tx.audit("sweep.cleared", kind=kind, count=count)
             on_progress()
         total += count
     return total

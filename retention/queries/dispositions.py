@@ -18,6 +18,6 @@ def needing_a_decision(book: Rulebook, now: datetime) -> QuerySet[Record]:
 
 
 def awaiting_decision(workspace: Workspace, book: Rulebook | None = None) -> QuerySet[Record]:
-    """The queue: what a sweep put there and is still due, so a recall, a hold or a policy change takes it out at once."""
+    """The queue: what a sweep put there and is still due, so a recall, a hold or a new policy takes it out."""
     still_due = needing_a_decision(book or Rulebook.of(workspace), timezone.now())
     return still_due.filter(disposition__workspace=workspace).annotate(due_at=F("disposition__due_at"))

@@ -63,11 +63,11 @@ def outlook(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = 
     return Outlook({each: at for each, at in reached.items() if each not in held_ids}, with_input - held_ids, protected)
 
 
-def _keep_earliest(times: dict[UUID, datetime], offers: Iterable[tuple[UUID, datetime]]) -> set[UUID]:
+def _keep_earliest(times: dict[UUID, datetime], offers: Iterable[tuple[UUID, datetime | None]]) -> set[UUID]:
     """Returns the records whose time it set or brought forward."""
     moved = set()
     for each, at in offers:
-        if each not in times or at < times[each]:
+        if at and (each not in times or at < times[each]):
             times[each] = at
             moved.add(each)
     return moved

@@ -40,7 +40,7 @@ export async function draw(holder) {
   await import(holder.dataset.library);
   Chart.defaults.font.family = getComputedStyle(holder).fontFamily;
   const canvas = holder.querySelector("canvas");
-  const data = JSON.parse(holder.querySelector("script").textContent);
+  const data = JSON.parse(holder.dataset.chart);
   const paint = () => {
     Chart.getChart(canvas)?.destroy();
     if (holder.isConnected) new Chart(canvas, configure(holder, data));

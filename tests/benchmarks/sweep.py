@@ -131,7 +131,8 @@ def langgraph_seconds(url, due, kept):
             [CUSTOMERS, due, due + kept],
         )
         store.conn.execute(
-            "INSERT INTO store_vectors SELECT prefix, key, '$', array_fill(0.5::real, ARRAY[%s::int])::vector FROM store",
+            """INSERT INTO store_vectors
+            SELECT prefix, key, '$', array_fill(0.5::real, ARRAY[%s::int])::vector FROM store""",
             [DIMENSIONS],
         )
         store.conn.execute("VACUUM ANALYZE store, store_vectors")

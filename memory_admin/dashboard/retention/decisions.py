@@ -75,7 +75,7 @@ class DecisionTable(Table):
 
 
 def _queue(workspace: Workspace) -> QuerySet[Record]:
-    return awaiting_decision(workspace).select_related("customer").order_by("due_at", "id")
+    return awaiting_decision(workspace).select_related("customer").order_by("disposition__due_at", "id")
 
 
 class Decisions(RetentionList):

@@ -1,6 +1,6 @@
 """Pages that change the rules. Each saves only the change that it has just shown a preview of."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from hashlib import sha256
 from typing import Any
 from uuid import UUID
@@ -93,7 +93,7 @@ class NewPolicy(Proposal):
         return asdict(PolicyDraft(**point.terms)) if point else None
 
     def preview(self, values: dict[str, Any]) -> Preview:
-        draft = PolicyDraft(**values | {"name": ""})
+        draft = replace(PolicyDraft(**values), name="")
         return policies.preview_policy(draft, self.policy_id, actor=self.actor)
 
     def save(self, values: dict[str, Any]) -> str:

@@ -152,7 +152,8 @@ def actor_name(context: Any, actor_id: UUID | None, kind: str = "") -> str:
 
 @register.inclusion_tag("dashboard/chart.html")
 def bar_chart(chart: BarChart) -> dict[str, Any]:
-    return {"chart": chart, "data": asdict(chart)}
+    # For an attribute: htmx drops script elements from what it swaps in, JSON ones too.
+    return {"chart": chart, "data": json.dumps(asdict(chart))}
 
 
 @register.inclusion_tag("dashboard/empty.html")
