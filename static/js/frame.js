@@ -81,6 +81,11 @@ function showWhatApplies() {
 }
 document.addEventListener("change", showWhatApplies);
 
+// On a phone the tabs scroll sideways.
+for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.getBoundingClientRect().left - innerWidth / 3;
+}
+
 htmx.onLoad(async (root) => {
   showWhatApplies();
   // The CSP forbids style attributes, so a bar's place and length arrive as data, in per cent.

@@ -38,7 +38,7 @@ class MemberTable(Table):
     name = PlainValueColumn(accessor="user__display_name", verbose_name="Name", orderable=True, order_by="user__name")
     email = TextColumn(accessor="user__email", verbose_name="E-mail address", orderable=True)
     role = tables.Column(orderable=True)
-    has_totp = PlainValueColumn("Two-step sign-in")
+    has_totp = PlainValueColumn("Two-step")
     last_login = TimeColumn("Last signed in", accessor="user__last_login", relative=True, default="Never")
 
     def render_name(self, record: Membership, value: str) -> str:
