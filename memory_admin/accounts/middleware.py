@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import cast
 
 from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +13,7 @@ PATHS_FOR_PROGRAMS = ("/api/", "/healthz", "/readyz", "/metrics")
 
 def skip_the_rest_for_programs(get_response: Handler) -> Handler:
     """Programs have no session, cookies or messages, so their requests go straight to the view."""
-    call_view = convert_exception_to_response(_call_view)
+    call_view = cast(Handler, convert_exception_to_response(_call_view))
 
     def middleware(request: HttpRequest) -> HttpResponse:
         return (call_view if request.path_info.startswith(PATHS_FOR_PROGRAMS) else get_response)(request)

@@ -1,5 +1,4 @@
 import uuid
-from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
@@ -17,7 +16,7 @@ class User(AbstractBaseUser):
     time_zone = models.CharField(max_length=64, blank=True)  # empty means the workspace's
     is_active = models.BooleanField(default=True)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager["User"]()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 

@@ -20,7 +20,7 @@ class StyledField(forms.BoundField):
             style = "form-control"
             attrs.setdefault("dir", widget.attrs.get("dir", "auto"))
         classes = [style, widget.attrs.get("class"), attrs.get("class"), "is-invalid" if self.errors else ""]
-        return attrs | {"class": " ".join(filter(None, classes))}
+        return attrs | {"class": " ".join(str(each) for each in classes if each)}
 
 
 class Renderer(TemplatesSetting):

@@ -12,6 +12,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.response import SimpleTemplateResponse
 from django.utils import timezone
+from django.utils.functional import Promise
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.generic import TemplateView, View
 from django.views.generic.edit import FormMixin
@@ -71,7 +72,7 @@ class FormPage(FormMixin, Page):
     template_name = "dashboard/form.html"
     submit_label = "Save"
     is_destructive = False
-    cancel_url = ""
+    cancel_url: str | Promise = ""
 
     def act(self, form: Any) -> HttpResponse | str:
         """Calls the action, and returns a response or where to go next."""

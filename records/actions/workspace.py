@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from typing import Any
 from zoneinfo import available_timezones
 
 import phonenumbers
@@ -68,7 +69,7 @@ def set_preferences(preferences: Preferences, *, actor: Actor) -> Workspace:
             for name, value in changed.items():
                 setattr(tx.workspace, name, value)
             tx.workspace.save(update_fields=list(changed))
-            switches = {name: value for name, value in changed.items() if isinstance(value, int)}
+            switches: dict[str, Any] = {name: value for name, value in changed.items() if isinstance(value, int)}
             tx.audit("workspace.changed", settings=list(changed), **switches)
     return tx.workspace
 

@@ -41,7 +41,7 @@ class Search(Page):
 def _requests(workspace: Workspace, words: str, customers: list[Customer]) -> list[ErasureRequest | AccessRequest]:
     """Those with that reference or identifier, and those of the customers that were found."""
     theirs = RequestSubject.objects.filter(customer__in=customers).values("request")
-    matches = {
+    matches: dict[type[ErasureRequest | AccessRequest], Q] = {
         ErasureRequest: naming(workspace, words) | Q(id__in=theirs),
         AccessRequest: referenced(words) | Q(customer__in=customers),
     }

@@ -102,8 +102,7 @@ class Invite(FormPage):
         link = absolute(self.request, reverse("account_join", args=[secret]))
         why = "This installation sends no mail"
         if settings.EMAIL_URL:
-            inviter = actions.get_member(self.workspace, self.request.user.pk).user.display_name
-            context = {"invitation": invitation, "link": link, "inviter": inviter}
+            context = {"invitation": invitation, "link": link, "inviter": self.request.user}
             text = render_to_string("account/email/invitation.txt", context)
             try:
                 send_mail(f"Join {self.workspace.name} in Memory Admin", text, None, [invitation.email])
