@@ -40,6 +40,10 @@ class AccountAdapter(DefaultAccountAdapter):
     def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
         return super().authenticate(request, **credentials) if settings.PASSWORD_SIGN_IN else None
 
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        """allauth's own includes the Host header, so each made-up port would get five more guesses."""
+        return credentials.get("email", "").lower()
+
     def post_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse:
         note_for_each_workspace(user, "member.signed_in")
         request.session.clear_expired()

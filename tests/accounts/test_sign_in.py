@@ -44,7 +44,7 @@ def test_there_is_no_sign_up(client, db, path):
 def test_five_wrong_passwords_from_anywhere_lock_the_account_for_a_while(client, workspace):
     ada(workspace)
     for attempt in range(5):
-        sign_in(password="not it", REMOTE_ADDR=f"192.0.2.{attempt}")
+        sign_in(password="not it", REMOTE_ADDR=f"192.0.2.{attempt}", HTTP_HOST=f"localhost:{8000 + attempt}")
     assert "Too many failed attempts" in sign_in(client).text
     assert not is_in(client)
     with time_machine.travel(timezone.now() + timedelta(minutes=6)):
