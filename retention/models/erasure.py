@@ -116,7 +116,8 @@ class ErasureRequest(PrivacyRequest):
         names = [customer.display_name for each in subjects if (customer := each.customer_if_stored)]
         if known := names or self.identifiers.get("ids"):
             return ", ".join(dict.fromkeys(known))
-        return f"Customer {subjects[0].fingerprint[:8]}"
+        fate = "Unknown" if self.status == ErasureStatus.REJECTED else "Erased"
+        return f"{fate} customer {subjects[0].fingerprint[:8]}"
 
 
 class RequestSubject(models.Model):

@@ -7,9 +7,12 @@ from operator import and_, or_
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, Q, QuerySet, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
 
-from records.models import ClosedCase, Field, Quarantine, Record, Token, Transcript, Workspace
+from records.models import ClosedCase, Field, IndexEntry, Quarantine, Record, Token, Transcript, Workspace
+from records.queries.closure import id_list
 from records.rules.inputs import strings_in
 from records.rules.vocabulary import Authority
 from retention.models import Hold, Policy
@@ -150,7 +153,7 @@ def find_mentions(
     mentions = []
     for place in PLACES:
         rows = place.rows(workspace).filter(_sieve(place, needles) if only is None else Q(pk__in=only))
-        for row in (rows.exclude(customer_id__in=own) if place.has_owner else rows).order_by().iterator():
+        for row in (rows.exclude(customer_id__in=own) if place.has_owner else rows).order_by():
             matches = [(column, text, match) for column, text in place.texts(row) for match in find(text, needles)]
             if matches:
                 mentions.append(Mention(place, row, matches))
@@ -160,11 +163,15 @@ def find_mentions(
 
 def holding(needles: list[Needle]) -> Q:
     """The records that may match. Some do not, but every one that does is among them."""
-    return reduce(or_, (_has_clues("index_entry__" + _column(needle) + "__contains", needle) for needle in needles))
+    # The index is scanned alone: its columns have no statistics, so with a join the planner reads it row by row.
+    entries = IndexEntry.objects.filter(reduce(or_, map(_in_index, needles)))
+    return Q(id__in=id_list(entries.values_list("record_id", flat=True)))
 
 
-def _column(needle: Needle) -> str:
-    return "digits" if needle.kind == "phone" else "folded"
+def _in_index(needle: Needle) -> Q:
+    """A plain search, longest clue first: on PostgreSQL that takes half the time of LIKE."""
+    column, clues = "digits" if needle.kind == "phone" else "folded", sorted(needle.clues, key=len, reverse=True)
+    return Q(*(GreaterThan(StrIndex(column, Value(clue)), 0) for clue in clues))
 
 
 def _has_clues(lookup: str, needle: Needle) -> Q:

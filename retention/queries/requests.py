@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from records.actor import Actor
 from records.errors import NotFound
-from records.models import ErasedCustomer, Workspace
+from records.models import ActorKind, ErasedCustomer, Workspace
 from records.rules.permissions import Permission
 from retention.models.erasure import UNAPPROVED, AccessRequest, ErasureRequest, RequestSubject
 from retention.queries.people import fingerprint_of, kind_of
@@ -96,8 +96,10 @@ def next_to_approve(request: ErasureRequest) -> ErasureRequest | None:
 
 
 def usual_regime(workspace: Workspace) -> str:
-    """The law of the latest request, which is likely to be that of the next."""
-    requests = ErasureRequest.objects.filter(workspace=workspace, days=None).order_by("-id")
+    """The law of the latest request that a member opened, which is likely to be that of the next."""
+    requests = ErasureRequest.objects.filter(workspace=workspace, days=None, opened_by_kind=ActorKind.USER).order_by(
+        "-id"
+    )
     return requests.values_list("regime", flat=True).first() or Regime.GDPR
 
 
