@@ -124,6 +124,8 @@
     one("[data-problem]", pane).hidden = true;
     Object.assign(one("[name=ids]", row), { checked: false, disabled: true });
     show(neighbour(1) ?? neighbour(-1));
+    // On a phone the next record's words would lie above the window, with its buttons under the same finger.
+    if (one("[data-panes]").getBoundingClientRect().top < 0) one("[data-panes]").scrollIntoView();
     if (!canWait(pending)) send(pending);
     refresh();
   }

@@ -26,7 +26,8 @@ def test_from_preview_to_closing(scene):
     reviewer.post(decide, {"decision": "release:ticked", "ids": good.id})
     assert "The quarantine is closed" in told(reviewer.post(decide, {"decision": "reject:all", "reason": "False"}))
     assert (recalled(scene), fresh(bad).status) == (["Good"], "rejected")
-    assert "Poisoned Closed 0 1 1" in words(reviewer.get("/quarantine/"))
+    assert "Poisoned Closed 0 1 1" in words(reviewer.get("/quarantine/?status=closed"))
+    assert "Nothing matches" in words(reviewer.get("/quarantine/?status=open"))
 
 
 def test_criteria_that_cannot_be_read_open_nothing(scene):

@@ -22,7 +22,6 @@ from memory_admin.dashboard.views import Action, MemberView
 from records.actions.quarantine import reject, release
 from records.errors import Invalid
 from records.models import Quarantine, Record
-from records.queries.listing import YesNoFilter
 from records.queries.quarantine import get_quarantine, who_recalled_from
 from records.rules.permissions import Permission
 
@@ -31,7 +30,13 @@ NUMBER = {"th": {"class": "text-end"}, "td": {"class": "text-end"}}
 
 class QuarantineFilter(filters.FilterSet):
     source_system = filters.CharFilter(label="Source system")
-    open = YesNoFilter("closed_at", "isnull", label="Open")
+    status = filters.TypedChoiceFilter(
+        "closed_at",
+        "isnull",
+        choices=[("", "Any"), ("open", "Open"), ("closed", "Closed")],
+        coerce=lambda status: status == "open",
+        label="Status",
+    )
 
 
 class QuarantineTable(Table):
@@ -85,9 +90,6 @@ class HeldTable(RecordTable):
     def render_select(self, record: Record) -> str:
         box = '<input class="form-check-input" type="checkbox" name="ids" value="{}" form="decide" aria-label="{}">'
         return format_html(box, record.id, f"Select {start(record.text, 60)}")
-
-    def render_status(self, record: Record) -> str:
-        return ui.status_badge(record.status)
 
 
 class QuarantinePage(OneQuarantine, RecordList):
