@@ -5,6 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 
 import pytest
+from django.conf import settings
 from django.db import connection
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -12,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from memory_admin.celery import app as celery_app
 from records import jobs
 from records.models import Workspace
+from retention.ledger import files as ledger_files
 from tests.api.caller import Callers
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis
@@ -45,6 +47,17 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("FAIL_ON_SKIP") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def started_ledger():
+    ledger_files.write_label()
+
+
+@pytest.fixture(autouse=True)
+def no_connectors_left_behind():
+    yield
+    settings.HOME.joinpath("connectors.toml").unlink(missing_ok=True)
 
 
 @pytest.fixture

@@ -16,10 +16,11 @@ os.environ |= {
 }
 
 from memory_admin.settings import *  # noqa: E402, F403
-from memory_admin.settings import DATABASES  # noqa: E402
+from memory_admin.settings import DATABASES, STORAGES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+STORAGES["ledger"]["OPTIONS"]["location"] = f"{SCRATCH}/ledger"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A real file, so that threads lock as they do in production and tests can read the raw bytes.

@@ -6,6 +6,7 @@ from memory_admin.api.base import ApiView, Fields, route
 from records.models import ActorKind, AuditEvent
 from records.queries.audit import verify_chain
 from records.rules.permissions import Permission
+from retention.queries.audit import verify_audit
 
 
 class AuditQuery(paging.PageQuery):
@@ -61,7 +62,8 @@ class VerifyAudit(ApiView):
         "Verify the hash chain", query=VerificationQuery, replies={200: ChainCheckSerializer}, needs=Permission.INSPECT
     )
     def get(self, query: Fields) -> Fields:
-        check = verify_chain(self.actor.workspace, **query)
+        workspace = self.actor.workspace
+        check = verify_chain(workspace, **query) if query else verify_audit(workspace)
         return {"ok": check.ok, "verified": check.verified, "broken_at": check.broken_at}
 
 

@@ -72,6 +72,20 @@ def retry_copies(request_id: UUID, *, actor: Actor) -> int:
     return count
 
 
+def restore_copies(tx: Change, request_id: UUID, lines: list[dict[str, Any]]) -> None:
+    """Makes a restored backup agree with the lines of a request's final receipt."""
+    CopyErasure.objects.filter(workspace=tx.workspace, request_id=request_id).delete()
+    for line in lines:
+        CopyErasure.objects.create(
+            workspace=tx.workspace,
+            request_id=request_id,
+            connector=line["name"],
+            status=Status.DONE,
+            counts={} if line["found"] is None else {"receipt": line["found"]},
+            **{name: line[name] for name in ("kind", "label", "remaining", "verified_by", "finished_at")},
+        )
+
+
 def _plan(tx: Change, request_id: UUID, connectors: dict[str, Connector], digest: str) -> None:
     """Gives each declared copy a row. One that leaves the file half-way is not excused by that."""
     copies = {copy.connector: copy for copy in copies_of(request_id)}

@@ -11,7 +11,7 @@ from retention.actions.replay import REPLAYERS
 from retention.ledger import Entry, append
 from retention.ledger.entry import Position
 from retention.ledger.reading import committed_entries
-from retention.ledger.writing import AUDIT_HEAD, BACKUP_RESTORED, replaying
+from retention.ledger.writing import NOTES, replaying
 from retention.transfer.ids import Ids
 from retention.transfer.lines import Line
 
@@ -20,7 +20,7 @@ SIGNED = "receipt"  # so its ids stay as they are
 
 def replay_since_export(tx: Change, header: Line, ids: Ids) -> int:
     """Does again what this installation's ledger has of the exported workspace and its copies. Returns how many."""
-    entries = [entry for entry in _since(tx.workspace, header) if entry.kind not in (AUDIT_HEAD, BACKUP_RESTORED)]
+    entries = [entry for entry in _since(tx.workspace, header) if entry.kind not in NOTES]
     for entry in sorted(entries, key=lambda entry: entry.at):
         if entry.kind not in REPLAYERS:
             raise Invalid(f"This release cannot replay the ledger's {entry.kind!r} entries. Upgrade first.")

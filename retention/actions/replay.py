@@ -10,12 +10,13 @@ from records.actions.change import Change, change
 from records.actor import Actor
 from records.models import Customer, Record, Tombstone, Workspace
 from records.queries.closure import chunks
+from retention import storage
 from retention.actions import replay_erasure
 from retention.actions.destroy import destroy_records
 from retention.actions.forget import hide_records, unhide
 from retention.ledger import Entry, LedgerError, files
 from retention.ledger.reading import compare
-from retention.ledger.writing import AUDIT_HEAD, BACKUP_RESTORED, append, note_applied, replaying
+from retention.ledger.writing import AUDIT_HEAD, BACKUP_RESTORED, NOTES, append, note_applied, replaying
 from retention.models import Hold
 from retention.models.ledger import Restore
 from retention.queries.reach import reach_of
@@ -28,6 +29,7 @@ LOST_REASON = "Placed again from the ledger after a backup was restored. The led
 def replay_ledger() -> None:
     """Runs at each start, before anything is served. Raises LedgerError if the ledger cannot be trusted."""
     files.require()
+    has_replayed = False
     for workspace in Workspace.objects.order_by("slug"):
         with change(Actor.system(workspace)) as tx:
             comparison = compare(workspace)
@@ -41,6 +43,10 @@ def replay_ledger() -> None:
                 files.mark_committed(workspace.id, position)
             if comparison.to_replay:
                 _replay(tx, comparison.to_replay)
+                has_replayed = True
+    # A request that its receipt completed has no step left to do this.
+    if has_replayed and not storage.purge_deleted_bytes():
+        logger.warning("What was replayed is deleted, but its bytes stay in SQLite's files until the next erasure.")
 
 
 def _replay(tx: Change, entries: list[Entry]) -> None:
@@ -50,7 +56,7 @@ def _replay(tx: Change, entries: list[Entry]) -> None:
                 raise LedgerError(f"This release cannot replay the ledger's {entry.kind!r} entries. Upgrade it.")
             REPLAYERS[entry.kind](tx, entry)
             note_applied(tx.workspace, entry)
-    counts = dict(Counter(entry.kind for entry in entries if entry.kind not in (AUDIT_HEAD, BACKUP_RESTORED)))
+    counts = dict(Counter(entry.kind for entry in entries if entry.kind not in NOTES))
     restore = Restore.objects.create(workspace=tx.workspace, noticed_at=tx.now, replayed=counts)
     lost_heads = [str(entry.position) for entry in entries if entry.kind == AUDIT_HEAD]
     append(tx, BACKUP_RESTORED, sequence=tx.workspace.audit_sequence, lost_heads=lost_heads)
@@ -127,6 +133,5 @@ REPLAYERS: dict[str, Callable[[Change, Entry], object]] = {
     "hold": _hold,
     "release": _release,
     "revoke_key": _revoke_key,
-    AUDIT_HEAD: lambda tx, entry: None,
-    BACKUP_RESTORED: lambda tx, entry: None,
+    **dict.fromkeys(NOTES, lambda tx, entry: None),
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from records.actions.change import Change
 from records.models import Customer
+from retention.actions.copies import restore_copies
 from retention.actions.erasure import steps
 from retention.actions.erasure.approval import take_over_twins
 from retention.actions.erasure.job import save_progress
@@ -42,6 +43,7 @@ def _restore_receipt(tx: Change, entry: Entry) -> None:
         request.step, request.receipt = "", entry.data["receipt"]
         if request.status == ErasureStatus.COMPLETED:
             request.identifiers = {}
+            restore_copies(tx, request.id, entry.data["receipt"]["outside_copies"]["copies"])
         save_progress(request)
 
 

@@ -21,8 +21,7 @@ class Comparison:
 def compare(workspace: Workspace) -> Comparison:
     """Call it under the workspace's lock. An entry that nothing vouches for was rolled back, or never acknowledged."""
     listing = files.listing(workspace.id)
-    rows = AppliedEntry.objects.filter(workspace=workspace).values_list("sequence", "id", "kind")
-    kinds = {Position(sequence, id_): kind for sequence, id_, kind in rows.iterator()}
+    kinds = _applied(workspace)
     expected = {position for position, kind in kinds.items() if kind != LOST}
 
     found: dict[Position, Entry | None] = {}
@@ -39,8 +38,20 @@ def compare(workspace: Workspace) -> Comparison:
     )
 
 
+def unreadable(workspace: Workspace) -> set[Position]:
+    """The entries that are absent or damaged. It reads every file, where `compare` reads only what it would replay."""
+    kinds = _applied(workspace)
+    expected = {each for each in kinds.keys() | files.listing(workspace.id).committed if kinds.get(each) != LOST}
+    return {each for each in expected if files.read(workspace.id, each) is None}
+
+
 def committed_entries(workspace: Workspace) -> Iterator[Entry]:
     """Those that can be read, in order. It asks the database nothing, so it can be used to check the database."""
     for position in sorted(files.listing(workspace.id).committed):
         if entry := files.read(workspace.id, position):
             yield entry
+
+
+def _applied(workspace: Workspace) -> dict[Position, str]:
+    rows = AppliedEntry.objects.filter(workspace=workspace).values_list("sequence", "id", "kind")
+    return {Position(sequence, id_): kind for sequence, id_, kind in rows.iterator()}

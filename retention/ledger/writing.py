@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 AUDIT_HEAD = "audit_head"
 BACKUP_RESTORED = "backup_restored"
+LEDGER_RESET = "ledger_reset"
+NOTES = (AUDIT_HEAD, BACKUP_RESTORED, LEDGER_RESET)  # the kinds that leave nothing to do again
 
 _replaying: ContextVar[bool] = ContextVar("replaying", default=False)
 

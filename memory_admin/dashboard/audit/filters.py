@@ -15,7 +15,7 @@ Events = QuerySet[AuditEvent]
 TOPICS = {
     "Records": ("record", "quarantine", "source", "case", "customer", "transcript"),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "portal"),
-    "Retention": ("sweep", "policy", "disposition", "backup"),
+    "Retention": ("sweep", "policy", "disposition", "backup", "ledger"),
     "Keys and tokens": ("key", "token"),
     "Team": ("member", "invitation"),
     "Settings": ("workspace.c", "write_policy", "field"),

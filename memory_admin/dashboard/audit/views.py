@@ -11,6 +11,7 @@ from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.views import Action
 from records.models import AuditEvent
 from records.queries.audit import verify_chain
+from retention.queries.audit import verify_audit
 
 CHECKED_AT_EACH_LOOK = 200
 
@@ -39,7 +40,7 @@ class AuditLog(ListPage):
 
 class Verify(Action):
     def act(self) -> str:
-        check = verify_chain(self.workspace)
+        check = verify_audit(self.workspace)
         if check.ok:
             count = check.verified
             messages.success(self.request, f"The whole chain verifies: {count:,} event{pluralize(count)}.")

@@ -4,20 +4,27 @@ from django.core.management import CommandError
 
 from memory_admin.management.base import ProductCommand
 from records.models import Workspace
-from records.queries.audit import verify_chain
+from retention.ledger import files
+from retention.ledger.reading import unreadable
+from retention.queries.audit import verify_audit
 
 
 class Command(ProductCommand):
-    help = "Verifies every workspace's audit chain. Exits 0 only if no event was changed or removed."
+    help = "Verifies each audit chain, also against the ledger. Exits 0 only if no event was changed or removed."
     requires_system_checks = []
 
     def handle(self, **_: Any) -> None:
+        files.require()
         verified, faults = 0, []
         for workspace in Workspace.objects.order_by("slug"):
-            check = verify_chain(workspace)
+            check = verify_audit(workspace)
             verified += check.verified
             if not check.ok:
                 faults.append(f"{workspace.slug}: event {check.broken_at} was changed or removed.")
+            faults += [
+                f"{workspace.slug}: the ledger's {workspace.id}/{position}.json is missing or damaged."
+                for position in sorted(unreadable(workspace))
+            ]
         if faults:
-            raise CommandError("The audit chain is broken.\n" + "\n".join(faults))
+            raise CommandError("The audit chain does not verify.\n" + "\n".join(faults))
         self.stdout.write(f"{verified} events verified")
