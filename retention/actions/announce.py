@@ -4,10 +4,12 @@ import logging
 import time
 from datetime import timedelta
 from functools import partial
+from uuid import UUID
 
 from django.utils import timezone
 
-from records.models import Announcement, Customer, Workspace
+from records.models import Announcement, Customer, Record, Workspace
+from records.queries.closure import id_list
 from retention.actions.connectors import back_off, call, is_gone
 from retention.connectors import ConnectorError, connectors_of
 from retention.connectors.config import Unreadable
@@ -50,8 +52,12 @@ def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhoo
     lease = timezone.now() + timedelta(seconds=sum(each.timeout for each in owed) + 5)
     if not row.filter(due_at=announcement.due_at).update(due_at=lease):
         return
+    record_ids = _still_true_of(announcement)
+    if not record_ids:
+        row.delete()
+        return
     customer = Customer.objects.filter(pk=announcement.customer_id).values_list("external_id", flat=True).first()
-    data = {"customer": customer, **announcement.details}
+    data = {"customer": customer, **announcement.details, "record_ids": record_ids}
     for webhook in owed:
         if webhook.name not in down:
             try:
@@ -68,3 +74,12 @@ def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhoo
         row.delete()
     else:
         row.update(attempts=attempts, due_at=now + back_off(attempts), delivered_to=announcement.delivered_to)
+
+
+def _still_true_of(announcement: Announcement) -> list[str]:
+    """While a message about stale records waits, one of them may be confirmed or given longer."""
+    named = announcement.details["record_ids"]
+    if announcement.kind != Announcement.Kind.STALE:
+        return named
+    stale = Record.objects.filter(id__in=id_list([UUID(each) for each in named]), stale_at__lte=timezone.now())
+    return [str(each) for each in stale.order_by("id").values_list("id", flat=True)]

@@ -6,8 +6,10 @@ from typing import TypeVar
 
 from django.utils import timezone
 
+from records.actions.change import change
 from records.actor import Actor
 from records.errors import NotFound
+from records.jobs import enqueue
 from records.models import Workspace
 from records.rules.permissions import Permission
 from retention.connectors import Connector, ConnectorError, connectors_of
@@ -64,6 +66,13 @@ def try_connector(name: str, *, actor: Actor) -> ConnectorStatus:
     except ConnectorError:
         pass
     else:
-        waiting = CopyErasure.objects.filter(workspace=workspace, connector=name, status=CopyErasure.Status.FAILING)
-        waiting.update(retry_at=timezone.now())
+        _retry_now(name, actor)
     return ConnectorStatus(connector, ConnectorHealth.objects.get(workspace=workspace, connector=name))
+
+
+def _retry_now(name: str, actor: Actor) -> None:
+    with change(actor) as tx:
+        waiting = CopyErasure.objects.filter(workspace=tx.workspace, connector=name, status=CopyErasure.Status.FAILING)
+        if count := waiting.update(retry_at=tx.now):
+            tx.audit("copy.retried", connector=name, copies=count)
+            enqueue("retention.resume_erasures")

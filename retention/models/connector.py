@@ -15,7 +15,7 @@ class Fault(models.TextChoices):
     GONE = "gone", "It answered 410 Gone, so nothing more is sent until a test passes."
     STILL_THERE = "still_there", "Data was still there after the deletion."
     BAD_ID = "bad_id", "This store cannot tell the customer's id from another's."
-    MISCONFIGURED = "misconfigured", "Its entry in connectors.toml is wrong; `memory-admin check` says how."
+    MISCONFIGURED = "misconfigured", "Its entry in connectors.toml is wrong; “memory-admin check” says how."
     REMOVED = "removed", "It is no longer in connectors.toml."
 
 

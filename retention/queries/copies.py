@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Count
+
 from records.models import Workspace
 from retention.connectors import Connector, ConnectorError, Subject, connectors_of
 from retention.connectors.base import Call
@@ -48,6 +50,13 @@ def connector_statuses(workspace: Workspace) -> list[ConnectorStatus]:
 
 def failing_connectors(workspace: Workspace) -> list[ConnectorStatus]:
     return [each for each in connector_statuses(workspace) if each.error_text]
+
+
+def waiting_requests(workspace: Workspace) -> dict[str, int]:
+    """By connector, how many erasures have tried it and wait for it."""
+    waiting = (CopyErasure.Status.FAILING, CopyErasure.Status.MANUAL)
+    copies = CopyErasure.objects.filter(workspace=workspace, status__in=waiting)
+    return dict(copies.values_list("connector").annotate(Count("id")))
 
 
 def count_copies(workspace: Workspace, subject: Subject) -> list[CopyCount]:

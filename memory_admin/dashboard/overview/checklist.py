@@ -60,6 +60,8 @@ def steps_for(workspace: Workspace) -> list[Step]:
             "List your other copies",
             "An erasure reaches the stores that are listed in connectors.toml on the server.",
             bool(declared_copies(workspace)),
+            reverse("connectors:index"),
+            "See how",
         ),
         Step(
             "Send mail",

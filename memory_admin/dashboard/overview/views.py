@@ -63,7 +63,13 @@ class Overview(Page):
 
 def _alarms(workspace: Workspace, sweeps: SweepHealth) -> list[Alarm]:
     alarms = [
-        Alarm(f"The connector {each.connector.label} is failing. {each.error_text} Erasures wait for it.", "red")
+        Alarm(
+            f"The connector {each.connector.label} is failing. {each.error_text}"
+            + (" Erasures wait for it." if each.connector.erases else ""),
+            "red",
+            reverse("connectors:index"),
+            "Connectors",
+        )
         for each in failing_connectors(workspace)
     ]
     if sweeps.warning:

@@ -1,0 +1,72 @@
+"""What a receiver hears of real changes."""
+
+import pytest
+import time_machine
+
+from records.actions.correct import Correction, correct
+from records.actions.fields import declare_field
+from records.actions.sources import publish_source
+from records.actions.stale import confirm
+from retention.actions.announce import deliver_announcements
+from retention.actions.forget import forget
+from tests.cast import days
+from tests.retention.connectors.servers import SECRET
+
+
+@pytest.fixture
+def shop(workspace):
+    return workspace
+
+
+@pytest.fixture
+def heard(declare, receiver, run_jobs):
+    declare("webhook", url=receiver.url, secret=SECRET)
+
+    def heard():
+        """Since it was last asked."""
+        run_jobs(), deliver_announcements()
+        messages, receiver.messages = receiver.messages, []
+        return {each["type"]: each["data"] for each in messages}
+
+    return heard
+
+
+def about(*records, **more):
+    return {"workspace": "northwind", "customer": "C-1", "record_ids": [str(each.id) for each in records], **more}
+
+
+def test_a_correction_and_the_summary_that_it_makes_stale(cast, heard):
+    wrong = cast.write()
+    summary = cast.write(category="summary", derived_from=(wrong.id,))
+    assert heard() == {}
+    right = correct(wrong.id, Correction(text="Has a cat"), actor=cast.operator).record
+    assert heard() == {"record.corrected": about(wrong, replaced_by=str(right.id)), "record.stale": about(summary)}
+
+
+@pytest.mark.parametrize("who", ["operator", "agent"])
+def test_a_forgotten_record_is_announced_once(cast, heard, who):
+    record = cast.write()
+    forget(record.id, actor=getattr(cast, who))
+    assert heard() == {"record.forgotten": about(record)}
+    with time_machine.travel(days(4)):
+        assert heard() == {}
+
+
+def test_a_change_that_is_dated_ahead_is_announced_when_it_makes_the_summary_stale(cast, heard):
+    declare_field("language", {"enum": ["en", "ar"]}, "low", actor=cast.operator)
+    language = {"category": "preference", "authority": "staff", "key": "language"}
+    summary = cast.write(category="summary", derived_from=(cast.write(**language, value="en").id,))
+    cast.write(**language, value="ar", valid_from=days(10))
+    assert heard() == {}
+    with time_machine.travel(days(11)):
+        assert heard() == {"record.stale": about(summary)}
+
+
+@pytest.mark.parametrize("confirmed", [1, 2])
+def test_a_record_that_is_no_longer_stale_is_left_out(cast, heard, confirmed):
+    source = {"authority": "system", "source_system": "crm", "source_ref": "terms", "source_version": "1"}
+    records = [cast.write(**source), cast.write(**source)]
+    publish_source("crm", "terms", "2", actor=cast.source)
+    for record in records[:confirmed]:
+        confirm(record.id, actor=cast.operator)
+    assert heard() == ({"record.stale": about(records[1])} if confirmed == 1 else {})

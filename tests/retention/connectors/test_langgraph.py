@@ -1,0 +1,42 @@
+import pytest
+
+from tests.retention.connectors.conftest import AWKWARD_IDS, NEIGHBOURS
+
+pytestmark = [pytest.mark.services, pytest.mark.peers]
+
+
+@pytest.fixture
+def store(postgres_url):
+    postgres = pytest.importorskip("langgraph.store.postgres")
+    index = {"dims": 2, "embed": lambda texts: [[1.0, float(len(text))] for text in texts]}
+    with postgres.PostgresStore.from_conn_string(postgres_url, index=index) as store:
+        store.setup()
+        yield store
+
+
+def test_an_id_matches_only_itself_and_takes_its_vectors(store, postgres_url, declare, each_id_matches_only_itself):
+    for id_ in AWKWARD_IDS + NEIGHBOURS:
+        store.put(("memories", id_), "language", {"content": "Arabic"})
+        store.put(("memories", id_, "orders"), "delivery", {"content": "Courier"})
+    store.put(("manuals", "C-1"), "model", {"content": "A product that is also called C-1"})
+    declare("langgraph", url=postgres_url, namespace=["memories", "{customer}"]).probe()
+
+    each_id_matches_only_itself(lambda: [item.namespace[1] for item in store.search(("memories",), limit=100)], 2)
+
+    assert store.get(("manuals", "C-1"), "model")
+    assert store.conn.execute("SELECT count(*) FROM store_vectors").fetchone()["count"] == 2 * len(NEIGHBOURS) + 1
+
+
+def test_an_id_with_a_dot_does_not_reach_into_another_namespace(store, postgres_url, declare, erase):
+    store.put(("memories", "ava", "orders"), "delivery", {"content": "Courier"})
+    declare("langgraph", url=postgres_url, namespace=["memories", "{customer}"])
+    assert erase("ava.orders").found == 0
+    assert store.get(("memories", "ava", "orders"), "delivery")
+
+
+def test_wildcards_and_an_applications_own_spelling_of_dots(store, postgres_url, declare, erase):
+    for agent in ("sales", "support"):
+        store.put((agent, "user-ava@example,com"), "language", {"content": "Arabic"})
+    declare("langgraph", url=postgres_url, namespace=["*", "user-{customer}"], replace_dots_with=",")
+    assert erase("ava@example.com").found == 2
+    assert store.list_namespaces() == []
