@@ -31,7 +31,7 @@ def test_from_an_email_address_to_the_printed_receipt(open_tab, scene, run_jobs)
     page = open_tab(user=scene.member("privacy_officer").user)
 
     page.goto("/requests/")
-    press(page, "New erasure request")
+    press(page, "Open an erasure request")
     for term, ids in ((EMAIL, ("C-1", "web-77")), ("app-5", ("app-5",))):
         page.get_by_label("E-mail address, phone number, name or id").fill(term)
         with page.expect_navigation():

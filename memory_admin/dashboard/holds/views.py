@@ -44,12 +44,12 @@ class HoldFilter(filters.FilterSet):
 
 
 class HoldTable(Table):
-    customer = tables.Column("Customer", empty_values=())
+    customer = tables.Column("Customer", empty_values=(), attrs={"td": {"class": "name-cell"}})
     record = tables.Column("Covers", empty_values=())
     reason = TextColumn("Reason")
     status = tables.Column("Status", empty_values=())
     placed_at = TimeColumn("Placed", orderable=True)
-    placed_by = ActorColumn("By")
+    placed_by = ActorColumn("By", attrs={"td": {"class": "name-cell"}})
     release = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "text-end"}})
 
     def render_customer(self, record: Any) -> str:

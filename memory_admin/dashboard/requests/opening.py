@@ -67,7 +67,7 @@ class OpeningForOnePerson(Opening):
 
 
 class NewErasure(OpeningForOnePerson):
-    title = "New erasure request"
+    title = "Open an erasure request"
     lead = "Nothing is erased until you have seen what would go and approved it."
     form_class = ErasureForm
 
@@ -91,7 +91,7 @@ class NewErasure(OpeningForOnePerson):
 
 
 class NewAccessRequest(OpeningForOnePerson):
-    title = "New access request"
+    title = "Open an access request"
     lead = "For someone who asks what is held about them. A person with several ids needs a request for each."
     form_class = ClockForm
     input_type = "radio"
