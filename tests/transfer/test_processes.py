@@ -43,11 +43,10 @@ def test_the_documented_move_from_sqlite_to_postgresql_gives_the_same_recalls(in
         )
         assert "events verified" in printed
         installation.env["DATABASE_URL"] = url
-        check = f"from records.actions.credentials import authenticate; assert authenticate({secret!r})"
-        assert installation.python(PRELUDE + check + ANSWERS) == on_sqlite
-
         before = rows_of((installation.folder / "northwind.jsonl").read_bytes())
         after = rows_of(installation.run("export_workspace", *WORKSPACE).stdout.encode())
+        check = f"from records.actions.credentials import authenticate; assert authenticate({secret!r})"
+        assert installation.python(PRELUDE + check + ANSWERS) == on_sqlite
     people = {"author_id", "decided_by", "opened_by"}  # they are found by address, and get this database's ids
     for kind in before.keys() - {"audit_event"}:
         for old, new in zip(before[kind], after[kind], strict=True):
