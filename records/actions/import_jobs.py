@@ -35,7 +35,7 @@ from records.importers.refusals import storable
 from records.importers.source import check_size
 from records.jobs import enqueue
 from records.models.transfer import ImportJob, RefusedRow
-from records.queries.import_files import get_import
+from records.queries.import_files import get_import, open_upload
 from records.rules.permissions import Permission
 from records.rules.vocabulary import Outcome
 
@@ -139,8 +139,8 @@ def _run(job: ImportJob, actor: Actor, count_due: CountDue) -> None:
             yield row
 
     with (
-        default_storage.open(job.upload_name) as upload,
-        stage_file(upload.file, job.file_name, Options(**job.options), actor=actor, watch=keep_lease) as staged,
+        open_upload(job) as upload,
+        stage_file(upload, job.file_name, Options(**job.options), actor=actor, watch=keep_lease) as staged,
     ):
         if job.state == State.IMPORTING:
             deque(import_rows(staged, job.id, partial(_save_chunk, job), skip=job.rows_done), maxlen=0)

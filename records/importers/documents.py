@@ -116,7 +116,8 @@ def _records(events: Events) -> Iterator[Any]:
 
 
 def _wrapped(events: Events, depth: int) -> Iterator[Any]:
-    rest, wraps = {}, False
+    rest: dict[str, Any] = {}
+    wraps = False
     for event, name in events:
         if event == "end_map":
             break
@@ -143,7 +144,7 @@ def _build(event: str, value: Any, events: Events, depth: int) -> Any:
     if event == "start_array":
         return list(_members(events, depth))
     if event == "start_map":
-        built = {}
+        built: dict[str, Any] = {}
         for event, name in events:
             if event == "end_map":
                 return built

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from itertools import islice
+from typing import IO, cast
 from uuid import UUID
 
 from django.core.files.storage import default_storage
@@ -33,13 +34,17 @@ def get_import(actor: Actor, job_id: UUID) -> ImportJob:
     return job
 
 
+def open_upload(job: ImportJob) -> IO[bytes]:
+    return cast(IO[bytes], default_storage.open(job.upload_name).file)
+
+
 def survey_upload(job: ImportJob, options: Options) -> tuple[Layout, str]:
     """How the start of the upload reads with these options, and what is wrong with it, if anything."""
     layout = Layout()
     try:
         with (
-            default_storage.open(job.upload_name) as upload,
-            closing(read_rows(upload.file, job.file_name, options, layout)) as rows,
+            open_upload(job) as upload,
+            closing(read_rows(upload, job.file_name, options, layout)) as rows,
         ):
             deque(islice(rows, HEAD_ITEMS), maxlen=0)
     except FileNotFoundError:
@@ -91,5 +96,5 @@ def _texts(job: ImportJob) -> Iterator[str]:
     for cause, cells in job.refused_rows.values_list("cause", "cells"):
         yield from (cause, *cells.values())
     if job.has_upload:
-        with default_storage.open(job.upload_name) as upload:
-            yield from texts_in(upload.file, job.options.get("encoding", ""))
+        with open_upload(job) as upload:
+            yield from texts_in(upload, job.options.get("encoding", ""))

@@ -28,7 +28,7 @@ class Ids:
         return str(self.new(UUID(value))) if isinstance(value, str) and _ID.fullmatch(value) else value
 
     def in_row(self, table: Table, row: Line) -> Line:
-        changed = {name: self.new(value) for name, value in row.items() if isinstance(value, UUID)}
+        changed: Line = {name: self.new(value) for name, value in row.items() if isinstance(value, UUID)}
         for name in row.keys() & table.ids_inside:
             if isinstance(row[name], str):
                 changed[name] = " ".join(self.new(UUID(each)).hex for each in row[name].split())
