@@ -76,7 +76,7 @@ class QuarantineDetailSerializer(QuarantineSerializer, ReadershipSerializer):
 
 
 def show(quarantine: Quarantine) -> dict[str, Any]:
-    names = [name for name in QuarantineSerializer().fields if name != "counts"]
+    names = [name for name in QuarantineSerializer().get_fields() if name != "counts"]
     counts = {
         "marked": quarantine.record_count,
         "released": quarantine.released_count,

@@ -63,7 +63,7 @@ def record_counts(customers: Sequence[Customer]) -> dict[UUID, dict[str, int]]:
     now = timezone.now()
     rows = (
         Record.objects.filter(customer__in=customers)
-        .values("customer")
+        .values_list("customer")
         .annotate(
             stored=Count("id"),
             active=Count("id", filter=has_status(Status.ACTIVE, now) & Q(quarantine=None)),
@@ -71,7 +71,7 @@ def record_counts(customers: Sequence[Customer]) -> dict[UUID, dict[str, int]]:
         )
     )
     nothing = {"stored": 0, "active": 0, "candidates": 0}
-    counts = {row["customer"]: {name: row[name] for name in nothing} for row in rows}
+    counts = {owner: dict(zip(nothing, numbers, strict=True)) for owner, *numbers in rows}
     return {customer.id: counts.get(customer.id, nothing) for customer in customers}
 
 

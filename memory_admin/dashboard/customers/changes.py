@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.functional import Promise
 
 from memory_admin.dashboard.records.fields import TextField
 from memory_admin.dashboard.views import Action, FormPage, MemberView
@@ -19,6 +20,8 @@ LISTS = ("aliases", "emails", "phones")
 
 
 class OneCustomer(MemberView):
+    cancel_url: str | Promise
+
     def load(self) -> None:
         self.customer = get_customer(self.actor, self.kwargs["id"])
         self.cancel_url = reverse("customers:detail", args=[self.customer.id])
@@ -49,7 +52,7 @@ class EditCustomer(OneCustomer, FormPage):
     def act(self, form: CustomerForm) -> str:
         describe_customer(self.customer.external_id, actor=self.actor, **form.cleaned_data)
         messages.success(self.request, "The name and contacts were saved.")
-        return self.cancel_url
+        return str(self.cancel_url)
 
 
 class CloseCase(OneCustomer, Action):
@@ -59,7 +62,7 @@ class CloseCase(OneCustomer, Action):
         ended = close_case(self.customer.external_id, self.request.POST.get("case", ""), actor=self.actor)
         said = f"The case is closed, which ended {ended:,} record{pluralize(ended)}. Nothing was deleted."
         messages.success(self.request, said)
-        return self.cancel_url
+        return str(self.cancel_url)
 
 
 class ReopenCase(OneCustomer, Action):
@@ -68,4 +71,4 @@ class ReopenCase(OneCustomer, Action):
     def act(self) -> str:
         reopen_case(self.customer.external_id, self.request.POST.get("case", ""), actor=self.actor)
         messages.success(self.request, "The case takes new records again. Those that ended with it stay ended.")
-        return self.cancel_url
+        return str(self.cancel_url)

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.template.defaultfilters import pluralize
 from django.urls import reverse, reverse_lazy
+from django.utils.functional import Promise
 
 from memory_admin.dashboard.records.contract import why_not_correctable
 from memory_admin.dashboard.records.fields import show_value
@@ -29,6 +30,8 @@ SAMPLE = 10
 
 
 class OneRecord(MemberView):
+    cancel_url: str | Promise
+
     def load(self) -> None:
         self.record = get_record(self.actor, self.kwargs["id"])
         self.cancel_url = page_of(self.record)
@@ -53,7 +56,7 @@ class AddRecord(WritePage):
     title = "Add a record"
     lead = "It is written with staff authority, and goes through the write policy like any other."
     submit_label = "Add the record"
-    cancel_url = reverse_lazy("records:index")  # type: ignore[assignment]
+    cancel_url = reverse_lazy("records:index")
 
     def get_initial(self) -> dict[str, Any]:
         if not (given := self.request.GET.get("customer")):

@@ -1,6 +1,7 @@
 """Lays a record's lineage out for an SVG: inputs to the left, what derives from it to the right, versions between."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from records.models import Record
 from records.queries.lineage import Level, Lineage
@@ -50,7 +51,8 @@ def draw(record: Record, lineage: Lineage, versions: list[Record]) -> Picture | 
         return None
 
     tallest = max(_height(level, step) for _, level, step in columns)
-    nodes, labels = {}, []
+    nodes: dict[UUID, Node] = {}
+    labels = []
     for number, (heading, level, step) in enumerate(columns):
         x, top = number * COLUMN, HEADING + (tallest - _height(level, step)) // 2
         labels.append(Label(heading, x, 14))

@@ -87,7 +87,7 @@ class DecideAll(FormPage):
         seen = self.matching.filter(**{f"{self.queue.since}__lte": form.cleaned_data["seen_at"]})
         ids = list(seen.order_by(self.queue.since, "id").values_list("id", flat=True)[:MOST_AT_ONCE])
         _decide(self.request, self.actor, ids, self.decision, form.cleaned_data["reason"], was_read=False)
-        return self.cancel_url
+        return str(self.cancel_url)
 
 
 def _decide(
