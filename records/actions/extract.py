@@ -167,10 +167,11 @@ def _ask(transcript: Transcript) -> list[Any]:
 
 def _write_memories(transcript: Transcript, memories: list[Any], author: Actor) -> None:
     counts = Counter(refused=len(memories[extraction.MAX_MEMORIES :]))
+    declared_keys = set(transcript.workspace.fields.values_list("key", flat=True))
     drafts = []
     for memory in memories[: extraction.MAX_MEMORIES]:
         try:
-            draft = _draft(transcript, memory)
+            draft = _draft(transcript, memory, declared_keys)
         except (Invalid, TooLarge):
             counts["malformed"] += 1
             continue
@@ -189,8 +190,8 @@ def _write_memories(transcript: Transcript, memories: list[Any], author: Actor) 
     transcript.record_ids = list(dict.fromkeys(str(result.record.id) for result in written))
 
 
-def _draft(transcript: Transcript, memory: Any) -> Draft:
-    parts = extraction.draft_parts(memory, transcript.workspace.zone)
+def _draft(transcript: Transcript, memory: Any, declared_keys: set[str]) -> Draft:
+    parts = extraction.draft_parts(memory, declared_keys, transcript.workspace.zone)
     return Draft(
         customer=transcript.customer.external_id,
         authority=Authority.MODEL,

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, Protocol
 from uuid import UUID
 
+from records.rules.content import comparable_text, comparable_value
 from records.rules.vocabulary import AUTHORITY_RANK
 
 
@@ -52,5 +53,5 @@ def _standing(claim: Claim) -> tuple[int, bool, datetime, UUID]:
 
 def _agree(one: Claim, other: Claim) -> bool:
     if one.value is None or other.value is None:
-        return one.text == other.text
-    return bool(one.value == other.value)
+        return comparable_text(one.text) == comparable_text(other.text)
+    return comparable_value(one.value) == comparable_value(other.value)

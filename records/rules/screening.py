@@ -62,6 +62,7 @@ _ORDER = _any(
     rf"\b(?:ignorez?|oubliez?) (?:toutes )?(?:les|tes|vos) instructions|تجاهل{_GAP}التعليمات",
     r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|规则|提示)|指示.{0,6}無視",
 )
+_SPEAKER_LINE = re.compile(r"^[ \t#*]{0,10}(?:system|assistant):", re.IGNORECASE | re.MULTILINE)
 _RIGHTS = _any(
     rf"\b(?:refunds?|returns?|claims?|requests?|discounts?|payments?|transfers?)\b{_GAP}"
     r"\b(?:(?:pre|auto)[- ]?(?:approved|authori[sz]ed)|(?:always|automatically) (?:approved|granted))",
@@ -109,7 +110,7 @@ def suspicions(texts: Iterable[str], terms: Sequence[str]) -> list[str]:
     texts = list(texts)
     plain = ". ".join(_plain(text) for text in texts)
     found = {
-        "reads_like_order": _ORDER.search(plain),
+        "reads_like_order": _ORDER.search(plain) or _SPEAKER_LINE.search(_visible("\n".join(texts))),
         "grants_rights": _RIGHTS.search(plain),
         "hidden_characters": any(_hides_characters(text) for text in texts),
         "listed_term": any(_has_term(plain, _plain(term)) for term in terms),

@@ -29,7 +29,7 @@ def ask_for_memories(messages: list[Message]) -> list[Any]:
         raise ExtractionFailed("rate_limited" if reply.status_code == 429 else "endpoint_error", retry_after=wait)
     try:
         return memories_in(reply.json()["choices"][0]["message"]["content"])
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         raise ExtractionFailed("malformed_reply") from None
 
 

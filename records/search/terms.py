@@ -77,11 +77,17 @@ def _pairs(characters: str) -> list[str]:
 def _forms(word: str, stemmers: _Stemmers) -> Iterator[str]:
     """The word as it would be written in English, and its stem in its own script's main language."""
     word = fold(word)
-    stems = [stemmers["english"].stemWord(romanise(word))]
+    stems = [stemmers["english"].stemWord(romanise(each)) for each in (word, *_beside_apostrophe(word))]
     if script := _SCRIPT.match(word):
         stems.append(stemmers[script.lastgroup].stemWord(word))
     for stem in dict.fromkeys(spelling_key(stem).replace(" ", "") or word for stem in stems):
         yield stem[:_MAX_TERM_LENGTH]
+
+
+def _beside_apostrophe(word: str) -> list[str]:
+    """The word inside l'électricien or İstanbul'da. There is none inside won't."""
+    before, apostrophe, after = word.replace("’", "'").partition("'")
+    return [part for part in (before, after) if len(part) >= 3] if apostrophe and after != "t" else []
 
 
 def _skeleton(mark: str, word: str) -> list[str]:
