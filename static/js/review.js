@@ -329,6 +329,8 @@
   });
 
   const leave = () => send(pending, { leaving: true, atOnce: true });
+  // A busy browser may end the page before `pagehide` has run, and phones do not always fire `beforeunload`.
+  addEventListener("beforeunload", () => void leave());
   addEventListener("pagehide", leave);
   document.addEventListener("visibilitychange", () => document.hidden && leave());
 
