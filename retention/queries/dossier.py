@@ -22,7 +22,7 @@ def dossier_of(customer: Customer) -> dict[str, Any]:
     fates = fates_of(records, Rulebook.of(workspace))
     keys = dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
     accesses = Access.objects.filter(customer_id=customer.id).order_by("-at")
-    requests = (
+    requests: tuple[ErasureRequest | AccessRequest, ...] = (
         *ErasureRequest.objects.filter(subjects__customer=customer),
         *AccessRequest.objects.filter(customer=customer),
     )

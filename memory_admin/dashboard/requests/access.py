@@ -18,6 +18,7 @@ from retention.queries.requests import get_access_request
 
 class OfAccessRequest(MemberView):
     permission = Permission.HANDLE_REQUESTS
+    cancel_url: Any
 
     def load(self) -> None:
         self.access = get_access_request(self.actor, self.kwargs["id"])

@@ -32,6 +32,7 @@ CERTAIN_SHOWN = 100  # they need no decision; every doubtful one is shown
 
 class OfErasure(MemberView):
     permission = Permission.HANDLE_REQUESTS
+    cancel_url: Any
 
     def load(self) -> None:
         self.erasure = get_erasure(self.actor, self.kwargs["id"])

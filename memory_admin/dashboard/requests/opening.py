@@ -23,7 +23,7 @@ from retention.queries.requests import search_requests, usual_regime
 class Opening(FormPage):
     permission = Permission.HANDLE_REQUESTS
     submit_label = "Open the request"
-    cancel_url = reverse_lazy("requests:index")  # type: ignore[assignment]
+    cancel_url = reverse_lazy("requests:index")
 
     def get_initial(self) -> dict[str, Any]:
         return {"received_at": timezone.localdate(timezone=self.workspace.zone), "regime": usual_regime(self.workspace)}
@@ -95,7 +95,7 @@ class NewAccessRequest(OpeningForOnePerson):
     lead = "For someone who asks what is held about them. A person with several ids needs a request for each."
     form_class = ClockForm
     input_type = "radio"
-    cancel_url = reverse_lazy("requests:access_index")  # type: ignore[assignment]
+    cancel_url = reverse_lazy("requests:access_index")
 
     def act(self, form: ClockForm) -> str:
         if len(self.ticked) != 1:

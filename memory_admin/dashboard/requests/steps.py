@@ -1,5 +1,6 @@
 """An erasure's progress and counts, in the form in which pages show them."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -22,7 +23,8 @@ class JobStep(NamedTuple):
     state: str  # done, running, waiting or ahead
 
 
-class StoreRow(NamedTuple):
+@dataclass(frozen=True)
+class StoreRow:
     name: str
     label: str
     description: str

@@ -157,7 +157,7 @@ def _person(actor: Actor, customers: Sequence[str], contacts: Sequence[str]) -> 
     for field, values in (("customers", customers), ("contacts", contacts)):
         if len(values) > MAX_IDENTIFIERS:
             raise Invalid.at(field, f"has more than {MAX_IDENTIFIERS} items. A request is about one person.")
-    ids = tuple(dict.fromkeys(actor.customer_named(each) for each in customers or [None]))
+    ids = tuple(dict.fromkeys(map(actor.customer_named, customers))) or (actor.customer_named(None),)
     by_kind: dict[str, list[str]] = {kind: [] for kind in Kind.values}
     for contact in dict.fromkeys(clean_name("contacts", each) for each in contacts):
         by_kind[kind_of(contact)].append(contact)
@@ -187,7 +187,7 @@ def _verify(tx: Change, request: ErasureRequest) -> None:
         fingerprint = tx.workspace.customer_fingerprint(external_id)
         mark = ErasedCustomer.objects.filter(workspace=tx.workspace, fingerprint=fingerprint).first()
         customer, is_new = Customer.objects.get_or_create(
-            workspace=tx.workspace, external_id=external_id, defaults={"not_before": mark and mark.erased_at}
+            workspace=tx.workspace, external_id=external_id, defaults={"not_before": mark.erased_at if mark else None}
         )
         Customer.objects.filter(id=customer.id, restricted_at=None).update(restricted_at=tx.now)
         request.subjects.filter(fingerprint=fingerprint).update(customer=customer, matched=not is_new)

@@ -107,4 +107,4 @@ def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_d
 
 
 def _time(moment: datetime | None) -> str | None:
-    return moment and moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None

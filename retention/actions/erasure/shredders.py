@@ -73,7 +73,8 @@ class Shredder:
 
 
 class Records(Shredder):
-    name, label, models = "records", "Records", (Record, Derivation, Disposition)
+    name, label = "records", "Records"
+    models: tuple[type[Model], ...] = (Record, Derivation, Disposition)
     description = "In every status, with earlier versions and all that was derived from them."
 
     def held(self, target: Target) -> Q:
