@@ -14,7 +14,7 @@ from retention.actions.connectors import back_off, call, is_gone, note_health
 from retention.connectors import Connector, ConnectorError, Subject
 from retention.connectors.config import Unreadable
 from retention.models.connector import CopyErasure, Fault
-from retention.queries.copies import copies_of, declared_copies
+from retention.queries.copies import copies_of, declared_copies, would_reach_another_customer
 
 Status, VerifiedBy = CopyErasure.Status, CopyErasure.VerifiedBy
 
@@ -123,6 +123,8 @@ def _attempt(workspace: Workspace, copy: CopyErasure, connector: Connector, subj
     try:
         if is_gone(workspace, connector):
             raise ConnectorError(Fault.GONE)
+        if would_reach_another_customer(workspace, connector, subject):
+            raise ConnectorError(Fault.BAD_ID)
         found = call(workspace, connector, lambda: connector.count(subject))
         if found is not None:
             _note_found(workspace, copy, found)

@@ -62,6 +62,11 @@ class Connector(BaseModel):
     def erases(self) -> bool:
         return True
 
+    @property
+    def separators(self) -> set[str]:
+        """The characters at which this store takes an id to end, so that the items of "a:b" pass for those of "a"."""
+        return set()
+
     def probe(self) -> None:
         """Raises unless the store can be reached and looks as described. Changes nothing."""
         raise NotImplementedError

@@ -37,6 +37,10 @@ class RedisKeys(Connector):
                 raise ValueError(f"{CUSTOMER} needs a separator between it and *, or C-1 would match C-10")
         return patterns
 
+    @property
+    def separators(self) -> set[str]:
+        return {mark for pattern in self.keys for mark in _separators(pattern)}
+
     def probe(self) -> None:
         with self._connect() as client:
             client.scan(count=1)

@@ -4,6 +4,7 @@ import uuid
 import pytest
 import redis
 
+from records.models import Customer
 from tests.retention.connectors.conftest import AWKWARD_IDS, NEIGHBOURS
 
 pytestmark = pytest.mark.services
@@ -37,4 +38,11 @@ def test_an_id_with_the_separator_is_left_to_a_person(cache, erase):
     cache.set(f"{cache.prefix}:memory:a:b:1", "customer a's note b:1")
     copy = erase("a:b")
     assert (copy.fault, copy.can_be_confirmed, copy.retry_at) == ("bad_id", True, None)
+    assert cache.exists(f"{cache.prefix}:memory:a:b:1")
+
+
+def test_so_is_an_id_whose_pattern_would_reach_another_customers_keys(cache, erase, shop):
+    Customer.objects.create(workspace=shop, external_id="a:b")
+    cache.mset({f"{cache.prefix}:memory:{id_}:1": "Hello" for id_ in ("a", "a:b", "ab")})
+    assert (erase("a").fault, erase("ab").found) == ("bad_id", 1)
     assert cache.exists(f"{cache.prefix}:memory:a:b:1")
