@@ -75,7 +75,7 @@ def what_remains() -> list[dict[str, str]]:
 def private_columns() -> dict[str, list[str]]:
     """By table, each column that can hold content or an identifier: all text and bytes but for fixed choices."""
     return {
-        model._meta.db_table: [field.column for field in model._meta.concrete_fields if _is_private(field)]
+        model._meta.db_table: [str(field.column) for field in model._meta.concrete_fields if _is_private(field)]
         for label in ("records", "retention")
         for model in apps.get_app_config(label).get_models()
     }

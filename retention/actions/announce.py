@@ -56,7 +56,8 @@ def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhoo
     if not record_ids:
         row.delete()
         return
-    customer = Customer.objects.filter(pk=announcement.customer_id).values_list("external_id", flat=True).first()
+    ids = Customer.objects.values_list("external_id", flat=True)
+    customer = ids.filter(pk=announcement.customer_id).first() if announcement.customer_id else None
     data = {"customer": customer, **announcement.details, "record_ids": record_ids}
     for webhook in owed:
         if webhook.name not in down:

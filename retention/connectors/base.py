@@ -53,7 +53,7 @@ class Connector(BaseModel):
     name: str = Field(pattern=NAME_PATTERN)
     workspace: Text
     label: str = Field(default_factory=lambda given: given.get("name", ""), min_length=1, max_length=255)
-    timeout: float = Field(30, gt=0, le=3600)
+    timeout: float = Field(default=30, gt=0, le=3600)
 
     def __repr_args__(self) -> list[tuple[str, str]]:
         return [("name", self.name)]  # the rest may be secret

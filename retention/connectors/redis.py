@@ -79,7 +79,7 @@ class RedisKeys(Connector):
         try:
             with redis.Redis.from_url(self.url, retry=Retry(NoBackoff(), 0), **limits) as client:
                 # One node of a cluster would scan only its own share of the keys, and report no error.
-                if client.info("cluster").get("cluster_enabled"):  # type: ignore[union-attr]
+                if client.info("cluster").get("cluster_enabled"):
                     raise ConnectorError(Fault.REJECTED)
                 yield client
         except (redis.AuthenticationError, redis.exceptions.NoPermissionError) as error:

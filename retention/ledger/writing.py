@@ -49,7 +49,7 @@ def note_applied(workspace: Workspace, entry: Entry) -> None:
 
 def head(workspace: Workspace) -> Position | None:
     newest = AppliedEntry.objects.filter(workspace=workspace).order_by("-sequence", "-id").first()
-    return newest and Position(newest.sequence, newest.id)
+    return Position(newest.sequence, newest.id) if newest else None
 
 
 @contextmanager
