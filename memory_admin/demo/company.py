@@ -4,10 +4,11 @@ from itertools import count
 from typing import Any
 
 from memory_admin.accounts.actions import add_member
-from memory_admin.accounts.actors import actor_for_member
+from memory_admin.accounts.actors import actor_for_member, actor_for_secret
 from memory_admin.setup import create_workspace
 from records.actions.credentials import create_key
 from records.actions.fields import declare_field
+from records.actions.workspace import Preferences, set_preferences
 from records.actions.write import write_record
 from records.actor import Actor
 from records.models import Record
@@ -16,6 +17,7 @@ from records.rules.permissions import KeyRole, MemberRole
 from retention.actions.policies import PolicyDraft, save_policy
 
 ADMIN_EMAIL = "admin@northwind.example"
+AGENT_KEY = "Support agent"
 DELIVERY_CHOICES = ["courier", "locker", "PUDO-17", "PUDO-42"]
 CHANNELS = ["email", "sms", "phone", "chat"]
 
@@ -31,6 +33,15 @@ FIELDS: dict[str, dict[str, Any]] = {
     "loyalty_tier": {"schema": {"enum": ["basic", "silver", "gold"]}, "consequence": "high"},
     "order_status": {"schema": {"type": "string"}, "consequence": "owned", "owner": "the order system"},
 }
+PREFERENCES = Preferences(
+    name="Northwind",
+    time_zone="UTC",
+    phone_region="GB",
+    screened_terms=["chargeback"],
+    backup_lifetime_days=35,
+    require_second_approver=False,
+    require_totp=False,
+)
 POLICIES = (
     PolicyDraft(name="Unverified model notes", authority="model", verified=False, max_age_days=90),
     PolicyDraft(name="Ended instructions", category="instruction", keep_after_end_days=7),
@@ -46,9 +57,11 @@ class Company:
         self.reviewer = self._member("reviewer@northwind.example", MemberRole.REVIEWER, "Sam Rivera", password)
         self.officer = self._member("privacy@northwind.example", MemberRole.PRIVACY_OFFICER, "Noor Haddad", password)
         self._member("viewer@northwind.example", MemberRole.VIEWER, "Jo Lindgren", password)
-        self.agent, self.agent_secret = self._key("Support agent", KeyRole.AGENT)
-        self.mail_agent, _ = self._key("Mailbox agent", KeyRole.AGENT)
-        self.crm, _ = self._key("CRM and contracts", KeyRole.SOURCE)
+        self.secrets: dict[str, str] = {}
+        self.agent = self._key(AGENT_KEY, KeyRole.AGENT)
+        self.mail_agent = self._key("Mailbox agent", KeyRole.AGENT)
+        self.crm = self._key("CRM and contracts", KeyRole.SOURCE)
+        set_preferences(PREFERENCES, actor=self.admin)
         self._refs = count(40_100)
         for key, terms in FIELDS.items():
             declare_field(key, actor=self.admin, **{"consequence": "low"} | terms)
@@ -67,6 +80,6 @@ class Company:
     def _member(self, email: str, role: str, name: str, password: str) -> Actor:
         return actor_for_member(add_member(self.workspace, email, role, password, name))
 
-    def _key(self, name: str, role: str) -> tuple[Actor, str]:
-        key, secret = create_key(name, role, actor=self.admin)
-        return Actor.for_key(key), secret
+    def _key(self, name: str, role: str) -> Actor:
+        _, self.secrets[name] = create_key(name, role, actor=self.admin)
+        return actor_for_secret(self.secrets[name])

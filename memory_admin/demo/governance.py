@@ -1,5 +1,7 @@
 """Requests in several states, holds, and the sweeps of the last days."""
 
+from django.utils import timezone
+
 from memory_admin.demo.clock import Story
 from memory_admin.demo.company import Company
 from records.actions.customers import describe_customer
@@ -62,9 +64,9 @@ def second_thoughts(company: Company, customer: str) -> Story:
 def nightly_sweeps(company: Company) -> Story:
     """The last one is most of a day ago, so "Run now" finds work."""
     yield 7.8
-    set_schedule("daily", actor=company.admin)
+    set_schedule("daily", at=timezone.now().time(), actor=company.admin)
     for days_ago in range(7, -1, -1):
-        yield days_ago + 0.8
+        yield days_ago + 0.7999
         sweep_on_schedule(company.workspace)
 
 

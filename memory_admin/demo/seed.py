@@ -9,6 +9,7 @@ from memory_admin.demo.clock import play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
 from memory_admin.demo.people import ENGLISH, crowd
+from records.actions.credentials import authenticate
 
 AGE = timedelta(days=120)
 
@@ -36,4 +37,6 @@ def seed(password: str) -> Company:
         ],
         today,
     )
+    for secret in company.secrets.values():  # the stories call the actions directly, which marks no key as used
+        authenticate(secret)
     return company

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from filelock import FileLock, Timeout
 
-from memory_admin.demo.company import ADMIN_EMAIL
+from memory_admin.demo.company import ADMIN_EMAIL, AGENT_KEY
 from memory_admin.demo.seed import seed
 from memory_admin.management.base import ProductCommand
 from memory_admin.server import listen, serve
@@ -50,7 +50,7 @@ class Command(ProductCommand):
         self.stderr.write("Playing four months of Northwind's life. This happens once.", style_func=str)
         create_installation()
         password = secrets.token_hex(8)
-        LOGIN_FILE.write_text(json.dumps({"password": password, "key": seed(password).agent_secret}))
+        LOGIN_FILE.write_text(json.dumps({"password": password, "key": seed(password).secrets[AGENT_KEY]}))
 
     def announce(self, address: str, password: str, key: str) -> None:
         self.stdout.write(
