@@ -102,7 +102,7 @@ class Scope:
             from psycopg import Cursor
 
             with connection.wrap_database_errors, Cursor(connection.connection) as binary:
-                return binary.execute(sql, parameters, binary=True).fetchall()  # type: ignore[return-value]
+                return binary.execute(sql, parameters, binary=True).fetchall()
 
 
 def _records() -> str:

@@ -78,7 +78,7 @@ class ExtractionFailed(Exception):
         super().__init__(code)
 
 
-def prompt(messages: list[Message], fields: list[dict[str, Any]], owned: list[str], today: datetime) -> list[Message]:
+def prompt(messages: list[Message], fields: list[Any], owned: list[str], today: datetime) -> list[Message]:
     instructions = _INSTRUCTIONS.format(today=f"{today:%A %Y-%m-%d}", fields=to_json(fields), owned=to_json(owned))
     return [{"role": "system", "content": instructions}, {"role": "user", "content": to_json(messages)}]
 
