@@ -18,6 +18,7 @@ def use_demo_home() -> None:
     own = ("URL", "LEDGER", "LEDGER_BACKEND", "LEDGER_OPTIONS", "SECRET_KEY", "RECEIPT_KEY")
     for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", *(f"MEMORY_ADMIN_{each}" for each in own)):
         os.environ.pop(name, None)
+    os.environ.setdefault("MEMORY_ADMIN_LOG_LEVEL", "warning")  # or requests would scroll the login away
     os.environ["MEMORY_ADMIN_HOME"] = os.environ.get("MEMORY_ADMIN_DEMO_HOME") or str(
         user_data_path("memory-admin-demo") / "home"
     )

@@ -1,16 +1,22 @@
 """The web server."""
 
+import logging
 import signal
 import socket
-from contextlib import nullcontext
 
 import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 
 from memory_admin.embedded import running_jobs
+from memory_admin.monitoring.logs import log_crashes
+from memory_admin.monitoring.traffic import traffic
+
+logger = logging.getLogger(__name__)
 
 SECONDS_TO_FINISH_REQUESTS = 20
+# Longer than proxies keep an idle connection, or one would now and then reuse it just as it closes.
+KEEP_ALIVE_SECONDS = 75
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -28,6 +34,7 @@ def serve(listener: socket.socket) -> None:
         access_log=False,  # its lines show the path and the query
         server_header=False,
         ws="none",
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SECONDS_TO_FINISH_REQUESTS,
     )
     config.load()
@@ -35,5 +42,8 @@ def serve(listener: socket.socket) -> None:
     # uvicorn raises the signal again once it has stopped, which would end the process before the jobs do.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, server.handle_exit)
-    with nullcontext() if settings.REDIS_URL else running_jobs():
+    log_crashes()
+    with traffic.sharing() if settings.REDIS_URL else running_jobs():
+        logger.info("Serving on %s port %d.", *listener.getsockname()[:2])
         server.run([listener])
+    logger.info("Stopped.")

@@ -8,6 +8,7 @@ import environ
 
 from memory_admin.accounts.settings import *  # noqa: F403
 from memory_admin.api.settings import *  # noqa: F403
+from memory_admin.environment import json_object, log_level, origin, seconds, url, whole_number
 from memory_admin.home import home_folder, read_secret
 
 env = environ.Env()
@@ -21,17 +22,16 @@ SECRET_KEY = read_secret(HOME, "secret_key") or "not-initialised"
 RECEIPT_KEY = read_secret(HOME, "receipt_key")
 CONNECTORS_FILE = HOME / "connectors.toml"
 DEBUG = False
-WEB_THREADS = env.int("MEMORY_ADMIN_WEB_THREADS", 8)
+WEB_THREADS = whole_number("MEMORY_ADMIN_WEB_THREADS", 8)
 
 # The address that people and agents use. It decides the allowed host, secure cookies and links in mail.
-PUBLIC_URL = env.str("MEMORY_ADMIN_URL", "").rstrip("/")
+PUBLIC_URL = origin("MEMORY_ADMIN_URL")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("MEMORY_ADMIN_ALLOWED_HOSTS", default=[])]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -54,6 +54,8 @@ INSTALLED_APPS = [
     *PAGE_APPS,  # noqa: F405
 ]
 MIDDLEWARE = [
+    "memory_admin.monitoring.probes.answer_probes",
+    "memory_admin.monitoring.requests.note_route",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     *PAGE_MIDDLEWARE,  # noqa: F405
@@ -75,9 +77,10 @@ TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+DATABASE_URL = url("DATABASE_URL", "postgres", "postgresql", "sqlite")
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", "")
+    "default": env.db_url_config(DATABASE_URL)
+    if DATABASE_URL
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "memory.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
@@ -87,6 +90,15 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    # A host that has vanished sends no refusal, and the system would wait for it for many minutes.
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 3,
+        "tcp_user_timeout": 10_000,
+        "keepalives_idle": 5,
+        "keepalives_interval": 2,
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": HOME / "uploads"}},
@@ -95,28 +107,32 @@ STORAGES: dict[str, dict[str, Any]] = {
         "BACKEND": env.str("MEMORY_ADMIN_LEDGER_BACKEND", "django.core.files.storage.FileSystemStorage"),
         "OPTIONS": {
             "location": env.str("MEMORY_ADMIN_LEDGER", f"{HOME}-ledger"),
-            **env.json("MEMORY_ADMIN_LEDGER_OPTIONS", {}),
+            **json_object("MEMORY_ADMIN_LEDGER_OPTIONS"),
         },
     },
 }
 FILE_UPLOAD_PERMISSIONS = 0o600
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = url("REDIS_URL", "redis", "rediss")
+REDIS_TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 1}
 CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": REDIS_TIMEOUTS,
+    }
     if REDIS_URL
     else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.1}
+    {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.1}
 )
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULER = "memory_admin.scheduler:PatientScheduler"
 CELERY_RESULT_EXPIRES = None
 CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_up", "schedule": 60}}
 CELERY_IMPORTS = [
@@ -142,23 +158,29 @@ EMBEDDINGS_API_KEY = env.str("MEMORY_ADMIN_EMBEDDINGS_API_KEY", "")
 EXTRACTION_URL = env.str("MEMORY_ADMIN_EXTRACTION_URL", "")
 EXTRACTION_MODEL = env.str("MEMORY_ADMIN_EXTRACTION_MODEL", "")
 EXTRACTION_API_KEY = env.str("MEMORY_ADMIN_EXTRACTION_API_KEY", "")
-EXTRACTION_TIMEOUT = env.float("MEMORY_ADMIN_EXTRACTION_TIMEOUT", 120)
+EXTRACTION_TIMEOUT = seconds("MEMORY_ADMIN_EXTRACTION_TIMEOUT", 120)
 
-MAX_CONTENT_BYTES = env.int("MEMORY_ADMIN_MAX_CONTENT_BYTES", 64 * 1024)
-MAX_JSON_DEPTH = env.int("MEMORY_ADMIN_MAX_JSON_DEPTH", 32)
-MAX_REQUEST_BYTES = env.int("MEMORY_ADMIN_MAX_REQUEST_BYTES", 8 * 1024 * 1024)
-MAX_BATCH_RECORDS = env.int("MEMORY_ADMIN_MAX_BATCH_RECORDS", 1000)
-MAX_IMPORT_BYTES = env.int("MEMORY_ADMIN_MAX_IMPORT_BYTES", 500_000_000)
-MAX_ACTIVE_RECORDS = env.int("MEMORY_ADMIN_MAX_ACTIVE_RECORDS", 20_000)
-MAX_REQUESTS_PER_MINUTE = env.int("MEMORY_ADMIN_MAX_REQUESTS_PER_MINUTE", 6000)
+MAX_CONTENT_BYTES = whole_number("MEMORY_ADMIN_MAX_CONTENT_BYTES", 64 * 1024)
+MAX_JSON_DEPTH = whole_number("MEMORY_ADMIN_MAX_JSON_DEPTH", 32)
+MAX_REQUEST_BYTES = whole_number("MEMORY_ADMIN_MAX_REQUEST_BYTES", 8 * 1024 * 1024)
+MAX_BATCH_RECORDS = whole_number("MEMORY_ADMIN_MAX_BATCH_RECORDS", 1000)
+MAX_IMPORT_BYTES = whole_number("MEMORY_ADMIN_MAX_IMPORT_BYTES", 500_000_000)
+MAX_ACTIVE_RECORDS = whole_number("MEMORY_ADMIN_MAX_ACTIVE_RECORDS", 20_000)
+MAX_REQUESTS_PER_MINUTE = whole_number("MEMORY_ADMIN_MAX_REQUESTS_PER_MINUTE", 6000)
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
-GRACE_HOURS = env.int("MEMORY_ADMIN_GRACE_HOURS", 72)
+GRACE_HOURS = whole_number("MEMORY_ADMIN_GRACE_HOURS", 72, least=0)
 
+METRICS_TOKEN = env.str("MEMORY_ADMIN_METRICS_TOKEN", "").strip()
+LOG_LEVEL = log_level("MEMORY_ADMIN_LOG_LEVEL", "INFO")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    # Django's own request lines show the path, which may hold a signed link.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "formatters": {"json": {"()": "memory_admin.monitoring.logs.JsonFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["console"], "level": "ERROR" if LOG_LEVEL == "ERROR" else "WARNING"},
+    "loggers": {
+        **{package: {"level": LOG_LEVEL} for package in ("memory_admin", "records", "retention")},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # each refusal has its request's line already
+    },
 }

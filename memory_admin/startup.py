@@ -1,6 +1,7 @@
 """What must be true before a process serves or works."""
 
 import hashlib
+import re
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -11,6 +12,8 @@ from memory_admin.home import SECRET_NAMES
 from records.models import SecretCheck
 from retention.actions.replay import replay_ledger
 from retention.ledger import LedgerError
+
+MIN_SECRET_LENGTH = 50
 
 
 def prepare_to_start() -> None:
@@ -42,6 +45,11 @@ def check_database_answers() -> None:
 
 def check_secrets() -> None:
     """The first start with a database notes its secrets; every later one must have the same."""
+    # Before they are noted. Otherwise a bad receipt key would show only when the first erasure failed to complete.
+    if not re.fullmatch("[0-9a-fA-F]{64}", settings.RECEIPT_KEY):
+        raise CommandError("The receipt_key must be 64 hexadecimal digits, as from `openssl rand -hex 32`.")
+    if len(settings.SECRET_KEY) < MIN_SECRET_LENGTH:
+        raise CommandError(f"The secret_key needs {MIN_SECRET_LENGTH} characters, as from `openssl rand -hex 32`.")
     for name in SECRET_NAMES:
         digest = hashlib.sha256(f"memory-admin:{getattr(settings, name.upper())}".encode()).hexdigest()
         if SecretCheck.objects.get_or_create(name=name, defaults={"digest": digest})[0].digest != digest:

@@ -1,9 +1,7 @@
 from django.urls import include, path
 
-from memory_admin import health
-
+handler500 = "memory_admin.outage.failure_page"
 urlpatterns = [
-    path("healthz", health.alive),
     path("api/v1/", include("memory_admin.api.urls")),
     path("accounts/", include("memory_admin.accounts.urls")),
     path("my/", include("memory_admin.portal.urls")),

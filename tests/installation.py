@@ -1,5 +1,6 @@
 """A real installation in a scratch folder, with real processes."""
 
+import json
 import os
 import signal
 import socket
@@ -144,6 +145,13 @@ class Installation:
     def stop(self):
         while self.processes:
             self.kill(self.processes.pop())
+
+    def logged(self):
+        """Fails on a line that is not JSON."""
+        return [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
+
+    def errors_logged(self):
+        return [line for line in self.logged() if line["level"] in ("error", "critical")]
 
     def files_holding(self, text):
         """The names of the files, its log and ledger included, whose raw bytes hold the text."""

@@ -8,7 +8,7 @@ from django.utils.cache import add_never_cache_headers
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-PATHS_FOR_PROGRAMS = ("/api/", "/healthz", "/readyz", "/metrics")
+PATHS_FOR_PROGRAMS = ("/api/",)
 
 
 def skip_the_rest_for_programs(get_response: Handler) -> Handler:

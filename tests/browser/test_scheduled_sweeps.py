@@ -102,7 +102,7 @@ def test_on_redis_an_edited_schedule_fires_sweeps_take_turns_and_a_killed_one_is
         assert ask(ROWS) == [(50, 50)]
         times = ask("SELECT started_at, finished_at FROM retention_sweeprun ORDER BY created_at")
         assert all(earlier[1] <= later[0] for earlier, later in pairwise(times))
-    assert "Traceback" not in site.log.read_text()
+    assert site.errors_logged() == []
 
 
 def test_without_redis_serve_finishes_a_killed_sweep_and_follows_the_schedule(install, shorten_the_schedule):
@@ -123,4 +123,4 @@ def test_without_redis_serve_finishes_a_killed_sweep_and_follows_the_schedule(in
 
         shorten_the_schedule(site)
         wait_for(lambda: ask(RUNS)[2:] == [("schedule", "completed", 0)], "beat to start a sweep")
-    assert "Traceback" not in site.log.read_text()
+    assert site.errors_logged() == []

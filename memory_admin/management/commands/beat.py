@@ -2,6 +2,7 @@ from typing import Any
 
 from memory_admin.celery import app
 from memory_admin.management.base import ProductCommand, require_redis
+from memory_admin.monitoring.logs import log_crashes
 from memory_admin.startup import check_installation
 
 
@@ -11,4 +12,5 @@ class Command(ProductCommand):
     def handle(self, **_: Any) -> None:
         require_redis()
         check_installation()
+        log_crashes()
         app.start(["--quiet", "beat"])

@@ -16,5 +16,6 @@ class Command(ProductCommand):
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         prepare_to_start()
         listener = listen(host, port)
-        self.stderr.write(f"Memory Admin is at http://{host}:{listener.getsockname()[1]}/", style_func=str)
+        if self.stderr.isatty():  # elsewhere, every line is JSON
+            self.stderr.write(f"Memory Admin is at http://{host}:{listener.getsockname()[1]}/", style_func=str)
         serve(listener)

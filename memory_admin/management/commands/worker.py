@@ -3,7 +3,9 @@ from typing import Any
 
 from memory_admin.celery import app
 from memory_admin.management.base import ProductCommand, require_redis
+from memory_admin.monitoring.logs import log_crashes
 from memory_admin.startup import prepare_to_start
+from memory_admin.tasks import PickUpOnConnecting
 
 
 class Command(ProductCommand):
@@ -15,6 +17,8 @@ class Command(ProductCommand):
     def handle(self, *, concurrency: int, **_: Any) -> None:
         require_redis()
         prepare_to_start()
+        log_crashes()
+        app.steps["consumer"].add(PickUpOnConnecting)
         # Threads: jobs mostly wait for a database, and they share one copy of a local model.
         options = ["--pool=threads", f"--concurrency={concurrency}", "--without-gossip", "--without-mingle"]
         app.start(["--quiet", "worker", *options])

@@ -1,0 +1,18 @@
+"""The page for a failure, which tells an outage from a fault."""
+
+import sys
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.views.defaults import server_error
+from redis import RedisError
+
+
+def failure_page(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if not isinstance(error, OperationalError | InterfaceError | RedisError):
+        return server_error(request)
+    # Without the request: the context processors would ask the database again.
+    page = render_to_string("503.html", {"service": "Redis" if isinstance(error, RedisError) else "The database"})
+    return HttpResponse(page, status=503, headers={"Retry-After": "5"})

@@ -1,0 +1,29 @@
+"""Beat's scheduler."""
+
+import logging
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django_celery_beat.schedulers import DatabaseScheduler
+from kombu.exceptions import OperationalError as BrokerError
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 5
+
+
+class PatientScheduler(DatabaseScheduler):
+    """Outlasts an outage. Its parent dies if the database is down when it reloads, or Redis when it first sends."""
+
+    def setup_schedule(self) -> None:
+        super().setup_schedule()
+        logger.info("Beat is running.")
+
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        try:
+            return super().tick(*args, **kwargs)
+        except (OperationalError, InterfaceError, BrokerError) as error:
+            logger.warning("Beat waits for %s.", "Redis" if isinstance(error, BrokerError) else "the database")
+            # The entry in hand has left the heap, and a change of the schedule may have gone unread.
+            self._heap, self._initial_read = None, True
+            return RETRY_SECONDS

@@ -1,0 +1,1 @@
+"""The fault drill: `make drill`. docs/deploying.md says what it does."""
