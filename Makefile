@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTRAS ?= dev
 
-.PHONY: run install test lint bench constraints
+.PHONY: drill run install test lint bench constraints
 
 run: .venv/has-server
 	$(BIN)/memory-admin demo $(ARGS)
@@ -19,6 +19,9 @@ lint: .venv/has-$(EXTRAS)
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 	$(BIN)/mypy
+
+drill: .venv/has-$(EXTRAS)
+	$(BIN)/python -m tests.drill $(ARGS)
 
 # Pins every library to its newest release.
 constraints: .venv/has-server

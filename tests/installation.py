@@ -147,8 +147,9 @@ class Installation:
             self.kill(self.processes.pop())
 
     def logged(self):
-        """Fails on a line that is not JSON."""
-        return [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
+        """Fails on a line that is not JSON, but for the farewell that Celery prints on standard output."""
+        lines = self.log.read_text().replace("\nworker: Warm shutdown (MainProcess)\n", "").split("\n")
+        return [json.loads(line) for line in lines[:-1]]
 
     def errors_logged(self):
         return [line for line in self.logged() if line["level"] in ("error", "critical")]
