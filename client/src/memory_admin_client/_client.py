@@ -1,0 +1,226 @@
+"""The two clients: the same operations, done by blocking or by awaiting."""
+
+import asyncio
+import copy
+import functools
+import os
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from inspect import isawaitable, iscoroutinefunction
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import httpx
+
+from memory_admin_client import _routes, _state, _steps
+from memory_admin_client._models import Token
+from memory_admin_client._steps import Caller, Pause, Steps
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Operation = Callable[Concatenate[Caller, P], Steps[T]]
+
+
+class Scoped:
+    def __init__(self, url: str | None, key: str | None, retries: int, *, owns_connections: bool) -> None:
+        url = os.environ.get("MEMORY_ADMIN_URL", "") if url is None else url
+        key = os.environ.get("MEMORY_ADMIN_KEY", "") if key is None else key
+        self._caller = Caller(url.rstrip("/").removesuffix("/api/v1"), key.strip(), retries)
+        self._owns_connections = owns_connections
+
+    def for_customer(self, customer: str, *, purpose: str | None = None, case: str | None = None) -> Self:
+        """A client whose calls are about this customer. It makes no request, and shares this one's connections."""
+        return self._with(customer=customer, purpose=purpose, case=case)
+
+    def using(self, token: Token) -> Self:
+        """A client that calls with the token, so that the server holds it to one customer."""
+        return self._with(secret=token.token, customer=token.customer, purpose=token.purpose, case=token.case)
+
+    def _with(self, **changes: Any) -> Self:
+        other = copy.copy(self)
+        other._caller, other._owns_connections = replace(self._caller, **changes), False
+        return other
+
+
+def _blocking(operation: Operation[P, T]) -> Callable[Concatenate["Client", P], T]:
+    @functools.wraps(operation, assigned=("__name__", "__doc__"))
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._run(operation(self._caller, *args, **kwargs))
+
+    return method
+
+
+def _awaited(operation: Operation[P, T]) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+    @functools.wraps(operation, assigned=("__name__", "__doc__"))
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(operation(self._caller, *args, **kwargs))
+
+    return method
+
+
+class Client(Scoped):
+    """Calls Memory Admin with a key or a token. Make one and share it: it is safe across threads.
+
+    `url` and `key` default to MEMORY_ADMIN_URL and MEMORY_ADMIN_KEY. Give `http` for your own proxy, TLS or timeout
+    settings; it then stays yours to close.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        retries: int = 3,
+        timeout: float = 30,
+        http: httpx.Client | None = None,
+    ) -> None:
+        super().__init__(url, key, retries, owns_connections=http is None)
+        self._http = http or httpx.Client(timeout=timeout)
+
+    write = _blocking(_routes.write)
+    write_many = _blocking(_routes.write_many)
+    get = _blocking(_routes.get)
+    correct = _blocking(_routes.correct)
+    forget = _blocking(_routes.forget)
+    recall = _blocking(_routes.recall)
+    profile = _blocking(_routes.profile)
+    issue_token = _blocking(_routes.issue_token)
+    revoke_token = _blocking(_routes.revoke_token)
+    describe_customer = _blocking(_routes.describe_customer)
+    close_case = _blocking(_routes.close_case)
+    request_erasure = _blocking(_routes.request_erasure)
+    extract = _blocking(_routes.extract)
+    get_extraction = _blocking(_routes.get_extraction)
+    publish_source = _blocking(_routes.publish_source)
+    withdraw_source = _blocking(_routes.withdraw_source)
+    declare_field = _blocking(_routes.declare_field)
+    list_fields = _blocking(_routes.list_fields)
+    approve = _blocking(_routes.approve)
+    reject = _blocking(_routes.reject)
+    list_all = _blocking(_routes.list_all)
+    request = _blocking(_steps.request)
+    read_state = _blocking(_state.read_state)
+    write_state = _blocking(_state.write_state)
+    update_state = _blocking(_state.update_state)
+    settle_call = _blocking(_state.settle_call)
+
+    def run_once(self, call_id: str, effect: Callable[[], Any]) -> Any:
+        """Runs a side effect at most once for this id, and returns its JSON result, now and on every repeat.
+
+        If an earlier run began and left no result, raises `UnfinishedCall` and does not run it.
+        """
+        if not callable(effect) or iscoroutinefunction(effect):
+            raise TypeError("effect is a function without arguments. For an async one, use AsyncClient.")
+        if finished := self._run(_state.begin_call(self._caller, call_id)):
+            return finished["result"]
+        result = effect()
+        self._run(_state.finish_call(self._caller, call_id, result))
+        return result
+
+    def close(self) -> None:
+        if self._owns_connections:
+            self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run(self, steps: Steps[T]) -> T:
+        answer: httpx.Response | httpx.RequestError | None = None
+        while True:
+            try:
+                step = steps.send(answer)
+            except StopIteration as done:
+                return done.value
+            if isinstance(step, Pause):
+                time.sleep(step.seconds)
+                continue
+            try:
+                answer = self._http.request(**step._asdict())
+            except httpx.RequestError as error:
+                answer = error
+
+
+class AsyncClient(Scoped):
+    """`Client` for asyncio: the same methods, awaited. Use one within one event loop."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        retries: int = 3,
+        timeout: float = 30,
+        http: httpx.AsyncClient | None = None,
+    ) -> None:
+        super().__init__(url, key, retries, owns_connections=http is None)
+        self._http = http or httpx.AsyncClient(timeout=timeout)
+
+    write = _awaited(_routes.write)
+    write_many = _awaited(_routes.write_many)
+    get = _awaited(_routes.get)
+    correct = _awaited(_routes.correct)
+    forget = _awaited(_routes.forget)
+    recall = _awaited(_routes.recall)
+    profile = _awaited(_routes.profile)
+    issue_token = _awaited(_routes.issue_token)
+    revoke_token = _awaited(_routes.revoke_token)
+    describe_customer = _awaited(_routes.describe_customer)
+    close_case = _awaited(_routes.close_case)
+    request_erasure = _awaited(_routes.request_erasure)
+    extract = _awaited(_routes.extract)
+    get_extraction = _awaited(_routes.get_extraction)
+    publish_source = _awaited(_routes.publish_source)
+    withdraw_source = _awaited(_routes.withdraw_source)
+    declare_field = _awaited(_routes.declare_field)
+    list_fields = _awaited(_routes.list_fields)
+    approve = _awaited(_routes.approve)
+    reject = _awaited(_routes.reject)
+    list_all = _awaited(_routes.list_all)
+    request = _awaited(_steps.request)
+    read_state = _awaited(_state.read_state)
+    write_state = _awaited(_state.write_state)
+    update_state = _awaited(_state.update_state)
+    settle_call = _awaited(_state.settle_call)
+
+    async def run_once(self, call_id: str, effect: Callable[[], Awaitable[Any] | Any]) -> Any:
+        """Runs a side effect at most once for this id, and returns its JSON result, now and on every repeat.
+
+        If an earlier run began and left no result, raises `UnfinishedCall` and does not run it.
+        """
+        if not callable(effect):
+            raise TypeError("effect is a function without arguments, such as `lambda: refund(order)`.")
+        if finished := await self._run(_state.begin_call(self._caller, call_id)):
+            return finished["result"]
+        result = effect()
+        if isawaitable(result):
+            result = await result
+        await self._run(_state.finish_call(self._caller, call_id, result))
+        return result
+
+    async def close(self) -> None:
+        if self._owns_connections:
+            await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _run(self, steps: Steps[T]) -> T:
+        answer: httpx.Response | httpx.RequestError | None = None
+        while True:
+            try:
+                step = steps.send(answer)
+            except StopIteration as done:
+                return done.value
+            if isinstance(step, Pause):
+                await asyncio.sleep(step.seconds)
+                continue
+            try:
+                answer = await self._http.request(**step._asdict())
+            except httpx.RequestError as error:
+                answer = error

@@ -1,0 +1,171 @@
+"""What is sent and what comes back. Replies ignore members that they do not know, so a newer server is no trouble."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
+
+import pydantic
+
+Category = Literal["fact", "preference", "instruction", "observation", "task_state", "summary", "procedure"]
+Authority = Literal["system", "staff", "customer", "tool", "model"]
+Time = datetime | date | str
+
+
+class Source(NamedTuple):
+    """Where a record came from. `("chat", "message-81")` will do for one."""
+
+    system: str
+    ref: str
+    version: str | None = None
+    excerpt: str | None = None
+
+
+def _known_parts(source: Any) -> Any:
+    return [source.get(name) for name in Source._fields] if isinstance(source, dict) else source
+
+
+class RecordParts(TypedDict):
+    category: Category
+    authority: Authority
+    source: Source | tuple[str, str]
+    key: NotRequired[str | None]
+    value: NotRequired[Any]
+    metadata: NotRequired[Mapping[str, Any] | None]
+    valid_from: NotRequired[Time | None]
+    valid_until: NotRequired[Time | None]
+    derived_from: NotRequired[Sequence[str] | None]
+    replaces: NotRequired[str | None]
+    if_absent: NotRequired[bool]
+    schema_version: NotRequired[int | None]
+    confidence: NotRequired[float | None]
+    shared: NotRequired[bool]
+
+
+class NewRecord(RecordParts):
+    """One record of a batch. It may name a scope other than the client's."""
+
+    text: NotRequired[str | None]
+    customer: NotRequired[str]
+    purpose: NotRequired[str]
+    case: NotRequired[str]
+
+
+class Reply(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, hide_input_in_errors=True)
+
+
+class Reason(Reply):
+    code: str
+    message: str
+
+
+class Standing(Reply):
+    """What became of a record, with nothing of its content."""
+
+    id: str
+    status: str
+    verified: bool
+    reasons: list[Reason] = []
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it waits for review. No agent gets it meanwhile."""
+        return self.status == "candidate"
+
+
+class Written(Standing):
+    outcome: Literal["accepted", "review", "duplicate"]
+    schema_version: int | None = None
+
+
+class Record(Standing):
+    customer: str | None
+    case: str | None
+    purpose: str
+    category: Category
+    authority: Authority
+    key: str | None
+    text: str
+    value: Any
+    metadata: dict[str, Any]
+    schema_version: int | None
+    confidence: float | None
+    source: Annotated[Source, pydantic.BeforeValidator(_known_parts)]
+    valid_from: datetime
+    valid_until: datetime | None
+    created_at: datetime
+    change_pending: bool = False
+
+
+class KeyConflict(Reply):
+    key: str
+    prevails: str
+    yields: list[str]
+
+
+class Recall(Reply):
+    records: list[Record]
+    has_more: bool
+    conflicts: list[KeyConflict]
+    prevailing: list[Record]
+    ranking: str
+    notice: str | None
+
+    def overruled_by(self, record: Record) -> Record | None:
+        """The record that prevails over this one, if they give one key different values."""
+        winners = {conflict.prevails for conflict in self.conflicts if record.id in conflict.yields}
+        return next((each for each in (*self.records, *self.prevailing) if each.id in winners), None)
+
+
+class Profile(Reply):
+    text: str
+    record_ids: list[str]
+
+
+class Forgotten(Reply):
+    deleted: int
+    hidden: int
+    held: int
+    delete_after: datetime | None
+
+
+class Token(Reply):
+    id: str
+    token: str = pydantic.Field(repr=False)
+    customer: str
+    purpose: str
+    case: str | None
+    read_only: bool
+    expires_at: datetime
+
+
+class Field(Reply):
+    key: str
+    json_schema: dict[str, Any] = pydantic.Field(alias="schema")
+    schema_version: int
+    consequence: str
+    description: str | None
+    owner: str | None
+    confirm_after_days: int | None
+
+
+class Erasure(Reply):
+    id: str
+    status: str
+    regime: str
+    due_on: date
+
+
+class Extraction(Reply):
+    id: str
+    status: str
+    error: Reason | None
+    counts: dict[str, int]
+    record_ids: list[str]
+
+
+class TaskState(Reply):
+    key: str
+    value: Any
+    version: str  # the id of the record that holds it
+    schema_version: int | None

@@ -1,0 +1,230 @@
+"""One function for each route that applications use."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import EllipsisType
+from typing import Any, Literal, Unpack
+from urllib.parse import quote
+from uuid import UUID
+
+import httpx
+
+from memory_admin_client._errors import ApiError, error_for
+from memory_admin_client._models import (
+    Authority,
+    Category,
+    Erasure,
+    Extraction,
+    Field,
+    Forgotten,
+    NewRecord,
+    Profile,
+    Recall,
+    Record,
+    RecordParts,
+    Source,
+    Standing,
+    Time,
+    Token,
+    Written,
+)
+from memory_admin_client._steps import Caller, Steps, as_sent, given, request
+
+PAGE = 200
+
+
+def write(
+    caller: Caller, text: str | None = None, *, idempotency_key: str | None = None, **parts: Unpack[RecordParts]
+) -> Steps[Written]:
+    """Writes a record. The policy accepts it, holds it for review (`is_held`), or refuses it (`Refused`)."""
+    body = _record_body(caller, {"text": text, **parts})
+    return Written(**(yield from request(caller, "POST", "/records", body, idempotency_key=idempotency_key)))
+
+
+def write_many(
+    caller: Caller, records: Iterable[NewRecord], *, idempotency_key: str | None = None
+) -> Steps[list[Written | ApiError]]:
+    """Writes a batch in one transaction. A record that is turned away has its error in its place in the list."""
+    body = {"records": [_record_body(caller, record) for record in records]}
+    reply = yield from request(caller, "POST", "/records/batch", body, idempotency_key=idempotency_key)
+    return [error_for(each) if "code" in each else Written(**each) for each in reply["results"]]
+
+
+def get(caller: Caller, id: str) -> Steps[Record | Standing]:
+    """The record; or only its standing, if this credential may not read it now."""
+    reply = yield from request(caller, "GET", f"/records/{UUID(id)}")
+    return Record(**reply) if "text" in reply else Standing(**reply)
+
+
+def correct(
+    caller: Caller,
+    id: str,
+    text: str | None = None,
+    *,
+    value: Any = None,
+    valid_from: Time | None = None,
+    valid_until: Time | EllipsisType | None = ...,
+    reason: str | None = None,
+    authority: Authority | None = None,
+    idempotency_key: str | None = None,
+) -> Steps[Written]:
+    """Replaces a record that was never true. What is left out stays; `valid_until=None` removes the end."""
+    body = given(text=text, value=value, valid_from=valid_from, reason=reason, authority=authority)
+    if valid_until is not ...:
+        body["valid_until"] = as_sent(valid_until)
+    path = f"/records/{UUID(id)}/correct"
+    return Written(**(yield from request(caller, "POST", path, body, idempotency_key=idempotency_key)))
+
+
+def forget(caller: Caller, id: str, *, idempotency_key: str | None = None) -> Steps[Forgotten]:
+    """With its earlier versions and all that derives from it. An operator deletes; an agent hides."""
+    path = f"/records/{UUID(id)}/forget"
+    return Forgotten(**(yield from request(caller, "POST", path, idempotency_key=idempotency_key)))
+
+
+def recall(
+    caller: Caller,
+    query: str | None = None,
+    *,
+    category: Category | None = None,
+    key: str | None = None,
+    key_prefix: str | None = None,
+    as_of: Time | None = None,
+    limit: int = 10,
+    offset: int = 0,
+) -> Steps[Recall]:
+    """The customer's records and the shared ones that are accepted and valid: best first, or newest first."""
+    asked = given(query=query, category=category, key=key, key_prefix=key_prefix, as_of=as_of)
+    body = caller.scope | asked | {"limit": limit, "offset": offset}
+    return Recall(**(yield from request(caller, "POST", "/recall", body)))
+
+
+def profile(caller: Caller, *, max_tokens: int | None = None) -> Steps[Profile]:
+    """The short card to put in the prompt at the start of a run."""
+    return Profile(**(yield from request(caller, "POST", "/profile", caller.scope | given(max_tokens=max_tokens))))
+
+
+def issue_token(caller: Caller, *, ttl_seconds: int | None = None, read_only: bool = False) -> Steps[Token]:
+    """A short-lived credential that reaches only this client's customer, purpose and case."""
+    body = caller.scope | given(ttl_seconds=ttl_seconds, read_only=read_only)
+    return Token(**(yield from request(caller, "POST", "/tokens", body)))
+
+
+def revoke_token(caller: Caller, id: str) -> Steps[None]:
+    """The token's next call fails."""
+    yield from request(caller, "POST", f"/tokens/{UUID(id)}/revoke")
+
+
+def describe_customer(
+    caller: Caller,
+    *,
+    name: str | None = None,
+    aliases: Sequence[str] | None = None,
+    emails: Sequence[str] | None = None,
+    phones: Sequence[str] | None = None,
+) -> Steps[None]:
+    """Sets the parts that are given. An erasure looks for them in other people's records."""
+    body = given(customer=caller.customer, name=name, aliases=aliases, emails=emails, phones=phones)
+    yield from request(caller, "PUT", "/customers", body)
+
+
+def close_case(caller: Caller) -> Steps[int]:
+    """Ends the records of this client's case, and refuses new ones. Returns how many ended."""
+    reply = yield from request(caller, "POST", "/cases/close", given(customer=caller.customer, case=caller.case))
+    return int(reply["ended"])
+
+
+def request_erasure(
+    caller: Caller, regime: Literal["gdpr", "ccpa", "pdpl"] = "gdpr", *, idempotency_key: str | None = None
+) -> Steps[Erasure]:
+    """Opens a request. Nothing is erased until an operator verifies and approves it."""
+    body = given(customer=caller.customer, regime=regime)
+    return Erasure(**(yield from request(caller, "POST", "/erasures", body, idempotency_key=idempotency_key)))
+
+
+def extract(
+    caller: Caller,
+    messages: Iterable[Mapping[str, str]],
+    *,
+    source: tuple[str, str],
+    idempotency_key: str | None = None,
+) -> Steps[Extraction]:
+    """Hands in a finished conversation, as messages with `role` and `content`. A job finds the memories in it."""
+    body = {**caller.scope, "messages": [dict(each) for each in messages], "source": _source_body(source)}
+    return Extraction(**(yield from request(caller, "POST", "/extractions", body, idempotency_key=idempotency_key)))
+
+
+def get_extraction(caller: Caller, id: str) -> Steps[Extraction]:
+    """How far the job has come."""
+    return Extraction(**(yield from request(caller, "GET", f"/extractions/{UUID(id)}")))
+
+
+def publish_source(caller: Caller, system: str, ref: str, version: str) -> Steps[int]:
+    """Makes the records from the source's other versions stale. Returns how many."""
+    reply = yield from request(caller, "POST", "/sources/publish", given(system=system, ref=ref, version=version))
+    return int(reply["stale"])
+
+
+def withdraw_source(caller: Caller, system: str, ref: str, version: str | None = None) -> Steps[Forgotten]:
+    """Forgets the records that came from the source, or from one version of it."""
+    body = given(system=system, ref=ref, version=version)
+    return Forgotten(**(yield from request(caller, "POST", "/sources/withdraw", body)))
+
+
+def declare_field(
+    caller: Caller,
+    key: str,
+    schema: Mapping[str, Any],
+    consequence: Literal["low", "high", "owned"] = "low",
+    *,
+    description: str | None = None,
+    owner: str | None = None,
+    confirm_after_days: int | None = None,
+    migration: Sequence[Mapping[str, Any]] | None = None,
+) -> Steps[Field]:
+    """For operators. A changed schema is a new version, and `migration`, a JSON Patch, moves current values to it."""
+    body = given(schema=schema, consequence=consequence, description=description, owner=owner)
+    body |= given(confirm_after_days=confirm_after_days, migration=migration)
+    return Field(**(yield from request(caller, "PUT", f"/fields/{quote(key, safe='')}", body)))
+
+
+def list_fields(caller: Caller) -> Steps[list[Field]]:
+    """Every declared field. For keys, not tokens."""
+    return [Field(**each) for each in (yield from list_all(caller, "/fields"))]
+
+
+def approve(caller: Caller, id: str, text: str | None = None, *, value: Any = None) -> Steps[Record]:
+    """For operators. With an edit, the accepted record is a new one."""
+    body = given(text=text, value=value)
+    return Record(**(yield from request(caller, "POST", f"/records/{UUID(id)}/approve", body)))
+
+
+def reject(caller: Caller, id: str, reason: str | None = None) -> Steps[Record]:
+    """For operators."""
+    return Record(**(yield from request(caller, "POST", f"/records/{UUID(id)}/reject", given(reason=reason))))
+
+
+def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:
+    """Every page of any list route, such as `list_all("/records", status="candidate")`, as JSON."""
+    rows, query = [], {"limit": PAGE} | filters
+    while True:
+        page = yield from request(caller, "GET", path, query=query)
+        rows += page["results"]
+        if not page["next"]:
+            return rows
+        # The cursor alone: behind a proxy, `next` may name a host that should not get the credential.
+        query = query | {"cursor": httpx.URL(page["next"]).params["cursor"]}
+
+
+def _record_body(caller: Caller, record: Mapping[str, Any]) -> dict[str, Any]:
+    body: dict[str, Any] = caller.scope | given(**record)
+    if "source" in body:
+        body["source"] = _source_body(body["source"])
+    if body.pop("shared", False):
+        body |= {"customer": None, "case": None}
+    return body
+
+
+def _source_body(source: Source | tuple[str, str]) -> dict[str, Any]:
+    if not isinstance(source, tuple):
+        raise TypeError('source is a Source or a tuple, such as ("chat", "message-81").')
+    return given(**Source(*source)._asdict())

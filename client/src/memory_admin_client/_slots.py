@@ -1,0 +1,106 @@
+"""Records as a key-value store, which is how the adapters and task state use them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Unpack, get_args
+
+from memory_admin_client import _routes
+from memory_admin_client._errors import Conflict, HeldForReview, Invalid, NotFound
+from memory_admin_client._models import Authority, Category, Record, RecordParts, Written
+from memory_admin_client._steps import Caller, Steps, to_json
+
+_HIGHEST_FIRST = get_args(Authority)
+
+
+def holders(caller: Caller, category: Category, key: str) -> Steps[list[Record]]:
+    """The customer's records under a key, the one that prevails first. A wider case or purpose may add some."""
+    if not key.strip():
+        raise ValueError("The key must not be empty.")
+    found = yield from _routes.recall(caller, category=category, key=key, limit=_routes.PAGE)
+    own = [record for record in found.records if record.customer is not None]
+    # The sort is stable, so the newer stays first.
+    return sorted(own, key=lambda record: (_HIGHEST_FIRST.index(record.authority), record.case is None))
+
+
+def current(caller: Caller, category: Category, key: str) -> Steps[Record | None]:
+    return next(iter((yield from holders(caller, category, key))), None)
+
+
+def under(
+    caller: Caller,
+    prefix: str,
+    *,
+    query: str | None = None,
+    wanted: Callable[[Record], bool] | None = None,
+    most: int | None = None,
+) -> Steps[list[Record]]:
+    """One observation for each key with the prefix, in recall's order."""
+    # All that is fetched is logged as recalled, so the first page is no larger than it has to be.
+    limit = _routes.PAGE if wanted or most is None else min(most, _routes.PAGE)
+    found: list[Record] = []
+    seen, offset = set(), 0
+    while most is None or len(found) < most:
+        page = yield from _routes.recall(
+            caller, query, category="observation", key_prefix=prefix, limit=limit, offset=offset
+        )
+        for record in page.records:
+            if record.customer is None or record.key in seen:
+                continue
+            seen.add(record.key)
+            holder: Record | None = record
+            if page.overruled_by(record):
+                holder = yield from current(caller, "observation", str(record.key))
+            if holder and (wanted is None or wanted(holder)):
+                found.append(holder)
+        if not page.has_more:
+            break
+        offset, limit = offset + limit, _routes.PAGE
+    return found[:most]
+
+
+def put(caller: Caller, text: str | None = None, **parts: Unpack[RecordParts]) -> Steps[Written]:
+    """A write that takes effect now, or raises."""
+    written = yield from _routes.write(caller, text, **parts)
+    if written.is_held:
+        raise HeldForReview(written)
+    return written
+
+
+def swap(caller: Caller, expected: str | None, text: str | None = None, **parts: Unpack[RecordParts]) -> Steps[Written]:
+    """A `put` that is a conflict unless the key still has the record `expected`, or for None, no record."""
+    if expected is not None:
+        replacing = parts.copy()
+        replacing["replaces"] = expected
+        try:
+            return (yield from put(caller, text, **replacing))
+        except Invalid as error:
+            if error.field != "replaces":
+                raise
+            # It was read from a wider scope. The new one starts this scope's own slot, if it would prevail there.
+            wider = yield from current(caller, parts["category"], parts.get("key") or "")
+            outranked = wider and _HIGHEST_FIRST.index(wider.authority) < _HIGHEST_FIRST.index(parts["authority"])
+            if outranked:
+                raise
+    parts["if_absent"] = True
+    return (yield from put(caller, text, **parts))
+
+
+def remove(caller: Caller, key: str, expected: str | None = None) -> Steps[None]:
+    """Forgets every observation under a key, so that none shows through."""
+    records = yield from holders(caller, "observation", key)
+    if expected and expected not in [record.id for record in records]:
+        raise Conflict({"status": 409, "code": "not_current", "detail": "The record has changed since it was read."})
+    # The one that prevails goes last, so that a refusal leaves what is read as it was.
+    for record in reversed(records):
+        with suppress(NotFound):
+            yield from _routes.forget(caller, record.id)
+
+
+def is_vouched_for(record: Record) -> bool:
+    return record.verified or record.authority in ("system", "staff")
+
+
+def says_only_its_value(record: Record) -> bool:
+    """Whether the server made the text from the value. If not, someone wrote those words, perhaps to correct it."""
+    shown = record.value if isinstance(record.value, str) and record.value.strip() else to_json(record.value)
+    return record.value is not None and record.text == (f"{record.key}: {shown}" if record.key else shown)
