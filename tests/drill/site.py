@@ -3,7 +3,6 @@
 from contextlib import contextmanager
 
 from tests.installation import Installation, wait_for
-from tests.server import MAKE_KEYS
 from tests.services import own_services
 
 PARTS = ("postgres", "redis", "web", "worker", "beat")
@@ -14,7 +13,7 @@ class Site:
         self.installation = installation
         self.services = {"postgres": postgres, "redis": redis}
         self.processes = {}
-        self.agent, _, self.operator = map(installation.client, installation.python(MAKE_KEYS).split())
+        self.agent, self.operator = (installation.client(installation.key(role)) for role in ("agent", "operator"))
 
     def start(self, part):
         """Returns once it is at work. A process that finds no database at its start ends, by design."""
