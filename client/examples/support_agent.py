@@ -47,7 +47,7 @@ def ask_at_the_terminal(action: str) -> bool:
 
 def answer(llm: OpenAI, model: str, memory: Client, question: str, confirm: Callable[[str], bool]) -> str:
     tools = MemoryTools(memory)
-    offered = [*tools.definitions("openai"), {"type": "function", "function": REFUND}]
+    offered: list[Any] = [*tools.definitions("openai"), {"type": "function", "function": REFUND}]
     messages: list[Any] = [
         {"role": "system", "content": f"{PROMPT}\n\n{memory.profile().text}"},
         {"role": "user", "content": question},
