@@ -23,6 +23,9 @@ lint: .venv/has-$(EXTRAS)
 drill: .venv/has-$(EXTRAS)
 	$(BIN)/python -m tests.drill $(ARGS)
 
+bench: .venv/has-peers
+	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
 # Pins every library to its newest release.
 constraints: .venv/has-server
 	$(INSTALL) uv

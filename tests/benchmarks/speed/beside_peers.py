@@ -1,0 +1,97 @@
+"""Recall, write, erasure and sweep, beside LangGraph and mem0."""
+
+import random
+import statistics
+from contextlib import contextmanager
+
+import numpy as np
+
+from records.search.ranking import pack
+from tests.benchmarks.speed import corpus, stores
+from tests.benchmarks.speed.ours import Ours
+from tests.benchmarks.speed.peers import LangGraph, Mem0
+from tests.benchmarks.speed.timing import heading, medians, ms, row, seconds, verdict
+
+WARM_UP, SWEEPS, CHECKED_QUERIES = 20, 3, 50
+COLUMNS = (Ours.name, LangGraph.name, Mem0.name)
+SIZES = {"48": [each for each in corpus.SMALL if each not in corpus.WITH_A_CANDIDATE], "1,000": corpus.LARGE}
+
+
+@contextmanager
+def contenders():
+    with Ours.filled() as ours, LangGraph.filled() as langgraph, Mem0.filled() as mem0:
+        yield ours, langgraph, mem0
+
+
+def calls(rounds):
+    chance = random.Random(1)
+    with contenders() as everyone:
+        _top_ten(everyone, chance)
+        heading("Work", *COLUMNS, "Ratio", "Target")
+        for size, customers in SIZES.items():
+            asked = [(chance.choice(customers), corpus.question(chance)) for _ in range(WARM_UP + rounds)]
+            times = medians([each.recall for each in everyone], asked, WARM_UP)
+            row(f"Recall, customer of {size}", *map(ms, times), verdict(times[0] / times[1], 1), "1.0 x LangGraph")
+
+        told = [(chance.choice(corpus.SMALL), corpus.sentence(chance)) for _ in range(WARM_UP + rounds)]
+        times = medians([each.write for each in everyone], told, WARM_UP)
+        row("Write", *map(ms, times), verdict(times[0] / times[2], 1), "1.0 x mem0")
+        times[0] += 1000 * seconds(everyone[0].embed_what_waits) / len(told)
+        row("Write, with the worker's share for its vector", *map(ms, times), f"{times[0] / times[2]:.2f}", "")
+
+
+def erasure(_):
+    with contenders() as everyone:
+        _expect(everyone, records=1000, mentions=corpus.MENTIONS)
+        times = medians([each.erase for each in everyone], [(customer,) for customer in corpus.LARGE])
+        _expect(everyone, records=0, mentions=0)
+    heading("Work", *COLUMNS, "Ratio", "Target")
+    row("Erase a customer of 1,000", *map(ms, times), verdict(times[0] / times[2], 0.2), "0.2 x mem0")
+
+
+def sweep(_):
+    def check(store):
+        stores.on_server("CHECKPOINT")
+        deleted = []
+        taken = seconds(lambda: deleted.append(store.sweep()))
+        assert deleted == [corpus.DUE]
+        return 1000 * taken
+
+    rounds = []
+    for _ in range(SWEEPS):
+        with Ours.filled() as ours, LangGraph.filled() as langgraph:
+            ours.expire()
+            langgraph.expire()
+            rounds.append((check(ours), check(langgraph)))
+    times = [statistics.median(each) for each in zip(*rounds, strict=True)]
+    heading("Work", *COLUMNS, "Ratio", "Target")
+    row(f"Sweep {corpus.DUE:,}", *map(ms, times), "has none", verdict(times[0] / times[1], 3), "3 x LangGraph")
+
+
+def _expect(everyone, records, mentions):
+    for customer in corpus.LARGE:
+        assert [each.count(customer) for each in everyone] == [records] * len(everyone)
+        assert everyone[0].mentions(customer) == mentions
+
+
+def _top_ten(everyone, chance):
+    """With queries that share no word with any record, so that all three rank by cosine alone."""
+    heading("Share of the true top ten", *COLUMNS, f"{Ours.name}, against its one-byte vectors")
+    for size, customers in SIZES.items():
+        shares = []
+        for _ in range(CHECKED_QUERIES):
+            customer, query = chance.choice(customers), "zq" + "".join(chance.choices("bdgkmnprtvz", k=10))
+            theirs = [each for each in corpus.memories() if each.customer == customer]
+            plain = [corpus.embed(each.text) for each in theirs]
+            keyed = [corpus.embed(f"{each.text} {each.key}") for each in theirs]  # we embed a record's key too
+            packed = [np.frombuffer(pack(vector), np.int8) for vector in keyed]
+            found = [set(each.recall(customer, query)) for each in everyone]
+            pairs = zip([*found, found[0]], (keyed, plain, plain, packed), strict=True)
+            shares.append([len(texts & _nearest(theirs, vectors, query)) / 10 for texts, vectors in pairs])
+        row(f"Customer of {size}", *(f"{share:.1%}" for share in np.mean(shares, axis=0)))
+
+
+def _nearest(memories, vectors, query):
+    matrix = np.array(vectors, float)
+    cosines = matrix @ corpus.embed(query) / np.linalg.norm(matrix, axis=1)
+    return {memories[each].text for each in np.argsort(-cosines)[:10]}

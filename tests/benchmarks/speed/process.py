@@ -1,0 +1,21 @@
+"""Runs the product inside the benchmark's own process."""
+
+import os
+
+import django
+
+from tests.benchmarks.speed import corpus
+
+
+def set_up(installation):
+    """With the installation's production settings. Import the product's modules afterwards."""
+    os.environ.clear()
+    os.environ |= installation.env | {"DJANGO_SETTINGS_MODULE": "memory_admin.settings"}
+    django.setup()
+    from django.conf import settings
+
+    from records.search.endpoint import EndpointEmbedder
+
+    # An endpoint's embedder that never calls out, so that a real server accepts the stored vectors as its model's.
+    settings.EMBEDDINGS = EndpointEmbedder("", corpus.MODEL)
+    settings.EMBEDDINGS.compute = lambda texts, _: [corpus.embed(text) for text in texts]
