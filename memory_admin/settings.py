@@ -97,6 +97,7 @@ else:
         "tcp_user_timeout": 10_000,
         "keepalives_idle": 5,
         "keepalives_interval": 2,
+        "prepare_threshold": 2,  # for the statements of records.queries.sql; the ORM's are never prepared
         **DATABASES["default"].get("OPTIONS", {}),
     }
 

@@ -22,7 +22,7 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.models import AuditEvent, Workspace
-from records.queries.sql import fetch, insert, rows
+from records.queries.sql import execute, fetch, insert
 
 _CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
 _open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
@@ -87,7 +87,7 @@ def _extend_chain(workspace: Workspace, events: list[AuditEvent]) -> None:
         event.sequence = workspace.audit_sequence = workspace.audit_sequence + 1
         event.digest = workspace.audit_digest = event.digest_after(workspace.audit_digest)
     insert(events)
-    rows(
+    execute(
         "UPDATE records_workspace SET audit_sequence = %(sequence)s, audit_digest = %(digest)s WHERE id = %(id)s",
         sequence=workspace.audit_sequence,
         digest=workspace.audit_digest,

@@ -6,7 +6,7 @@ None takes the workspace's lock, and none is part of the audit chain.
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from records.actor import Actor
@@ -15,7 +15,7 @@ from records.models.columns import new_id
 from records.queries.profile import DEFAULT_TOKENS, Profile, build_profile
 from records.queries.recall import Question, Recalled, answer
 from records.queries.scope import CUSTOMER_ID, Scope
-from records.queries.sql import listed
+from records.queries.sql import execute, listed
 from records.rules.permissions import Permission
 
 _LOG = f"""
@@ -50,17 +50,16 @@ def _note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor)
     entry = scope.parameters(id=new_id(), route=route, kind=str(actor.kind), actor=actor.id, records=ids)
     yesterday = scope.now - timedelta(days=1)
     idle = [record.id for record in records if not record.last_recalled_at or record.last_recalled_at <= yesterday]
-    with connection.cursor() as cursor:
-        if not idle or actor.can(Permission.INSPECT):
-            cursor.execute(_LOG, entry)
-            return
-        markers, parameters = listed(idle)
-        entry |= scope.parameters(**parameters)
-        touch = "UPDATE records_record SET last_recalled_at = %(now)s WHERE id IN"
-        if connection.vendor == "postgresql":
-            # One statement and one commit. It never waits for a row, so it cannot deadlock with a sweep.
-            free = f"SELECT id FROM records_record WHERE id IN ({markers}) FOR NO KEY UPDATE SKIP LOCKED"
-            cursor.execute(f"WITH touched AS ({touch} ({free})) {_LOG}", entry)
-        else:
-            cursor.execute(_LOG, entry)
-            cursor.execute(f"{touch} ({markers})", entry)
+    if not idle or actor.can(Permission.INSPECT):
+        execute(_LOG, **entry)
+        return
+    markers, parameters = listed(idle)
+    touch = "UPDATE records_record SET last_recalled_at = %(now)s WHERE id IN"
+    if connection.vendor == "postgresql":
+        # One statement and one commit. It never waits for a row, so it cannot deadlock with a sweep.
+        free = f"SELECT id FROM records_record WHERE id IN ({markers}) FOR NO KEY UPDATE SKIP LOCKED"
+        execute(f"WITH touched AS ({touch} ({free})) {_LOG}", **entry, **parameters)
+    else:
+        with transaction.atomic():
+            execute(_LOG, **entry)
+            execute(f"{touch} ({markers})", **entry, **parameters)

@@ -5,6 +5,7 @@ from django.db import connection
 
 from records.actions.change import Change
 from records.models import Workspace
+from records.queries.sql import cursor
 
 # The ORM's upsert can only overwrite a column, not add to it.
 _ADD = """
@@ -19,6 +20,6 @@ def count_writes(tx: Change, writes: Iterable[tuple[str, str, str]]) -> None:
     """Adds writes, each a category, an authority and an outcome, to today's tally."""
     workspace_id = Workspace._meta.pk.get_db_prep_value(tx.workspace.id, connection)
     day = tx.now.astimezone(tx.workspace.zone).date()
-    with connection.cursor() as cursor:
+    with cursor() as opened:
         for cell, count in Counter(writes).items():
-            cursor.execute(_ADD, [workspace_id, day, *map(str, cell), count])
+            opened.execute(_ADD, [workspace_id, day, *map(str, cell), count])

@@ -13,7 +13,7 @@ from records.rules import inputs
 from records.rules.conflicts import KeyConflict, find_conflicts
 from records.rules.vocabulary import Category
 from records.search.embedders import embed_query
-from records.search.ranking import rank
+from records.search.ranking import Entry, rank
 from records.search.terms import query_terms
 
 MAX_LIMIT = 200
@@ -58,16 +58,18 @@ def answer(question: Question, actor: Actor) -> Recalled:
         entries = scope.index_entries(conditions, embedded.model, **parameters)
         ids = rank(entries, query_terms(question.query), embedded.vector)
         # Through the filter again: a record may have been withdrawn since the first statement.
-        found = {record.id.hex: record for record in scope.records_among("id", ids[start:end])}
+        wanted = _with_same_keys(ids[start:end], entries)
+        found = {record.id.hex: record for record in scope.records_among("id", wanted)}
         records, has_more = [found[each] for each in ids[start:end] if each in found], len(ids) > end
         ranking, notice = "keyword" if embedded.vector is None else "hybrid", embedded.notice
+        keys = {record.key for record in records} - {""}
+        rivals = rivals_of(records, scope) if question.category else [r for r in found.values() if r.key in keys]
     else:
         order = "ORDER BY r.valid_from DESC, r.id DESC LIMIT %(limit)s OFFSET %(offset)s"
         records = scope.records(f"{conditions} {order}", limit=question.limit + 1, offset=start, **parameters)
         records, has_more = records[: question.limit], len(records) > question.limit
         ranking, notice = "newest", ""
-    saw_everything = ranking == "newest" and not (has_more or start or question.category)
-    rivals = records if saw_everything else rivals_of(records, scope)
+        rivals = rivals_of(records, scope) if has_more or start or question.category else records
     conflicts = find_conflicts(rivals)
     missing = {conflict.prevails for conflict in conflicts} - {record.id for record in records}
     prevailing = sorted((rival for rival in rivals if rival.id in missing), key=lambda rival: rival.key)
@@ -77,6 +79,13 @@ def answer(question: Question, actor: Actor) -> Recalled:
 def rivals_of(records: Sequence[RecalledRecord], scope: Scope) -> list[RecalledRecord]:
     """Every recallable record with one of these records' keys, so that no query or limit hides a conflict."""
     return scope.records_among("key", {record.key for record in records} - {""})
+
+
+def _with_same_keys(ids: Sequence[str], entries: Sequence[Entry]) -> list[str]:
+    """These records and their rivals, so that one statement fetches both."""
+    key_of = {each: key for each, _, _, key in entries if key}
+    keys = {key_of.get(each) for each in ids}
+    return list({*ids, *(each for each, key in key_of.items() if key in keys)})
 
 
 def _check(question: Question) -> None:

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.models import Record
-from records.queries.sql import adapted, listed
+from records.queries.sql import columns, instances, listed, rows
 from records.rules.inputs import check_time
 from records.rules.permissions import Permission
 from records.search.ranking import Entry
@@ -71,14 +71,15 @@ class Scope:
         at = self.as_of or self.now
         own = {"workspace": self.workspace_id, "customer": self.customer, "purpose": self.purpose, "case": self.case}
         times = {"now": self.now, "at": at, "fresh_at": max(at, self.now)}
-        return {name: adapted(value) for name, value in (own | times | more).items()}
+        return own | times | more
 
     def records(self, rest: str, **parameters: Any) -> list[RecalledRecord]:
         """Whole records. `rest` goes on from the filter: more conditions on `r`, an order, a limit."""
-        sql = f"SELECT r.*, {_CHANGE_PENDING} AS change_pending FROM {_records()} WHERE {_RECALLABLE} {rest}"
-        records: list[RecalledRecord] = list(Record.objects.raw(sql, self.parameters(**parameters)))  # type: ignore[arg-type]
-        for record in records:
-            record.change_pending = bool(record.change_pending)
+        sql = f"SELECT {columns(Record)}, {_CHANGE_PENDING} FROM {_records()} WHERE {_RECALLABLE} {rest}"
+        found = rows(sql, **self.parameters(**parameters))
+        records = instances(RecalledRecord, found)
+        for record, row in zip(records, found, strict=True):
+            record.change_pending = bool(row[-1])
         return records
 
     def records_among(self, column: str, values: Iterable[Any]) -> list[RecalledRecord]:
@@ -86,23 +87,14 @@ class Scope:
         return self.records(f"AND r.{column} IN ({markers})", **parameters) if parameters else []
 
     def index_entries(self, rest: str, vector_model: str | None, **parameters: Any) -> list[Entry]:
-        """What ranking needs of each record, and no more. Ids are in hex."""
+        """What ranking needs of each record, and its key. Ids are in hex."""
         on_postgresql = connection.vendor == "postgresql"
         sql = f"""
             SELECT {"encode(uuid_send(r.id), 'hex')" if on_postgresql else "r.id"}, i.terms,
-                CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END
+                CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END, r.key
             FROM {_records()} CROSS JOIN records_indexentry i WHERE i.record_id = r.id AND {_RECALLABLE} {rest}
         """
-        parameters = self.parameters(vector_model=vector_model, **parameters)
-        with connection.cursor() as cursor:
-            if not on_postgresql:
-                cursor.execute(sql, parameters)
-                return cursor.fetchall()
-            # Django's cursors speak text, in which a vector is twice the size and has to be decoded.
-            from psycopg import Cursor
-
-            with connection.wrap_database_errors, Cursor(connection.connection) as binary:
-                return binary.execute(sql, parameters, binary=True).fetchall()
+        return rows(sql, **self.parameters(vector_model=vector_model, **parameters))  # type: ignore[return-value]
 
 
 def _records() -> str:

@@ -1,6 +1,9 @@
 """Ranks the records that passed recall's filter. Every statistic comes from those records alone."""
 
+import math
 from collections.abc import Sequence
+from itertools import compress
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +19,7 @@ class Entry(NamedTuple):
     id: Any  # in any form that sorts as the UUID does
     terms: str
     vector: bytes | None
+    key: str
 
 
 def pack(vector: Sequence[float] | NDArray[Any]) -> bytes:
@@ -28,14 +32,14 @@ def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | 
     """Ids, best first, and the later id on a tie. An entry with no matching term and no vector is left out."""
     if not entries:
         return []
-    ids, texts, vectors = zip(*sorted(entries, reverse=True), strict=True)
+    ids, texts, vectors, _ = zip(*sorted(entries, key=itemgetter(0), reverse=True), strict=True)
     scores = _bm25(texts, terms)
     found = scores > 0
     if vector is not None:
-        embedded = np.array([each is not None and len(each) == len(vector) for each in vectors])
+        embedded = np.array([len(each) if each else 0 for each in vectors]) == len(vector)
         scores = _standardised(scores)
         if embedded.any():
-            similarity = _standardised(_cosines([vectors[each] for each in np.flatnonzero(embedded)], vector))
+            similarity = _standardised(_cosines(list(compress(vectors, embedded.tolist())), vector))
             scores[embedded] = KEYWORD_WEIGHT * scores[embedded] + (1 - KEYWORD_WEIGHT) * similarity
         found |= embedded
     order = np.argsort(-scores.round(6), kind="stable")
@@ -44,18 +48,37 @@ def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | 
 
 def _bm25(texts: Sequence[str], terms: Sequence[str]) -> Scores:
     scores = np.zeros(len(texts))
-    everything = "".join(texts)
-    needles = [needle for term in terms if (needle := f" {term} ") in everything]
-    if not needles:
+    stored = _StoredTerms(texts)
+    if not stored.lengths.any():
         return scores
-    lengths = np.array([text.count(" ") for text in texts])
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths / lengths.mean())
-    for needle in needles:
-        counts = np.array([text.count(needle) for text in texts])
-        matching = np.count_nonzero(counts)
-        rarity = np.log(1 + (len(texts) - matching + 0.5) / (matching + 0.5))
-        scores += rarity * counts * (_SATURATION + 1) / (counts + damping)
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * stored.lengths / stored.lengths.mean())
+    for term in terms:
+        counts = stored.counts_of(term)
+        if matching := np.count_nonzero(counts):
+            rarity = math.log(1 + (len(texts) - matching + 0.5) / (matching + 0.5))
+            scores += rarity * (_SATURATION + 1) * counts / (counts + damping)
     return scores
+
+
+class _StoredTerms:
+    """Compares a term with those of every text at once, eight bytes at a time: much faster than `str.count` on each."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        joined = "\0".join([*texts, " " * 8]).encode()
+        octets = np.frombuffer(joined, np.uint8)
+        self._eight_from = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
+        self._starts = np.flatnonzero((octets[:-1] == ord(" ")) & (octets[1:] > ord(" "))) + 1
+        self._heads = self._eight_from[self._starts]
+        self._text_ends = np.flatnonzero(octets == 0)
+        self.lengths = np.diff(self._starts.searchsorted(self._text_ends), prepend=0)
+
+    def counts_of(self, term: str) -> NDArray[np.intp]:
+        wanted, starts = f"{term} ".encode(), self._starts
+        for offset in range(0, len(wanted), 8):
+            part = wanted[offset : offset + 8]
+            found = self._eight_from[starts + offset] if offset else self._heads
+            starts = starts[found & np.uint64(256 ** len(part) - 1) == np.uint64(int.from_bytes(part, "little"))]
+        return np.bincount(self._text_ends.searchsorted(starts), minlength=len(self._text_ends))
 
 
 def _cosines(packed: list[bytes], vector: NDArray[Any]) -> Scores:
