@@ -17,6 +17,8 @@ CHECKPOINT_TRIES = 5
 VACUUM_WAIT_SECONDS = 5
 
 TEXT_TYPES = {"CharField", "TextField", "SlugField", "FileField", "JSONField", "BinaryField"}
+# An embedding model's id. Without statistics, each look for entries that lack a vector would read the whole index.
+IMPERSONAL_TEXT = {"vector_model"}
 
 
 def purge_deleted_bytes() -> bool:
@@ -82,7 +84,7 @@ def private_columns() -> dict[str, list[str]]:
 
 
 def _is_private(field: models.Field) -> bool:
-    return field.get_internal_type() in TEXT_TYPES and not field.choices
+    return field.get_internal_type() in TEXT_TYPES and not field.choices and field.name not in IMPERSONAL_TEXT
 
 
 def switch_statistics_off(using: str = DEFAULT_DB_ALIAS, **_: Any) -> None:

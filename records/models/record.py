@@ -165,6 +165,11 @@ class Record(Identified):
             models.Index(
                 fields=["workspace", "-priority", "created_at"], condition=Q(state=State.CANDIDATE), name="record_queue"
             ),
+            models.Index(
+                fields=["workspace", "state", "created_at"],
+                condition=Q(state__in=[State.CANDIDATE, State.REJECTED, State.CORRECTED]),
+                name="record_not_accepted",
+            ),
             *(
                 models.Index(fields=[column], condition=Q(**{f"{column}__isnull": False}), name=f"record_{column}")
                 for column in (

@@ -17,13 +17,15 @@ from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
-from records.models import Customer, Record, RecordQuerySet, Workspace
+from records.models import Customer, IndexEntry, Record, RecordQuerySet, Workspace
+from records.queries.closure import id_list
 from records.rules.vocabulary import CATEGORY_GROUPS, Authority, Category, Status
 from records.search.spelling import fold
 from records.search.terms import query_terms
 
 MAX_QUERY_LENGTH = 200
 NEWEST_FIRST = ("-created_at", "-id")
+_COMMON_FROM = 1000
 _UNSPACED = regex.compile(r"[\p{Line_Break=ID}\p{Line_Break=SA}\p{Hangul}]")
 
 
@@ -47,17 +49,32 @@ class TimeFilter(filters.DateTimeFilter):
         super().__init__(*args, widget=forms.DateInput({"type": "date"}), **kwargs)
 
 
-def containing(words: str) -> Q:
+def newest_containing(workspace: Workspace, words: str, count: int) -> list[Record]:
+    """Rare words are found by reading the index alone, and common ones by reading records from the newest on.
+
+    The index's columns have no statistics, so the planner cannot tell which, and the wrong way takes many times longer.
+    """
+    found = RecordFilter({"q": words}, workspace=workspace).qs
+    if not found.query.is_empty():
+        ids = list(IndexEntry.objects.filter(containing(words, "")).values_list("record_id", flat=True)[:_COMMON_FROM])
+        if len(ids) < _COMMON_FROM:
+            with suppress(ValueError):
+                ids.append(UUID(words))
+            found = found.filter(id__in=id_list(ids))
+    return list(found[:count])
+
+
+def containing(words: str, path: str = "index_entry__") -> Q:
     """Records that hold each of the words: as typed, also inside a longer word, or in another spelling."""
-    return Q(*(_containing_word(word) for word in words.split()))
+    return Q(*(_containing_word(word, path) for word in words.split()))
 
 
-def _containing_word(word: str) -> Q:
-    found = Q(index_entry__folded__contains=fold(word))
+def _containing_word(word: str, path: str) -> Q:
+    found = Q((f"{path}folded__contains", fold(word)))
     # The terms of one plain word are its spellings. Those of `PUDO-17`, or of a Chinese phrase, are only its parts.
     if word.isalpha() and not _UNSPACED.search(word):
         for term in query_terms(word):
-            found |= Q(index_entry__terms__contains=f" {term} ")
+            found |= Q((f"{path}terms__contains", f" {term} "))
     return found
 
 

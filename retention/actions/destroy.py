@@ -115,5 +115,6 @@ def _one_of(ids: list[UUID]) -> tuple[str, list[Any]]:
     """One parameter for the whole list: binding thousands one by one would cost more than deleting them."""
     listed = [each.hex for each in ids]
     if connection.vendor == "postgresql":
-        return "= ANY(%s::uuid[])", ["{" + ",".join(listed) + "}"]
+        # The subquery hides the ids from the planner, which would weigh each and then pick the index anyway.
+        return "= ANY((SELECT %s::uuid[])::uuid[])", ["{" + ",".join(listed) + "}"]
     return "IN (SELECT value FROM json_each(%s))", ['["' + '","'.join(listed) + '"]']

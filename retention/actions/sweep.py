@@ -27,7 +27,7 @@ from retention.actions.sweep_lock import sweep_lock
 from retention.models.policy import Disposition, PolicyAction
 from retention.models.sweep import SweepRun
 from retention.queries.dispositions import needing_a_decision
-from retention.queries.holds import held
+from retention.queries.holds import all_held
 from retention.queries.ledger import sweeps_are_paused
 from retention.queries.outlook import forecast
 from retention.queries.rules import Rulebook
@@ -137,8 +137,9 @@ def _end_grace_periods(run: SweepRun) -> None:
 def _delete_due_records(run: SweepRun) -> None:
     workspace = run.workspace
     due = Record.objects.filter(Rulebook.of(workspace).due_by(timezone.now()), workspace=workspace)
-    ids = list(due.exclude(held(workspace)).order_by("id").values_list("id", flat=True))
-    _save(run, due=len(ids), held=due.filter(held(workspace)).count())
+    found, protected = list(due.order_by("id").values_list("id", flat=True)), all_held(workspace)
+    ids = [each for each in found if each not in protected]
+    _save(run, due=len(ids), held=len(found) - len(ids))
     for number, batch in enumerate(chunks(ids, BATCH_SIZE)):
         if number:
             let_writers_in()

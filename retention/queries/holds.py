@@ -1,5 +1,7 @@
 """What legal holds protect."""
 
+from uuid import UUID
+
 from django.db.models import Q, QuerySet
 
 from records.models import Record, Workspace
@@ -16,6 +18,13 @@ def held(workspace: Workspace) -> Q:
     of_customers = holds.filter(record_id=None).values("customer_id")
     of_records = holds.filter(record_id__isnull=False).values("record_id")
     return Q(customer__isnull=False, customer__in=of_customers) | Q(pk__in=of_records)
+
+
+def all_held(workspace: Workspace) -> set[UUID]:
+    """What `held` selects. As one filter it would read every record, and each half alone can use an index."""
+    holds, ids = active_holds(workspace), Record.objects.filter(workspace=workspace).values_list("id", flat=True)
+    of_customers = ids.filter(customer__in=holds.filter(record_id=None).values("customer_id"))
+    return set(of_customers.union(ids.filter(pk__in=holds.values("record_id"))))
 
 
 def holds_on(record: Record) -> QuerySet[Hold]:

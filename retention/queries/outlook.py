@@ -16,7 +16,7 @@ from django.utils import timezone
 from records.models import Record, Workspace
 from records.rules.vocabulary import HiddenReason
 from retention.models import SweepRun
-from retention.queries.holds import held
+from retention.queries.holds import all_held
 from retention.queries.links import links_from
 from retention.queries.rules import Rulebook
 
@@ -50,7 +50,7 @@ def outlook(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = 
     if not own and not in_grace:
         return Outlook({}, set(), {})
 
-    held_ids = set(records.filter(held(book.workspace)).values_list("id", flat=True))
+    held_ids = all_held(book.workspace)
     reached = {each: at for each, at in own.items() if each not in held_ids}
     _keep_earliest(reached, in_grace.items())
     with_input: set[UUID] = set()

@@ -56,7 +56,8 @@ class Preview:
 
 def preview(present: Rulebook, proposed: Rulebook) -> Preview:
     now, workspace = timezone.now(), proposed.workspace
-    before, after = (outlook(book, horizon_from(now)) for book in (present, proposed))
+    before = outlook(present, horizon_from(now))
+    after = before if proposed.says_the_same_as(present) else outlook(proposed, horizon_from(now))
     deleted, deleted_anyway = after.going_by(now), before.going_by(now)
     protected = [each for each, at in after.protected.items() if at <= now]
     later, later_anyway = after.by_day(workspace, now), before.by_day(workspace, now)

@@ -80,6 +80,12 @@ class Rulebook:
         last = next((index for index, rule in enumerate(rules) if not rule.conditions), len(rules))
         return rules[: last + 1]
 
+    def says_the_same_as(self, other: "Rulebook") -> bool:
+        return self._terms() == other._terms()
+
+    def _terms(self) -> list[list[tuple[Any, ...]]]:
+        return [[(rule.days, rule.action, rule.conditions) for rule in rules] for rules in self.rules.values()]
+
     def deadlines(self, record: Record) -> list[Deadline]:
         """One for each clock that runs on this record under some rule, soonest first."""
         found = []

@@ -46,3 +46,12 @@ def test_odd_words_match_nothing(scene, words, status):
     page = search(scene, words)
     assert page.status_code == status
     assert "Noted" not in page.text
+
+
+@pytest.mark.parametrize("common_from", [2, 1000])
+def test_rare_and_common_words_give_the_same_records(scene, outsider, monkeypatch, common_from):
+    monkeypatch.setattr("records.queries.listing._COMMON_FROM", common_from)
+    outsider.write(text="Ordered a kettle")
+    written = [scene.write(text=f"Ordered kettle {number}") for number in range(3)]
+    assert search(scene, "kettle").context["records"] == written[::-1]
+    assert search(scene, str(written[0].id)).context["records"] == written[:1]

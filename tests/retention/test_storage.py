@@ -60,6 +60,7 @@ def test_content_and_identifiers_are_private_and_what_plans_depend_on_is_not():
     assert {"text", "value", "metadata", "source_ref", "case", "key", "note"} <= set(columns["records_record"])
     assert {"terms", "vector"} <= set(columns["records_indexentry"])
     assert not {"customer_id", "workspace_id", "state", "created_at"} & set(columns["records_record"])
+    assert "vector_model" not in columns["records_indexentry"]
 
 
 def test_without_statistics_a_customer_is_still_found_by_the_index(crowd):
