@@ -442,6 +442,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='record',
+            index=models.Index(condition=models.Q(('state__in', ['candidate', 'rejected', 'corrected'])), fields=['workspace', 'state', 'created_at'], name='record_not_accepted'),
+        ),
+        migrations.AddIndex(
+            model_name='record',
             index=models.Index(condition=models.Q(('slot__isnull', False)), fields=['slot'], name='record_slot'),
         ),
         migrations.AddIndex(
