@@ -7,6 +7,9 @@ from records.models.columns import Identified, JSONText
 from records.models.workspace import Workspace
 from records.rules.inputs import to_json
 
+# Nearly every event is a write, so a filter that cannot match one adds this, and skips them by an index.
+NOT_A_WRITE = ~models.Q(action="record.written")
+
 
 class ActorKind(models.TextChoices):
     USER = "user"
@@ -35,6 +38,7 @@ class AuditEvent(Identified):
         indexes = [
             models.Index(fields=["record_id"], name="audit_by_record"),
             models.Index(fields=["customer_id"], name="audit_by_customer"),
+            models.Index(fields=["workspace", "sequence"], condition=NOT_A_WRITE, name="audit_without_writes"),
         ]
 
     def digest_after(self, previous: str) -> str:

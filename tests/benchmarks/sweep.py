@@ -2,8 +2,7 @@
 
 python -m tests.benchmarks.sweep [--postgres] [--agents N] [--records N]
 
---postgres makes a scratch database on TEST_DATABASE_URL, which needs pgvector and the `peers` extra for the
-comparison with LangGraph. Exits 1 if a request fails, or the wrong records go.
+--postgres makes a scratch database on TEST_DATABASE_URL. Exits 1 if a request fails, or the wrong records go.
 """
 
 import argparse
@@ -66,11 +65,6 @@ def measure(installation, options):
         print(f"{route}: {len(times)} meanwhile, median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
     assert (run.status, run.deleted) == ("completed", options.records)
     assert Record.objects.count() == kept + sum(name == "write" for name, *_ in calls)
-    if options.postgres and not agents:
-        theirs = langgraph_seconds(installation.env["DATABASE_URL"], options.records, kept)
-        print(
-            f"LangGraph's PostgresStore: {theirs:.2f} s, so the sweep takes {(ended - started) / theirs:.1f} times that"
-        )
 
 
 def prepare(due, kept):
@@ -114,31 +108,6 @@ def act(url, secret, number, over):
             found = timed("recall", "/recall", {"customer": customer, "query": written["text"]})
             assert found["records"][0]["id"] == written["id"]
     return calls
-
-
-def langgraph_seconds(url, due, kept):
-    """The same number of items, each with a vector, in its `flat` mode."""
-    from langgraph.store.postgres import PostgresStore
-
-    index = {"dims": DIMENSIONS, "embed": lambda texts: [], "ann_index_config": {"kind": "flat"}}
-    with PostgresStore.from_conn_string(url, index=index) as store:
-        store.setup()
-        store.conn.execute(
-            """INSERT INTO store (prefix, key, value, expires_at)
-            SELECT 'memories.C-' || n %% %s, gen_random_uuid(), jsonb_build_object('content', 'Noted ' || md5(n::text)),
-                   now() + CASE WHEN n <= %s THEN interval '-1 day' ELSE interval '1 day' END
-            FROM generate_series(1, %s) n""",
-            [CUSTOMERS, due, due + kept],
-        )
-        store.conn.execute(
-            """INSERT INTO store_vectors
-            SELECT prefix, key, '$', array_fill(0.5::real, ARRAY[%s::int])::vector FROM store""",
-            [DIMENSIONS],
-        )
-        store.conn.execute("VACUUM ANALYZE store, store_vectors")
-        started = time.perf_counter()
-        assert store.sweep_ttl() == due
-        return time.perf_counter() - started
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from records.models import ActorKind, AuditEvent, Customer, Workspace
+from records.models.audit import NOT_A_WRITE
 from records.queries.listing import TimeFilter
 
 Events = QuerySet[AuditEvent]
@@ -45,6 +46,7 @@ class EventFilter(filters.FilterSet):
         return events.filter(actor_kind=actor) if actor in ActorKind.values else events.filter(actor_id=actor)
 
     def on_topic(self, events: Events, _: str, slug: str) -> Events:
+        events = events if slug == "records" else events.filter(NOT_A_WRITE)
         return events.filter(Q(*(("action__startswith", each) for each in TOPICS[BY_SLUG[slug]]), _connector=Q.OR))
 
     def of_customer(self, events: Events, _: str, external_id: str) -> Events:
