@@ -532,6 +532,10 @@ class Migration(migrations.Migration):
             model_name='auditevent',
             index=models.Index(fields=['customer_id'], name='audit_by_customer'),
         ),
+        migrations.AddIndex(
+            model_name='auditevent',
+            index=models.Index(condition=models.Q(('action', 'record.written'), _negated=True), fields=['workspace', 'sequence'], name='audit_without_writes'),
+        ),
         migrations.AddConstraint(
             model_name='auditevent',
             constraint=models.UniqueConstraint(fields=('workspace', 'sequence'), name='the_chain_never_forks'),
