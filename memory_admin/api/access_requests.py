@@ -13,7 +13,7 @@ from records.actor import Actor
 from records.errors import NotFound
 from records.queries.access import find_customer
 from retention.actions import access_requests, portal_links
-from retention.models.erasure import AccessRequest, AccessStatus
+from retention.models.erasure import AccessRequest, AccessStatus, PortalLink
 from retention.queries.requests import access_requests_for, get_access_request
 from retention.rules.deadlines import NAMED_REGIMES
 
@@ -124,12 +124,18 @@ class Report(ApiView):
 
 
 class Links(ApiView):
-    @route("Make a link to a customer's own page", body=NewLink, replies={201: LinkSerializer}, needs=HANDLE)
-    def post(self, body: Fields) -> Fields:
-        """Each call makes another link, so it takes no `Idempotency-Key`."""
-        customer_id = internal_id(self.actor, body.pop("customer"))
-        link, secret = portal_links.issue_link(customer_id, **body, actor=self.actor)
-        url = absolute(self.request._request, reverse("portal:home", args=[secret]))
+    @changes("Make a link to a customer's own page", body=NewLink, replies={201: LinkSerializer}, needs=HANDLE)
+    def post(self, body: Fields) -> Done:
+        customer_id = internal_id(self.actor, body["customer"])
+        terms = {name: part for name, part in body.items() if name != "customer"}
+        link, _ = portal_links.issue_link(customer_id, **terms, actor=self.actor)
+        return Done(201, {"id": link.id}, [customer_id], link)
+
+    def reply(self, done: Done, body: Fields) -> Fields:
+        link = done.live or PortalLink.objects.filter(pk=done.facts["id"]).first()
+        if link is None:
+            raise NotFound("The link that this request made has ended. Ask with a new Idempotency-Key.")
+        url = absolute(self.request._request, reverse("portal:home", args=[portal_links.secret_of(link.id)]))
         return {"url": url, "expires_at": link.expires_at}
 
 

@@ -25,7 +25,7 @@ def partly(serializer: Described) -> Described:
     """Describes a reply that some callers get only part of: no more than its id and standing is certain."""
     fields = serializer._declared_fields = copy.deepcopy(serializer._declared_fields)
     for name in fields.keys() - {"id", "status", "verified", "reasons", "outcome"}:
-        fields[name]._kwargs = fields[name]._kwargs | {"required": False}
+        fields[name]._kwargs = fields[name]._kwargs | {"required": False}  # type: ignore[attr-defined]
     return serializer
 
 
@@ -87,7 +87,7 @@ def recalled_record(record: Record, customer: str | None) -> dict[str, Any]:
 
 
 class SourceSerializer(RecalledSourceSerializer):
-    excerpt = described.CharField(allow_null=True)
+    excerpt = described.CharField(allow_null=True, required=False, help_text="Only for an operator, or its sender.")
 
 
 class RecordSerializer(RecalledRecordSerializer):

@@ -35,8 +35,8 @@ def _refuse(field: serializers.Field, cause: str, code: str | None = None) -> In
 
 
 class Text(serializers.CharField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**{"allow_blank": True, "trim_whitespace": False} | options)
+    def __init__(self, *, allow_blank: bool = True, trim_whitespace: bool = False, **options: Any) -> None:
+        super().__init__(allow_blank=allow_blank, trim_whitespace=trim_whitespace, **options)
         self.validators = [each for each in self.validators if hasattr(each, "limit_value")]
 
     def to_internal_value(self, data: Any) -> str:
@@ -50,7 +50,7 @@ class Name(Text):
     """An id, key or label: never empty, and returned trimmed and in NFC."""
 
     def __init__(self, *, max_length: int = inputs.MAX_NAME_LENGTH, **options: Any) -> None:
-        super().__init__(**{"allow_blank": False, "min_length": 1, "max_length": max_length} | options)
+        super().__init__(max_length=max_length, **dict[str, Any](allow_blank=False, min_length=1) | options)
         self.limit = max_length
 
     def to_internal_value(self, data: Any) -> str:

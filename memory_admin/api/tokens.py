@@ -26,7 +26,7 @@ class NewToken(strict.Body):
     ttl_seconds = strict.Integer(
         required=False, min_value=1, max_value=MAX_TOKEN_SECONDS, help_text=f"{DEFAULT_TOKEN_SECONDS} by default."
     )
-    read_only = strict.Boolean(required=False)
+    read_only = strict.Boolean(required=False)  # type: ignore[assignment]
 
 
 class TokenSerializer(described.Serializer):
@@ -35,7 +35,7 @@ class TokenSerializer(described.Serializer):
     customer = described.CharField()
     purpose = described.CharField()
     case = described.CharField(allow_null=True)
-    read_only = described.BooleanField()
+    read_only = described.BooleanField()  # type: ignore[assignment]
     expires_at = described.DateTimeField()
 
 

@@ -64,7 +64,7 @@ class Company:
         set_preferences(PREFERENCES, actor=self.admin)
         self._refs = count(40_100)
         for key, terms in FIELDS.items():
-            declare_field(key, actor=self.admin, **{"consequence": "low"} | terms)
+            declare_field(key, actor=self.admin, **dict(terms, consequence=terms.get("consequence", "low")))
         for policy in POLICIES:
             save_policy(policy, actor=self.admin)
 

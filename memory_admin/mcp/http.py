@@ -15,7 +15,7 @@ from memory_admin.mcp.calls import admit_token, in_thread
 from memory_admin.mcp.server import build_server
 from records.errors import Forbidden, Problem
 
-_server = build_server(lambda context: context.request.scope["actor"])
+_server = build_server(lambda context: context.request.scope["actor"])  # type: ignore[union-attr]
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from memory_admin.api import strict
 from memory_admin.mcp import replies
@@ -10,6 +11,8 @@ from records.actions.correct import Correction, correct
 from records.actions.recall import recall
 from records.actions.write import write_record
 from records.actor import Actor
+from records.errors import Forbidden
+from records.queries.access import records_in_reach
 from records.queries.recall import Question
 from records.rules.draft import MAX_INPUTS, Draft
 from records.rules.inputs import MAX_KEY_LENGTH
@@ -41,7 +44,7 @@ class Tool:
 class Save(strict.Body):
     text = strict.Text(required=False, help_text="One claim, in a whole sentence. Give this or `value`.")
     category = strict.Choice(
-        Category.values,
+        [each for each in Category.values if each != Category.TASK_STATE],
         required=False,
         help_text="`observation` by default: something that happened. An `instruction` needs `valid_until`.",
     )
@@ -80,15 +83,23 @@ class RequestErasure(strict.Body):
     )
 
 
+def _leave_task_state(actor: Actor, record_id: UUID | None) -> None:
+    """It records which side effects have run, so a model that could change it could skip or repeat one."""
+    if record_id and records_in_reach(actor).filter(pk=record_id, category=Category.TASK_STATE).exists():
+        raise Forbidden("This is task state, which only the application changes. Leave it as it is.")
+
+
 def _save(actor: Actor, arguments: Arguments) -> str:
+    arguments.setdefault("category", Category.OBSERVATION.value)
     draft = Draft(
-        **{"category": Category.OBSERVATION.value} | arguments,
+        **arguments,
         customer=actor.customer_named(None),
         authority=Authority.MODEL.value,
         source_system=SOURCE_SYSTEM,
         # One ref for a whole token, so that what is forgotten is not saved again out of the model's context.
         source_ref=f"token:{actor.token_id}",
     )
+    _leave_task_state(actor, draft.replaces)
     return replies.saved(write_record(draft, actor=actor))
 
 
@@ -98,10 +109,12 @@ def _search(actor: Actor, arguments: Arguments) -> str:
 
 def _correct(actor: Actor, arguments: Arguments) -> str:
     record_id = arguments.pop("id")
+    _leave_task_state(actor, record_id)
     return replies.corrected(correct(record_id, Correction(**arguments, authority=Authority.MODEL.value), actor=actor))
 
 
 def _forget(actor: Actor, arguments: Arguments) -> str:
+    _leave_task_state(actor, arguments["id"])
     return replies.forgotten(forget(arguments["id"], actor=actor))
 
 

@@ -73,7 +73,7 @@ def issue_token(
     secret = token_secret(entropy or secrets.token_bytes(32))
     with change(actor) as tx:
         token = Token.objects.create(
-            key=tx.workspace.keys.get(pk=actor.id),
+            key=tx.workspace.keys.get(pk=str(actor.id)),
             customer=open_customer(tx, actor.customer_named(external_id)),
             digest=_digest(secret),
             purpose=purpose,

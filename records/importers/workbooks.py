@@ -10,8 +10,6 @@ from itertools import islice
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
-import openpyxl
-
 from records.errors import Invalid, TooLarge
 from records.importers.columns import count_known
 from records.importers.source import Source, check_size
@@ -48,6 +46,8 @@ def workbook_parts(file: IO[bytes]) -> Iterator[str]:
 
 @contextmanager
 def open_workbook(file: IO[bytes], sheet: str, chosen: Mapping[str, str]) -> Iterator[Source]:
+    import openpyxl  # not at the top: every process would load it to start
+
     with _damage_explained():
         # zipfile never unpacks more than the size that an entry declares.
         check_size(sum(entry.file_size for entry in ZipFile(file).infolist()), "The workbook unpacks to")

@@ -166,7 +166,7 @@ def _leave_to_other_groups(tx: Change, group: set[UUID]) -> None:
     for chunk in chunks(group):
         neighbours.update(Derivation.objects.filter(derived__in=chunk).values_list("input_id", flat=True))
         neighbours.update(*Record.objects.filter(pk__in=chunk).values_list("replaced_by", "replaces"))
-    for chunk in chunks(neighbours - group - {None}):
+    for chunk in chunks(filter(None, neighbours - group)):
         for other in Record.objects.filter(pk__in=chunk, delete_after__isnull=False):
             shared = reach_of(tx.workspace, [other.id]).everything & group
             Record.objects.filter(pk__in=shared).update(hidden_with=other.hidden_with, delete_after=other.delete_after)

@@ -36,7 +36,11 @@ def issue_link(
             customer=customer, regime=regime, created_by=actor.id, created_at=tx.now, expires_at=expires_at
         )
         tx.audit("link.issued", customer=customer.id, link=link.id, hours=hours)
-    return link, _signer().sign(link.id.hex)
+    return link, secret_of(link.id)
+
+
+def secret_of(link_id: UUID) -> str:
+    return _signer().sign(link_id.hex)
 
 
 def revoke_links(customer_id: UUID, *, actor: Actor) -> int:

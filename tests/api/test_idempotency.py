@@ -123,3 +123,8 @@ def test_parallel_repeats_make_one_change(api):
         assert {(each.status_code, each.content) for each in responses} == {(201, responses[0].content)}
         assert sum("Idempotent-Replayed" in each for each in responses) == 5
     assert (Token.objects.count(), Record.objects.count()) == (1, 1)
+
+
+def test_a_repeat_gets_the_same_customer_link(api):
+    api.agent.write("C-1")
+    assert "/my/" in twice(api.operator, "/customer-links", {"customer": "C-1"})["url"]

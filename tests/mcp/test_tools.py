@@ -162,3 +162,12 @@ def test_the_model_hears_of_its_own_workspaces_fields(api, model, outsider):
         assert '- language: {"enum":["en","tg"]}' in words
         assert "- order_status: never save it; ask Orders" in words
     assert "language" not in _tools_for(outsider.agent)[0].description
+
+
+def test_a_model_cannot_change_task_state(api, cast, model):
+    state = cast.write(category="task_state", authority="model", key="call/refund-1", value={"done": True})
+    assert "category" in model.refused("save_memory", category="task_state", key="call/refund-2", value={"done": True})
+    assert "task state" in model.refused("save_memory", text="Not refunded", replaces=str(state.id))
+    assert "task state" in model.refused("correct_memory", id=str(state.id), value={"done": False})
+    assert "task state" in model.refused("forget_memory", id=str(state.id))
+    assert cast.recallable() == {state}

@@ -104,7 +104,7 @@ class Decide(FormPage):
 
     permission = Permission.FORGET
     template_name = "retention/decide.html"
-    cancel_url = reverse_lazy("retention:decisions")  # type: ignore[assignment]
+    cancel_url = reverse_lazy("retention:decisions")
     verb = ""
 
     def load(self) -> None:

@@ -97,7 +97,7 @@ class EditSchedule(FormPage):
     template_name = "retention/schedule.html"
     form_class = ScheduleForm
     submit_label = "Save the schedule"
-    cancel_url = reverse_lazy("retention:sweeps")  # type: ignore[assignment]
+    cancel_url = reverse_lazy("retention:sweeps")
 
     def get_initial(self) -> dict[str, Any]:
         schedule = schedule_of(self.workspace)
