@@ -5,6 +5,7 @@ from celery import Celery
 from celery.signals import setup_logging
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_admin.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # each command has run the checks that it needs
 
 app = Celery("memory_admin")
 app.config_from_object("django.conf:settings", namespace="CELERY")

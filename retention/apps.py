@@ -11,6 +11,6 @@ class RetentionConfig(AppConfig):
     def ready(self) -> None:
         from retention.checks import check_file, check_workspaces
 
-        checks.register(check_file)
+        checks.register(check_file, "connectors")
         checks.register(check_workspaces, checks.Tags.database)
         post_migrate.connect(switch_statistics_off, sender=self)

@@ -35,8 +35,13 @@ NEEDS = {
 }
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        marks = {mark.name for mark in item.iter_markers()}
+        uses_database = "django_db" in marks or {"db", "transactional_db"} & set(item.fixturenames)
+        if uses_database and not marks & {"process", "browser"}:
+            item.add_marker(pytest.mark.each_database)
         for name, (is_there, reason) in NEEDS.items():
             if item.get_closest_marker(name) and not is_there:
                 item.add_marker(pytest.mark.skip(reason=reason))
@@ -154,7 +159,7 @@ def install(tmp_path, blank_installations):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def server(tmp_path_factory, blank_installations):
     """A running installation with callers. It is shared, so each test keeps to customers and fields of its own."""
-    with running_server(tmp_path_factory.mktemp("server")) as running:
+    with running_server(tmp_path_factory.mktemp("server"), blank_installations(False)) as running:
         yield running

@@ -1,5 +1,6 @@
 """One real server for all the tests that only talk to it."""
 
+import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -24,8 +25,9 @@ class Server:
 
 
 @contextmanager
-def running_server(folder):
-    installation = Installation(folder).init()
+def running_server(folder, blank):
+    shutil.copytree(blank.folder, folder, dirs_exist_ok=True)
+    installation = Installation(folder)
     try:
         secrets = installation.python(MAKE_KEYS).split()
         installation.serve()

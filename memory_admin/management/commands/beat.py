@@ -8,6 +8,7 @@ from memory_admin.startup import check_installation
 
 class Command(ProductCommand):
     help = "Runs Celery beat on Redis, which starts the sweeps. Run one."
+    requires_system_checks = []
 
     def handle(self, **_: Any) -> None:
         require_redis()

@@ -10,6 +10,7 @@ from memory_admin.tasks import PickUpOnConnecting
 
 class Command(ProductCommand):
     help = "Runs a Celery worker on Redis."
+    requires_system_checks = ["connectors"]  # the others load every page
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--concurrency", type=int, default=4, help="jobs at a time (default: 4)")
