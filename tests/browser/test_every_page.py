@@ -37,3 +37,13 @@ def test_every_page(open_tab, scene, name):
         if page.locator("x-probe").count():
             faults.append(f"{visit.url} shows markup as markup")
     assert faults == []
+
+
+def test_persian_reads_right_to_left_too(open_tab, scene):
+    persian = "پرسید چراغ کی موجود می\u200cشود"
+    record = scene.write(text=persian)
+    page = open_tab(user=scene.member().user)
+    for url in ("/records/", f"/records/{record.id}/"):
+        page.goto(url)
+        assert persian in page.inner_text("main")
+        assert page.evaluate(LEFT_TO_RIGHT, persian) == []

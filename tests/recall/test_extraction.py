@@ -9,7 +9,7 @@ from records.actions.extract import extract
 from records.actions.fields import declare_field
 from records.models import AuditEvent, Record, Transcript
 from records.search import chat_model
-from records.tasks.extraction import resume_extractions
+from records.tasks.extraction import extract_memories, resume_extractions, turns
 from retention.actions.revoke_key import revoke_key
 from tests.cast import days
 from tests.erasing import EMAIL, describe, erase, verified
@@ -298,3 +298,13 @@ def test_a_conversation_that_cannot_be_taken_stores_nothing(api, settings):
 
 def test_only_the_key_that_handed_it_in_reads_the_outcome(api):
     api.key("agent").get(f"/extractions/{hand_in(api.agent)['id']}", status=404)
+
+
+def test_a_job_that_finds_the_model_busy_frees_its_thread_and_follows_the_others(api, run_jobs):
+    first, _ = hand_in(api.agent), hand_in(api.agent, source={"system": "chat", "ref": "chat-10"})
+    with turns, turns:
+        run_jobs()
+    assert set(Transcript.objects.values_list("status", "attempts")) == {("waiting", 0)}
+    extract_memories(first["id"])
+    run_jobs()
+    assert set(Transcript.objects.values_list("status", flat=True)) == {"completed"}
