@@ -51,7 +51,8 @@ class EventFilter(filters.FilterSet):
 
     def of_customer(self, events: Events, _: str, external_id: str) -> Events:
         named = Customer.objects.filter(workspace=self.workspace, external_id=unicodedata.normalize("NFC", external_id))
-        return events.filter(customer_id__in=named.values("id"))
+        # With a subquery the planner walks the whole log in order.
+        return events.filter(customer_id__in=list(named.values_list("id", flat=True)))
 
     def of_record(self, events: Events, name: str, record_id: UUID) -> Events:
         """A bulk change has one event a chunk, which lists its records among the details."""
