@@ -1,6 +1,7 @@
 """Requests in several states, holds, and the sweeps of the last days."""
 
 from django.utils import timezone
+from django_celery_beat.models import PeriodicTask
 
 from memory_admin.demo.clock import Story
 from memory_admin.demo.company import Company
@@ -12,7 +13,7 @@ from retention.actions.erasure.job import run_erasures
 from retention.actions.erasure.preview import preview_erasure
 from retention.actions.forget import forget
 from retention.actions.holds import place_hold
-from retention.actions.schedule import set_schedule
+from retention.actions.schedule import SWEEP_TASK, set_schedule
 from retention.actions.sweep import sweep_on_schedule
 from retention.models.erasure import ErasureRequest
 
@@ -68,6 +69,8 @@ def nightly_sweeps(company: Company) -> Story:
     for days_ago in range(7, -1, -1):
         yield days_ago + 0.7999
         sweep_on_schedule(company.workspace)
+    # As beat would have noted. Otherwise it makes up for the whole week as soon as it starts.
+    PeriodicTask.objects.filter(task=SWEEP_TASK).update(last_run_at=timezone.now())
 
 
 def notes_about_to_expire(company: Company, customers: list[str]) -> Story:
