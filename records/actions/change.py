@@ -105,6 +105,3 @@ def without_prose(detail: Any) -> Any:
     if isinstance(detail, UUID | str) and _CODE.fullmatch(str(detail)):
         return str(detail)
     raise TypeError("An audit event holds only ids, codes and counts.")
-
-
-_without_prose = without_prose

@@ -35,7 +35,8 @@ def not_stale(at: datetime) -> Q:
 def has_status(status: str, now: datetime) -> Q:
     """`Record.status_at` as a filter."""
     accepted = Q(state=State.ACCEPTED)
-    ended = accepted & (Q(valid_until__lte=now) | Q(valid_until=F("valid_from")))
+    # Saying that it has an end lets the database use that column's index.
+    ended = accepted & Q(valid_until__isnull=False) & (Q(valid_until__lte=now) | Q(valid_until=F("valid_from")))
     by_status: dict[str, Q] = {
         Status.CANDIDATE: Q(state=State.CANDIDATE),
         Status.REJECTED: Q(state=State.REJECTED),
@@ -160,6 +161,7 @@ class Record(Identified):
         indexes = [
             models.Index(fields=["customer", "workspace"], name="record_by_customer"),
             models.Index(fields=["workspace", "created_at"], name="record_newest"),
+            models.Index(fields=["workspace", "stored_at"], name="record_by_age"),
             models.Index(fields=["content_digest"], name="record_by_content"),
             models.Index(fields=["source_ref"], name="record_by_source"),
             models.Index(

@@ -8,6 +8,8 @@ It shows records in every status, so the caller checks `Permission.INSPECT`.
 
 import unicodedata
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 from typing import Any
 from uuid import UUID
 
@@ -19,6 +21,7 @@ from django.utils import timezone
 
 from records.models import Customer, IndexEntry, Record, RecordQuerySet, Workspace
 from records.queries.closure import id_list
+from records.queries.trigrams import may_hold
 from records.rules.vocabulary import CATEGORY_GROUPS, Authority, Category, Status
 from records.search.spelling import fold
 from records.search.terms import query_terms
@@ -49,33 +52,34 @@ class TimeFilter(filters.DateTimeFilter):
         super().__init__(*args, widget=forms.DateInput({"type": "date"}), **kwargs)
 
 
-def newest_containing(workspace: Workspace, words: str, count: int) -> list[Record]:
-    """Rare words are found by reading the index alone, and common ones by reading records from the newest on.
+def containing(words: str) -> Q:
+    """Records that hold each of the words: as typed, also inside a longer word, or in another spelling.
 
-    The index's columns have no statistics, so the planner cannot tell which, and the wrong way takes many times longer.
+    Rare words are found from the index alone, and common ones by reading records in the order asked for. The index's
+    columns have no statistics, so the planner cannot tell which, and the wrong way takes many times longer.
     """
-    found = RecordFilter({"q": words}, workspace=workspace).qs
-    if not found.query.is_empty():
-        ids = list(IndexEntry.objects.filter(containing(words, "")).values_list("record_id", flat=True)[:_COMMON_FROM])
-        if len(ids) < _COMMON_FROM:
-            with suppress(ValueError):
-                ids.append(UUID(words))
-            found = found.filter(id__in=id_list(ids))
-    return list(found[:count])
+    narrowing = (_may_hold_word(word) for word in words.split())
+    entries = IndexEntry.objects.filter(_holding_words(words, ""), *narrowing)
+    ids = list(entries.values_list("record_id", flat=True)[:_COMMON_FROM])
+    return Q(id__in=id_list(ids)) if len(ids) < _COMMON_FROM else _holding_words(words, "index_entry__")
 
 
-def containing(words: str, path: str = "index_entry__") -> Q:
-    """Records that hold each of the words: as typed, also inside a longer word, or in another spelling."""
-    return Q(*(_containing_word(word, path) for word in words.split()))
-
-
-def _containing_word(word: str, path: str) -> Q:
-    found = Q((f"{path}folded__contains", fold(word)))
-    # The terms of one plain word are its spellings. Those of `PUDO-17`, or of a Chinese phrase, are only its parts.
-    if word.isalpha() and not _UNSPACED.search(word):
-        for term in query_terms(word):
-            found |= Q((f"{path}terms__contains", f" {term} "))
+def _holding_words(words: str, path: str) -> Q:
+    found = Q()
+    for word in words.split():
+        spelled = (Q((f"{path}terms__contains", f" {term} ")) for term in _spellings(word))
+        found &= reduce(or_, spelled, Q((f"{path}folded__contains", fold(word))))
     return found
+
+
+def _may_hold_word(word: str) -> Q:
+    forms = [may_hold([form]) for form in sorted({fold(word), *_spellings(word)})]
+    return reduce(or_, forms) if all(forms) else Q()
+
+
+def _spellings(word: str) -> list[str]:
+    """The terms of one plain word are its spellings. Those of `PUDO-17`, or of a Chinese phrase, are only its parts."""
+    return list(query_terms(word)) if word.isalpha() and not _UNSPACED.search(word) else []
 
 
 class RecordFilter(filters.FilterSet):
@@ -113,9 +117,10 @@ class RecordFilter(filters.FilterSet):
         return queryset.none() if self.errors else super().filter_queryset(queryset)
 
     def search(self, records: RecordQuerySet, _: str, words: str) -> RecordQuerySet:
+        found = containing(words)
         with suppress(ValueError):
-            return records.filter(Q(id=UUID(words)) | containing(words))
-        return records.filter(containing(words))
+            found |= Q(id=UUID(words))
+        return records.filter(found)
 
     def with_status(self, records: RecordQuerySet, _: str, status: str) -> RecordQuerySet:
         return records.with_status(status, timezone.now())

@@ -9,13 +9,13 @@ they ask, two things hold:
 Nothing is archived first: an archive would be one more copy. Callers write the ledger entry and the audit event.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Value
+from django.db.models import Value, prefetch_related_objects
 from django.db.models.functions import Coalesce
 
 from records.actions.change import Change
@@ -25,7 +25,6 @@ from records.queries.fingerprints import content_digest, tombstones_for
 from records.rules.inputs import rewrite_strings
 from records.rules.vocabulary import HiddenReason
 from records.search.index import reindex_records
-from retention.queries.holds import holds_on
 from retention.queries.reach import held_among, reach_of
 
 Cause = Literal["forget", "erasure", "retention"]
@@ -67,14 +66,22 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
     return Destruction(doomed, reach.held)
 
 
-def redact_record(tx: Change, record: Record, rewrite: Rewrite) -> bool:
-    """Rewrites every text in the record. If a hold forbids that, hides the record and returns False."""
-    if holds_on(record).exists():
-        if record.hidden_reason != HiddenReason.HOLD:
-            record.hidden_at, record.hidden_reason = record.hidden_at or tx.now, HiddenReason.REDACTION
-            record.save(update_fields=["hidden_at", "hidden_reason"])
-        return False
+def redact_records(tx: Change, rewrites: Mapping[Record, Rewrite]) -> None:
+    """Rewrites every text in each record. Where a hold forbids that, it hides the record."""
+    protected = held_among(tx.workspace, [record.id for record in rewrites])
+    for chunk in chunks(protected):
+        Record.objects.filter(pk__in=chunk).exclude(hidden_reason=HiddenReason.HOLD).update(
+            hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.REDACTION
+        )
+    for records in chunks((record for record in rewrites if record.id not in protected), 500):
+        prefetch_related_objects(records, "customer")
+        tombstones = [stone for record in records for stone in _redact(tx, record, rewrites[record])]
+        reindex_records(records)
+        Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
 
+
+def _redact(tx: Change, record: Record, rewrite: Rewrite) -> list[Tombstone]:
+    """Returns what keeps the record from being written again as it was."""
     as_it_was = tombstones_for(tx.workspace, record)
     for name in _PROSE:
         setattr(record, name, rewrite_strings(getattr(record, name), rewrite))
@@ -85,11 +92,9 @@ def redact_record(tx: Change, record: Record, rewrite: Rewrite) -> bool:
     if record.hidden_reason == HiddenReason.REDACTION:
         in_grace = record.delete_after is not None
         record.hidden_at, record.hidden_reason = (record.hidden_at, HiddenReason.GRACE) if in_grace else (None, "")
-    record.save()
-    reindex_records([record])
+    record.save(update_fields=[*_PROSE, *_NAMES, "content_digest", "hidden_at", "hidden_reason"])
     as_it_is = {stone.fingerprint for stone in tombstones_for(tx.workspace, record)}
-    Tombstone.objects.bulk_create([s for s in as_it_was if s.fingerprint not in as_it_is], ignore_conflicts=True)
-    return True
+    return [stone for stone in as_it_was if stone.fingerprint not in as_it_is]
 
 
 def _relink_survivors(doomed: frozenset[UUID]) -> None:

@@ -18,6 +18,7 @@ class Clock:
     wording: str  # finishes "30 days ..."
     start: Combinable  # NULL where the clock is not running
     start_of: Callable[[Record], datetime | None]
+    may_start_by: Callable[[datetime], Q]  # true at least where `start` is no later, in terms that an index can serve
     policy_limit: str = ""  # the column of Policy that sets its period
     default_limit: str = ""  # the column of Workspace that does so otherwise
     margin: timedelta = timedelta(0)
@@ -33,7 +34,14 @@ def _ended_at(record: Record) -> datetime | None:
     return record.valid_until if record.state == State.ACCEPTED else None
 
 
-AGE = Clock("age", "after it was first stored", F("stored_at"), lambda record: record.stored_at, "max_age_days")
+AGE = Clock(
+    "age",
+    "after it was first stored",
+    F("stored_at"),
+    lambda record: record.stored_at,
+    lambda moment: Q(stored_at__lte=moment),
+    "max_age_days",
+)
 
 # A record cannot be recalled before it is here and valid, so it is not idle until then.
 NEVER_RECALLED = Clock(
@@ -41,6 +49,7 @@ NEVER_RECALLED = Clock(
     "without being recalled",
     Case(When(last_recalled_at=None, then=Greatest("created_at", "valid_from"))),
     lambda record: None if record.last_recalled_at else max(record.created_at, record.valid_from),
+    lambda moment: Q(created_at__lte=moment),
     "idle_days",
 )
 
@@ -50,6 +59,7 @@ IDLE = Clock(
     "after it was last recalled",
     F("last_recalled_at"),
     lambda record: record.last_recalled_at,
+    lambda moment: Q(last_recalled_at__lte=moment),  # without an index, which would slow every recall
     "idle_days",
     margin=timedelta(days=1),
 )
@@ -65,6 +75,7 @@ ENDED = Clock(
         ),
     ),
     _ended_at,
+    lambda moment: Q(valid_until__lte=moment) | Q(state=State.CORRECTED),
     "keep_after_end_days",
     "ended_days",
 )
@@ -74,6 +85,7 @@ REJECTED = Clock(
     "after it was rejected",
     Case(When(state=State.REJECTED, then=Coalesce("decided_at", "created_at"))),
     lambda record: (record.decided_at or record.created_at) if record.state == State.REJECTED else None,
+    lambda _: Q(state=State.REJECTED),
     default_limit="rejected_days",
 )
 
@@ -82,6 +94,7 @@ UNREVIEWED = Clock(
     "without being reviewed",
     Case(When(Q(state=State.CANDIDATE), then=F("created_at"))),
     lambda record: record.created_at if record.state == State.CANDIDATE else None,
+    lambda _: Q(state=State.CANDIDATE),
     default_limit="unreviewed_days",
 )
 

@@ -14,17 +14,22 @@ def active_holds(workspace: Workspace) -> QuerySet[Hold]:
 
 def held(workspace: Workspace) -> Q:
     """A filter for the records that a hold protects, safe to negate."""
+    by_customer, by_record = ways_to_be_held(workspace)
+    return by_customer | by_record
+
+
+def ways_to_be_held(workspace: Workspace) -> tuple[Q, Q]:
+    """The halves of `held`. As one filter they read every record, and each alone can use an index."""
     holds = active_holds(workspace)
     of_customers = holds.filter(record_id=None).values("customer_id")
     of_records = holds.filter(record_id__isnull=False).values("record_id")
-    return Q(customer__isnull=False, customer__in=of_customers) | Q(pk__in=of_records)
+    return Q(customer__isnull=False, customer__in=of_customers), Q(pk__in=of_records)
 
 
 def all_held(workspace: Workspace) -> set[UUID]:
-    """What `held` selects. As one filter it would read every record, and each half alone can use an index."""
-    holds, ids = active_holds(workspace), Record.objects.filter(workspace=workspace).values_list("id", flat=True)
-    of_customers = ids.filter(customer__in=holds.filter(record_id=None).values("customer_id"))
-    return set(of_customers.union(ids.filter(pk__in=holds.values("record_id"))))
+    ids = Record.objects.filter(workspace=workspace).values_list("id", flat=True)
+    by_customer, by_record = ways_to_be_held(workspace)
+    return set(ids.filter(by_customer).union(ids.filter(by_record)))
 
 
 def holds_on(record: Record) -> QuerySet[Hold]:

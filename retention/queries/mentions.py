@@ -13,6 +13,7 @@ from django.db.models.lookups import GreaterThan
 
 from records.models import ClosedCase, Field, IndexEntry, Quarantine, Record, Token, Transcript, Workspace
 from records.queries.closure import id_list
+from records.queries.trigrams import may_hold
 from records.rules.inputs import strings_in
 from records.rules.vocabulary import Authority
 from retention.models import Hold, Policy
@@ -146,7 +147,7 @@ class Mention:
 def find_mentions(
     workspace: Workspace, person: Identifiers, own: Collection[UUID], only: Collection[UUID] | None = None
 ) -> list[Mention]:
-    """One scan of the index, or none if `only` names the rows. `own` are the person's own customer rows."""
+    """One search of the index, or none if `only` names the rows. `own` are the person's own customer rows."""
     needles = needles_for(person, workspace.phone_region)
     if not needles or only == []:
         return []
@@ -163,7 +164,7 @@ def find_mentions(
 
 def holding(needles: list[Needle]) -> Q:
     """The records that may match. Some do not, but every one that does is among them."""
-    # The index is scanned alone: its columns have no statistics, so with a join the planner reads it row by row.
+    # The index is searched alone: its columns have no statistics, so with a join the planner reads it row by row.
     entries = IndexEntry.objects.filter(reduce(or_, map(_in_index, needles)))
     return Q(id__in=id_list(entries.values_list("record_id", flat=True)))
 
@@ -171,7 +172,7 @@ def holding(needles: list[Needle]) -> Q:
 def _in_index(needle: Needle) -> Q:
     """A plain search, longest clue first: on PostgreSQL that takes half the time of LIKE."""
     column, clues = "digits" if needle.kind == "phone" else "folded", sorted(needle.clues, key=len, reverse=True)
-    return Q(*(GreaterThan(StrIndex(column, Value(clue)), 0) for clue in clues))
+    return Q(*(GreaterThan(StrIndex(column, Value(clue)), 0) for clue in clues), may_hold(clues))
 
 
 def _has_clues(lookup: str, needle: Needle) -> Q:

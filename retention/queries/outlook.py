@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from records.models import Record, Workspace
 from records.rules.vocabulary import HiddenReason
 from retention.models import SweepRun
-from retention.queries.holds import all_held
-from retention.queries.links import links_from
+from retention.queries.holds import all_held, ways_to_be_held
+from retention.queries.links import link_ends, links_from
 from retention.queries.rules import Rulebook
 
 HORIZON_DAYS = 90
@@ -30,14 +31,10 @@ class Outlook:
     goes: dict[UUID, datetime]  # each record that goes by the horizon
     with_input: set[UUID]  # those of them that an input takes along before their own time
     protected: dict[UUID, datetime]  # each record that would go, but for a hold
+    deadlines: dict[UUID, datetime]  # each record's own, where it is by the horizon
 
     def going_by(self, moment: datetime) -> set[UUID]:
         return {each for each, at in self.goes.items() if at <= moment}
-
-    def by_day(self, workspace: Workspace, now: datetime) -> Counter[date]:
-        """What is not due yet, by the workspace's calendar."""
-        zone = workspace.zone
-        return Counter(at.astimezone(zone).date() for at in self.goes.values() if at > now)
 
 
 def outlook(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = None) -> Outlook:
@@ -45,10 +42,11 @@ def outlook(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = 
     starts = records if among is None else among.filter(workspace=book.workspace)
     hidden = starts.filter(hidden_at__isnull=False)
     in_grace = dict(hidden.filter(delete_after__lte=horizon).values_list("id", "delete_after"))
-    own: dict[UUID, datetime] = dict(starts.filter(book.due_by(horizon)).values_list("id", book.due_at()))
+    deadlines: dict[UUID, datetime] = dict(starts.filter(book.due_by(horizon)).values_list("id", book.due_at()))
+    own = dict(deadlines)
     _keep_earliest(own, hidden.filter(hidden_reason=HiddenReason.HOLD).values_list("id", "hidden_at"))
     if not own and not in_grace:
-        return Outlook({}, set(), {})
+        return Outlook({}, set(), {}, {})
 
     held_ids = all_held(book.workspace)
     reached = {each: at for each, at in own.items() if each not in held_ids}
@@ -60,7 +58,8 @@ def outlook(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = 
         with_input |= level
     protected = {each: own[each] for each in held_ids & own.keys()}
     _keep_earliest(protected, ((each, reached[each]) for each in held_ids & reached.keys()))
-    return Outlook({each: at for each, at in reached.items() if each not in held_ids}, with_input - held_ids, protected)
+    goes = {each: at for each, at in reached.items() if each not in held_ids}
+    return Outlook(goes, with_input - held_ids, protected, deadlines)
 
 
 def _keep_earliest(times: dict[UUID, datetime], offers: Iterable[tuple[UUID, datetime | None]]) -> set[UUID]:
@@ -71,6 +70,25 @@ def _keep_earliest(times: dict[UUID, datetime], offers: Iterable[tuple[UUID, dat
             times[each] = at
             moved.add(each)
     return moved
+
+
+def now_and_later(book: Rulebook, now: datetime) -> tuple[Outlook, Counter[date]]:
+    """An outlook that is complete up to now, and how many records go on each later day of the workspace's calendar.
+
+    Most records go alone and on their own deadline, so the database counts deadlines. Those that are due, hidden, held
+    or linked are then followed one by one, and moved to their true day.
+    """
+    horizon, zone = horizon_from(now), book.workspace.zone
+    records = Record.objects.filter(workspace=book.workspace)
+    singled_out = (book.due_by(now), Q(hidden_at__isnull=False), *ways_to_be_held(book.workspace))
+    first, *others = [*(records.filter(each).values("id") for each in singled_out), *link_ends()]
+    followed = outlook(book, horizon, records.filter(id__in=first.union(*others, all=True)))
+
+    by_own_day = records.filter(book.due_by(horizon)).values_list(TruncDate(book.due_at(), tzinfo=zone))
+    later = Counter(dict(by_own_day.annotate(count=Count("*"))))
+    later -= Counter(at.astimezone(zone).date() for at in followed.deadlines.values())
+    later += Counter(at.astimezone(zone).date() for at in followed.goes.values() if at > now)
+    return followed, later
 
 
 def going_now(workspace: Workspace, among: QuerySet[Record] | None = None) -> set[UUID]:
@@ -90,8 +108,7 @@ def chart_days(workspace: Workspace, now: datetime) -> list[date]:
 def forecast(workspace: Workspace) -> dict[str, int]:
     """How many records go on each of the coming days, by ISO date. What is due already counts for today."""
     now = timezone.now()
-    coming = outlook(Rulebook.of(workspace), horizon_from(now))
-    counts = coming.by_day(workspace, now)
+    coming, counts = now_and_later(Rulebook.of(workspace), now)
     counts[now.astimezone(workspace.zone).date()] += len(coming.going_by(now))
     return {day.isoformat(): count for day, count in sorted(counts.items()) if count}
 

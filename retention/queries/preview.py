@@ -10,7 +10,7 @@ from django.utils import timezone
 from records.models import Record
 from retention.queries.dispositions import needing_a_decision
 from retention.queries.fate import Fate, fates_of
-from retention.queries.outlook import chart_days, horizon_from, outlook
+from retention.queries.outlook import chart_days, now_and_later
 from retention.queries.rules import Rulebook
 
 SAMPLES = 8
@@ -56,11 +56,10 @@ class Preview:
 
 def preview(present: Rulebook, proposed: Rulebook) -> Preview:
     now, workspace = timezone.now(), proposed.workspace
-    before = outlook(present, horizon_from(now))
-    after = before if proposed.says_the_same_as(present) else outlook(proposed, horizon_from(now))
+    before, later_anyway = now_and_later(present, now)
+    after, later = (before, later_anyway) if proposed.says_the_same_as(present) else now_and_later(proposed, now)
     deleted, deleted_anyway = after.going_by(now), before.going_by(now)
     protected = [each for each, at in after.protected.items() if at <= now]
-    later, later_anyway = after.by_day(workspace, now), before.by_day(workspace, now)
 
     # The latest to fall due are the likeliest to be missed, and what this change adds matters most.
     shown = nsmallest(SAMPLES, deleted, key=lambda each: (each in deleted_anyway, now - after.goes[each], each))

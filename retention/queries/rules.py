@@ -106,7 +106,9 @@ class Rulebook:
         due = Q(pk__in=[])
         for clock in self._clocks_with(action):
             cutoff = self._governing(clock, action, lambda rule: moment - rule.clock.period(rule.days), DateTimeField())
-            due |= Q(LessThanOrEqual(ExpressionWrapper(clock.start, DateTimeField()), cutoff))
+            shortest = min(rule.days for rule in self.rules[clock.code] if rule.action == action)
+            has_run_out = LessThanOrEqual(ExpressionWrapper(clock.start, DateTimeField()), cutoff)
+            due |= Q(clock.may_start_by(moment - clock.period(shortest)), has_run_out)
         return due & (Q(keep_until=None) | Q(keep_until__lte=moment))
 
     def due_at(self, action: str = PolicyAction.DELETE) -> Expression:

@@ -8,7 +8,7 @@ from memory_admin.dashboard.views import Page
 from records.errors import Invalid
 from records.models import Customer, Workspace
 from records.queries.customers import search_customers
-from records.queries.listing import MAX_QUERY_LENGTH, newest_containing
+from records.queries.listing import MAX_QUERY_LENGTH, RecordFilter
 from retention.models.erasure import AccessRequest, ErasureRequest, RequestSubject
 from retention.queries.requests import naming, referenced
 
@@ -26,7 +26,7 @@ class Search(Page):
         if not words:
             return super().get_context_data(**kwargs)
         customers = list(search_customers(self.workspace, words)[: SHOWN + 1])
-        records = newest_containing(self.workspace, words, SHOWN + 1)
+        records = list(RecordFilter({"q": words}, workspace=self.workspace).qs[: SHOWN + 1])
         return super().get_context_data(
             search_query=words,
             customers=customers[:SHOWN],

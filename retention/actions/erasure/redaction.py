@@ -4,13 +4,13 @@ A cut is a place in a text, and the text is known by its fingerprint. So the led
 restored backup without holding a word of what was cut.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 from records.actions.change import Change
 from records.rules.inputs import rewrite_strings
 from retention import ledger
-from retention.actions.destroy import redact_record
+from retention.actions.destroy import Rewrite, redact_records
 from retention.queries.mentions import PLACES, RECORDS, Mention, Place
 from retention.rules.mentions import cut
 
@@ -27,26 +27,26 @@ def redact_mentions(tx: Change, mentions: list[Mention], ticked: Collection[str]
     due = [mention for mention in mentions if str(mention.id) in cuts]
     if rows := [(each.place.name, each.id, cuts[str(each.id)]) for each in due if not each.is_held]:
         ledger.append(tx, "redaction", rows=rows)
-    for mention in due:
-        # A held record is handed over too: it has to leave recall until it can be redacted.
-        if mention.place is RECORDS or not mention.is_held:
-            _apply(tx, mention.place, mention.row, cuts[str(mention.id)])
+    # A held record is handed over too: it has to leave recall until it can be redacted.
+    _apply(tx, [(m.place, m.row, cuts[str(m.id)]) for m in due if m.place is RECORDS or not m.is_held])
     return [mention for mention in due if mention.is_held]
 
 
 def cut_again(tx: Change, rows: list[tuple[str, str, Cuts]]) -> None:
     """Repeats a ledger entry's cuts. A text that has changed since, or was cut already, is left alone."""
     places = {place.name: place for place in PLACES}
-    for name, row_id, cuts in rows:
-        if row := places[name].rows(tx.workspace).filter(pk=row_id).first():
-            _apply(tx, places[name], row, cuts)
+    found = ((places[name], places[name].rows(tx.workspace).filter(pk=pk).first(), cuts) for name, pk, cuts in rows)
+    _apply(tx, [(place, row, cuts) for place, row, cuts in found if row])
 
 
-def _apply(tx: Change, place: Place, row: Any, cuts: Cuts) -> None:
-    rewrite = _rewriter(tx, cuts)
-    if place is RECORDS:
-        redact_record(tx, row, rewrite)
-        return
+def _apply(tx: Change, changes: list[tuple[Place, Any, Cuts]]) -> None:
+    redact_records(tx, {row: _rewriter(tx, cuts) for place, row, cuts in changes if place is RECORDS})
+    for place, row, cuts in changes:
+        if place is not RECORDS:
+            _redact_row(tx, place, row, _rewriter(tx, cuts))
+
+
+def _redact_row(tx: Change, place: Place, row: Any, rewrite: Rewrite) -> None:
     for column in place.columns:
         limit = place.model._meta.get_field(column).max_length  # type: ignore[union-attr]
         value = rewrite_strings(getattr(row, column), rewrite)
@@ -55,5 +55,5 @@ def _apply(tx: Change, place: Place, row: Any, cuts: Cuts) -> None:
     tx.audit("mention.redacted", place=place.name, row=row.pk)
 
 
-def _rewriter(tx: Change, cuts: Cuts) -> Callable[[str], str]:
+def _rewriter(tx: Change, cuts: Cuts) -> Rewrite:
     return lambda text: cut(text, map(tuple, cuts.get(tx.workspace.fingerprint("text", text), [])))
