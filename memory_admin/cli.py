@@ -1,5 +1,6 @@
 """The `memory-admin` command."""
 
+import gc
 import sys
 
 from django.core.management import execute_from_command_line
@@ -10,6 +11,8 @@ RUN_WITHOUT_A_HOME = {"init", "demo", "verify_receipt", "help", "version", "chec
 
 
 def main() -> None:
+    # At Python's default, a third of the start goes on looking for garbage among modules that are being loaded.
+    gc.set_threshold(10_000)
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     # The home decides the settings, so the demo has to choose its own before Django reads them.
     if command == "demo":

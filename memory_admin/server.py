@@ -1,5 +1,6 @@
 """The web server."""
 
+import gc
 import logging
 import signal
 import socket
@@ -38,6 +39,7 @@ def serve(listener: socket.socket) -> None:
         timeout_graceful_shutdown=SECONDS_TO_FINISH_REQUESTS,
     )
     config.load()
+    gc.freeze()  # what is loaded stays, so no request should wait while it is searched for garbage
     server = uvicorn.Server(config)
     # uvicorn raises the signal again once it has stopped, which would end the process before the jobs do.
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -33,6 +34,14 @@ NEEDS = {
     ),
     "peers": (find_spec("mem0") and find_spec("fastembed"), "the peers and semantic extras are not installed"),
 }
+
+
+def pytest_configure():
+    gc.set_threshold(10_000)  # as the command does
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -18,6 +18,8 @@ import psycopg
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
 ADMIN_EMAIL, ADMIN_PASSWORD = "admin@northwind.example", "a long enough passphrase"
+# Shared, since making a client costs more than asking, and a starting server needs the core.
+PROBE = httpx.Client(trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
 
 
 def free_port():
@@ -132,7 +134,7 @@ class Installation:
 
     def is_up(self):
         try:
-            return httpx.get(f"{self.url}/healthz", trust_env=False).is_success
+            return PROBE.get(f"{self.url}/healthz").is_success
         except httpx.TransportError:
             return False
 

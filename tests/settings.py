@@ -11,16 +11,16 @@ for name in [name for name in os.environ if name.startswith("MEMORY_ADMIN_") or 
     del os.environ[name]
 os.environ |= {
     "MEMORY_ADMIN_HOME": SCRATCH,
+    "MEMORY_ADMIN_LEDGER": f"{SCRATCH}/ledger",
     "MEMORY_ADMIN_SECRET_KEY": "5e" * 32,
     "MEMORY_ADMIN_RECEIPT_KEY": "7a" * 32,
 }
 
 from memory_admin.settings import *  # noqa: E402, F403
-from memory_admin.settings import DATABASES, STORAGES  # noqa: E402
+from memory_admin.settings import DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
-STORAGES["ledger"]["OPTIONS"]["location"] = f"{SCRATCH}/ledger"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A real file, so that threads lock as they do in production and tests can read the raw bytes.

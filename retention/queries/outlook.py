@@ -81,8 +81,8 @@ def now_and_later(book: Rulebook, now: datetime) -> tuple[Outlook, Counter[date]
     horizon, zone = horizon_from(now), book.workspace.zone
     records = Record.objects.filter(workspace=book.workspace)
     singled_out = (book.due_by(now), Q(hidden_at__isnull=False), *ways_to_be_held(book.workspace))
-    first, *others = [*(records.filter(each).values("id") for each in singled_out), *link_ends()]
-    followed = outlook(book, horizon, records.filter(id__in=first.union(*others, all=True)))
+    first, *others = (records.filter(each).values("id") for each in singled_out)
+    followed = outlook(book, horizon, records.filter(id__in=first.union(*others, *link_ends(), all=True)))
 
     by_own_day = records.filter(book.due_by(horizon)).values_list(TruncDate(book.due_at(), tzinfo=zone))
     later = Counter(dict(by_own_day.annotate(count=Count("*"))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import phonenumbers
@@ -116,9 +117,7 @@ def find(text: str, needles: list[Needle]) -> list[Match]:
     folded = _ascii_digits(fold(text))
     if not any(needle.pattern.search(folded) for needle in needles):
         return []
-    pieces = [(piece.span(), _ascii_digits(fold(piece[0]))) for piece in regex.finditer(r"\X", text)]
-    origins = [span for span, piece in pieces for _ in piece]
-    folded = "".join(piece for _, piece in pieces)
+    folded, origins = _folded_with_origins(text)
     matches = (
         Match(origins[found.start()][0], origins[found.end() - 1][1], needle)
         for needle in needles
@@ -130,6 +129,14 @@ def find(text: str, needles: list[Needle]) -> list[Match]:
 def cut(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """The text with each span redacted. Spans may overlap."""
     return "".join(_around(text, sorted(spans)))
+
+
+def _folded_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The folded text, and for each of its characters the span of the text that it came from."""
+    if text.isascii():
+        return text.lower(), list(pairwise(range(len(text) + 1)))
+    pieces = [(piece.span(), _ascii_digits(fold(piece[0]))) for piece in regex.finditer(r"\X", text)]
+    return "".join(piece for _, piece in pieces), [span for span, piece in pieces for _ in piece]
 
 
 def _around(text: str, spans: list[tuple[int, int]]) -> Iterator[str]:
