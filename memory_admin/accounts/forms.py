@@ -1,18 +1,55 @@
 from typing import Any
 
-from allauth.account.forms import LoginForm
+from allauth.account import forms as account
+from allauth.mfa.base import forms as second_factor
+from allauth.mfa.totp.forms import ActivateTOTPForm
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
+PASSWORD_RULES = "At least 10 characters, and not a common one."
+LABELS = {
+    "login": "E-mail address",
+    "email": "E-mail address",
+    "oldpassword": "Current password",
+    "password1": "New password",
+    "password2": "New password again",
+}
 
-class SignInForm(LoginForm):
+
+class Reworded(forms.Form):
+    """One of allauth's forms in the dashboard's words, without placeholders that repeat the labels."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["login"].label = "E-mail address"
-        self.fields["login"].widget.attrs["autofocus"] = True
-        self.fields["password"].help_text = ""
-        for field in self.fields.values():
+        for name, field in self.fields.items():
+            field.label = LABELS.get(name, field.label)
+            field.help_text = PASSWORD_RULES if name == "password1" else ""
             field.widget.attrs.pop("placeholder", None)
+        next(iter(self.fields.values())).widget.attrs["autofocus"] = True
+
+
+class SignInForm(Reworded, account.LoginForm): ...
+
+
+class PasswordProofForm(Reworded, account.ReauthenticateForm): ...
+
+
+class ChangePasswordForm(Reworded, account.ChangePasswordForm): ...
+
+
+class AskForResetForm(Reworded, account.ResetPasswordForm): ...
+
+
+class ResetPasswordForm(Reworded, account.ResetPasswordKeyForm): ...
+
+
+class CodeForm(Reworded, second_factor.AuthenticateForm): ...
+
+
+class CodeProofForm(Reworded, second_factor.ReauthenticateForm): ...
+
+
+class FirstCodeForm(Reworded, ActivateTOTPForm): ...
 
 
 class JoinForm(forms.Form):
@@ -23,5 +60,5 @@ class JoinForm(forms.Form):
         max_length=1000,
         validators=[validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="At least 10 characters, and not a common one.",
+        help_text=PASSWORD_RULES,
     )

@@ -72,11 +72,22 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Memory Admin] "
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_USER_DISPLAY = attrgetter("display_name")
-ACCOUNT_FORMS = {"login": "memory_admin.accounts.forms.SignInForm"}
+ACCOUNT_FORMS = {
+    "login": "memory_admin.accounts.forms.SignInForm",
+    "reauthenticate": "memory_admin.accounts.forms.PasswordProofForm",
+    "change_password": "memory_admin.accounts.forms.ChangePasswordForm",
+    "reset_password": "memory_admin.accounts.forms.AskForResetForm",
+    "reset_password_from_key": "memory_admin.accounts.forms.ResetPasswordForm",
+}
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 INVITATION_DAYS = 7
 
 MFA_ADAPTER = "memory_admin.accounts.adapters.SecondFactorAdapter"
+MFA_FORMS = {
+    "authenticate": "memory_admin.accounts.forms.CodeForm",
+    "reauthenticate": "memory_admin.accounts.forms.CodeProofForm",
+    "activate_totp": "memory_admin.accounts.forms.FirstCodeForm",
+}
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "Memory Admin"
 MFA_TOTP_TOLERANCE = 1
