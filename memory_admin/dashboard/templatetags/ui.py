@@ -15,7 +15,7 @@ from django.template.defaultfilters import pluralize
 from django.templatetags.static import static
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
-from django.utils.timesince import timesince, timeuntil
+from django.utils.timesince import timesince
 
 from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.charts import BarChart
@@ -122,7 +122,10 @@ def ago(at: datetime | None) -> str:
     now = timezone.now()
     if abs((at - now).total_seconds()) < 60:
         return _time(at, "just now" if at <= now else "in a moment")
-    return _time(at, f"{timesince(at, now, depth=1)} ago" if at < now else f"in {timeuntil(at, now, depth=1)}")
+    # Django rounds down to whole weeks and months, which would make 89 days "2 months".
+    days = abs(at - now).days
+    span = f"{days}\N{NO-BREAK SPACE}days" if 2 <= days < 100 else timesince(min(at, now), max(at, now), depth=1)
+    return _time(at, f"{span} ago" if at < now else f"in {span}")
 
 
 def _time(at: datetime, shown: str) -> str:
