@@ -1,6 +1,6 @@
 const reference = document.getElementById("reference");
 
-document.documentElement.classList.toggle("dark-mode", matchMedia("(prefers-color-scheme: dark)").matches);
+document.documentElement.classList.toggle("dark-mode", document.documentElement.dataset.bsTheme === "dark");
 SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
