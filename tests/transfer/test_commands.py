@@ -6,7 +6,8 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from memory_admin.management.commands import export_records, export_workspace, import_records, load_workspace
+from memory_admin.management import exporting
+from memory_admin.management.commands import import_records, load_workspace
 from memory_admin.setup import create_workspace
 from records.models import Record
 from tests.transfer.files import as_bytes, notes, stored
@@ -18,7 +19,7 @@ MIXED = "customer,category,text\nK-2,gossip,=1+1\nK-1,observation,Has a dog\nk-1
 def run(workspace, monkeypatch, capsys, tmp_path):
     """Returns the exit status, standard output and standard error."""
     monkeypatch.chdir(tmp_path)
-    for command in (export_records, export_workspace, import_records, load_workspace):
+    for command in (exporting, import_records, load_workspace):
         monkeypatch.setattr(command, "prepare_to_start", lambda: None)  # it would close the test's connection
 
     def run(command, *arguments, content=None, workspace="northwind"):
