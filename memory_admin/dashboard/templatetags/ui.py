@@ -88,6 +88,13 @@ def user_text(text: Any) -> str:
 
 
 @register.filter
+def email_address(address: str) -> str:
+    """Breaks before its @ when the line is too short, not in the middle of a word."""
+    name, at, domain = address.partition("@")
+    return format_html('<bdi class="user-text">{}<wbr>{}{}</bdi>', name, at, domain)
+
+
+@register.filter
 def user_block(text: Any) -> str:
     """A passage that keeps its line breaks, each paragraph aligned by its own direction."""
     return format_html('<div class="user-block" dir="auto">{}</div>', text)
