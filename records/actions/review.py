@@ -20,7 +20,7 @@ from records.queries.closure import chunks
 from records.queries.fingerprints import tombstones_for
 from records.queries.inputs import inputs_of
 from records.queries.neighbours import slot_from
-from records.queries.surroundings import Surroundings, active_counts
+from records.queries.surroundings import Surroundings, active_at_most
 from records.rules import policy, schemas
 from records.rules.permissions import Permission
 from records.rules.reasons import explain
@@ -164,7 +164,7 @@ def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
     holder, successor = (None, None) if record.valid_until == record.valid_from else slot_from(record)
     replaced = list(dict.fromkeys(filter(None, [chosen, holder, proposed])))
     if not replaced:
-        check_room(active_counts(tx.workspace, {record.customer_id}, tx.now)[record.customer_id])
+        check_room(active_at_most(tx.workspace, {record.customer_id}, 1, tx.now)[record.customer_id])
     apply_change(tx, record, replaced, None if successor == chosen else successor)
     if chosen and chosen == successor:  # it has made room, but a later record may still follow
         apply_change(tx, record, replaced, slot_from(record)[1])

@@ -107,7 +107,7 @@ def _write(tx: Change, proposal: Proposal, known: Surroundings, store: Store, gr
     if outdated and (replaced or near.successor):
         raise Conflict("A newer version of this source is published. Write from that one.", code="source_outdated")
     if not replaced:
-        check_room(known.active[record.customer_id])
+        check_room(known.active_at_most[record.customer_id])
     claim = replace(
         proposal.claim,
         displaces=tuple(old.authority for old in replaced if not old.hidden_at),
@@ -122,7 +122,7 @@ def _write(tx: Change, proposal: Proposal, known: Surroundings, store: Store, gr
     if decision.outcome == Outcome.ACCEPTED:
         record.state = State.ACCEPTED
         apply_change(tx, record, replaced, near.successor)
-        known.active[record.customer_id] += not (replaced or record.has_ended(tx.now))
+        known.active_at_most[record.customer_id] += not (replaced or record.has_ended(tx.now))
     else:
         hold_for_review(record, decision, replaced[0] if replaced else None, Replacement.CHANGE)
     store.add(record, draft.derived_from)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
+from django.conf import settings
+
 from records.models import (
     ClosedCase,
     Customer,
@@ -20,19 +22,33 @@ from records.queries.sql import M, fetch, listed, rows
 from records.rules.draft import Draft
 from records.rules.versions import is_older
 
+_ACTIVE = """
+    AND state = 'accepted' AND hidden_at IS NULL
+    AND (valid_until IS NULL OR valid_until > %(now)s AND valid_until > valid_from)
+"""
 
-def active_counts(workspace: Workspace, customer_ids: set[UUID | None], now: datetime) -> Counter[UUID | None]:
-    if not customer_ids:
+
+def active_at_most(workspace: Workspace, owners: set[UUID | None], adding: int, now: datetime) -> Counter[UUID | None]:
+    """Each owner's active records: exactly where `adding` more could pass the limit, and elsewhere an upper bound.
+
+    The bound counts records of every status, which takes only an index.
+    """
+    stored = _counts(workspace, owners, "", now)
+    near_limit = {owner for owner in owners if stored[owner] + adding > settings.MAX_ACTIVE_RECORDS}
+    active = _counts(workspace, near_limit, _ACTIVE, now)
+    return Counter({owner: (active if owner in near_limit else stored)[owner] for owner in owners})
+
+
+def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now: datetime) -> Counter[UUID | None]:
+    if not owners:
         return Counter()
-    markers, owners = listed(customer_ids - {None})
-    shared = "OR customer_id IS NULL AND workspace_id = %(workspace)s" if None in customer_ids else ""
+    markers, customers = listed(owners - {None})
+    shared = "OR customer_id IS NULL AND workspace_id = %(workspace)s" if None in owners else ""
     sql = f"""
-        SELECT customer_id, count(*) FROM records_record
-        WHERE (customer_id IN ({markers}) {shared}) AND state = 'accepted' AND hidden_at IS NULL
-            AND (valid_until IS NULL OR valid_until > %(now)s AND valid_until > valid_from)
+        SELECT customer_id, count(*) FROM records_record WHERE (customer_id IN ({markers}) {shared}) {conditions}
         GROUP BY customer_id
     """
-    found = rows(sql, workspace=workspace.id, now=now, **owners)
+    found = rows(sql, workspace=workspace.id, now=now, **customers)
     return Counter({owner and UUID(str(owner)): count for owner, count in found})
 
 
@@ -58,7 +74,8 @@ class Surroundings:
         self.quarantines = fetch(Quarantine, "workspace_id = %(id)s AND closed_at IS NULL", id=workspace.id)
 
         owners: set[UUID | None] = {customer.id for customer in self.customers.values()}
-        self.active = active_counts(workspace, owners | {None for d in drafts if d.customer is None}, now)
+        owners |= {None for draft in drafts if draft.customer is None}
+        self.active_at_most = active_at_most(workspace, owners, len(drafts), now)
         self.buried: set[UUID] = set()
         self.used: set[str | int | None] = set()
 

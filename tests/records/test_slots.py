@@ -119,6 +119,15 @@ def test_the_database_itself_refuses_an_overlap(say):
         Record.objects.filter(pk=old.pk).update(valid_until=None)
 
 
+def test_ended_records_leave_room_under_the_limit(cast, say, settings):
+    settings.MAX_ACTIVE_RECORDS = 3
+    for value in "ABAB":
+        say(value)
+    assert [cast.write().status for _ in range(2)] == ["active"] * 2
+    with pytest.raises(TooLarge):
+        cast.write()
+
+
 def test_a_full_customer_takes_changes_but_no_more_records(cast, say, settings):
     settings.MAX_ACTIVE_RECORDS = 2
     say("A"), cast.write()
