@@ -9,6 +9,7 @@ they ask, two things hold:
 Nothing is archived first: an archive would be one more copy. Callers write the ledger entry and the audit event.
 """
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -32,11 +33,11 @@ Rewrite = Callable[[str], str]
 
 _NAMES = ("key", "case", "source_ref", "source_version")
 _PROSE = ("text", "source_excerpt", "note", "value", "metadata")
-_ROWS_OF_A_RECORD = (
-    ("records_indexentry", "record_id"),
-    ("records_derivation", "derived_id"),
-    ("records_derivation", "input_id"),
-    ("records_record", "id"),
+_DELETE = (
+    "DELETE FROM records_indexentry WHERE record_id {is_doomed}",
+    "DELETE FROM records_derivation WHERE derived_id {is_doomed}",
+    "DELETE FROM records_derivation WHERE input_id {is_doomed}",
+    "DELETE FROM records_record WHERE id {is_doomed}",
 )
 
 
@@ -58,11 +59,8 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
             hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.HOLD, delete_after=None
         )
     _relink_survivors(doomed)
-    with connection.cursor() as cursor:
-        for chunk in chunks(doomed):
-            is_doomed, parameters = _one_of(chunk)
-            for table, column in _ROWS_OF_A_RECORD:
-                cursor.execute(f"DELETE FROM {table} WHERE {column} {is_doomed}", parameters)
+    for chunk in chunks(doomed):
+        _run_on(chunk, *_DELETE)
     return Destruction(doomed, reach.held)
 
 
@@ -100,15 +98,14 @@ def _redact(tx: Change, record: Record, rewrite: Rewrite) -> list[Tombstone]:
 def _relink_survivors(doomed: frozenset[UUID]) -> None:
     """Keeps a chain of versions whole when one in its middle goes, so that forgetting still reaches the older ones."""
     orphans: list[tuple[UUID, UUID]] = []
-    with connection.cursor() as cursor:
-        for chunk in chunks(doomed):
-            is_doomed, parameters = _one_of(chunk)
-            cursor.execute(
-                f"SELECT id, replaced_by_id FROM records_record WHERE replaced_by_id {is_doomed}", parameters
-            )
-            pairs = [(UUID(str(first)), UUID(str(second))) for first, second in cursor.fetchall()]
-            orphans += [pair for pair in pairs if pair[0] not in doomed]
-            cursor.execute(f"UPDATE records_record SET replaces_id = NULL WHERE replaces_id {is_doomed}", parameters)
+    for chunk in chunks(doomed):
+        replaced = _run_on(
+            chunk,
+            "UPDATE records_record SET replaces_id = NULL WHERE replaces_id {is_doomed}",
+            "SELECT id, replaced_by_id FROM records_record WHERE replaced_by_id {is_doomed}",
+        )
+        pairs = [(UUID(str(first)), UUID(str(second))) for first, second in replaced]
+        orphans += [pair for pair in pairs if pair[0] not in doomed]
     for orphan, gone in orphans:
         heir: UUID | None = gone
         while heir in doomed:
@@ -116,10 +113,20 @@ def _relink_survivors(doomed: frozenset[UUID]) -> None:
         Record.objects.filter(pk=orphan).update(replaced_by=heir)
 
 
-def _one_of(ids: list[UUID]) -> tuple[str, list[Any]]:
-    """One parameter for the whole list: binding thousands one by one would cost more than deleting them."""
+def _run_on(ids: list[UUID], *statements: str) -> list[tuple[Any, ...]]:
+    """Runs statements that do not depend on each other, and returns the last one's rows.
+
+    The ids are one parameter, which PostgreSQL gets once: reading thousands costs it about as much as deleting them.
+    """
     listed = [each.hex for each in ids]
-    if connection.vendor == "postgresql":
-        # The subquery hides the ids from the planner, which would weigh each and then pick the index anyway.
-        return "= ANY((SELECT %s::uuid[])::uuid[])", ["{" + ",".join(listed) + "}"]
-    return "IN (SELECT value FROM json_each(%s))", ['["' + '","'.join(listed) + '"]']
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # The subquery hides the ids from the planner, which would weigh each and then pick the index anyway.
+            *first, last = (sql.format(is_doomed="= ANY((SELECT ids FROM doomed)::uuid[])") for sql in statements)
+            steps = "".join(f", step{number} AS ({sql})" for number, sql in enumerate(first))
+            cursor.execute(f"WITH doomed AS (SELECT %s::uuid[] AS ids){steps} {last}", ["{" + ",".join(listed) + "}"])
+        else:
+            array = json.dumps(listed)
+            for sql in statements:
+                cursor.execute(sql.format(is_doomed="IN (SELECT value FROM json_each(%s))"), [array])
+        return cursor.fetchall() if cursor.description else []
