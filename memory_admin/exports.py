@@ -13,9 +13,9 @@ from memory_admin.accounts.models import Membership, User
 from memory_admin.api.representations import ready_to_show, whole_record
 from records.actor import Actor
 from records.models import Workspace
-from retention.actions.export import BATCH_ROWS, export_records, export_workspace
-from retention.actions.load import Loaded, load_workspace
+from retention.transfer.export import BATCH_ROWS, export_records, export_workspace
 from retention.transfer.lines import Line, encode
+from retention.transfer.load import Loaded, load_workspace
 
 RECORDS_FORMAT = 1
 

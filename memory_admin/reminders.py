@@ -3,7 +3,6 @@
 import logging
 from datetime import date, timedelta
 
-from celery import shared_task
 from django.conf import settings
 from django.core.cache import cache
 from django.core.mail import send_mail
@@ -11,21 +10,19 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from memory_admin.accounts.models import Membership
-from records.jobs import RESUMERS
+from records.jobs import resuming_task
 from records.models import Workspace
-from records.rules.permissions import MemberRole
-from retention.actions.deadlines import note_reminded
-from retention.queries.requests import awaiting_reminder
+from records.permissions import MemberRole
+from retention.requests.deadlines import note_reminded
+from retention.requests.lookup import awaiting_reminder
 
 logger = logging.getLogger(__name__)
 
 TASK = "memory_admin.send_reminders"
 LEASE = timedelta(minutes=10)  # keeps two workers from sending the same mail, and spaces the tries after a failure
 
-RESUMERS.append(TASK)
 
-
-@shared_task(name=TASK)
+@resuming_task(TASK)
 def send_reminders() -> None:
     if not settings.EMAIL_URL:
         return

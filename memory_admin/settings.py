@@ -97,7 +97,7 @@ else:
         "tcp_user_timeout": 10_000,
         "keepalives_idle": 5,
         "keepalives_interval": 2,
-        "prepare_threshold": 2,  # for the statements of records.queries.sql; the ORM's are never prepared
+        "prepare_threshold": 2,  # for the statements of records.db.sql; the ORM's are never prepared
         **DATABASES["default"].get("OPTIONS", {}),
     }
 
@@ -136,17 +136,21 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULER = "memory_admin.scheduler:PatientScheduler"
 CELERY_RESULT_EXPIRES = None
 CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_up", "schedule": 60}}
-CELERY_IMPORTS = [
+# The modules that declare a task, or how a step of the ledger is replayed.
+CELERY_IMPORTS = REGISTERING_MODULES = [
     "memory_admin.reminders",
     "memory_admin.tasks",
-    "records.tasks.embeddings",
-    "records.tasks.extraction",
-    "records.tasks.quarantine",
-    "retention.tasks.imports",
-    "retention.tasks.announcements",
-    "retention.tasks.erasure",
-    "retention.tasks.forgetting",
-    "retention.tasks.sweep",
+    "records.credentials",
+    "records.extraction.job",
+    "records.importing.jobs",
+    "records.recall.vectors.job",
+    "records.review.quarantine",
+    "retention.connectors.announcements",
+    "retention.erasure.job",
+    "retention.erasure.replay",
+    "retention.expiry.sweep",
+    "retention.forget",
+    "retention.holds",
 ]
 
 EMAIL_URL = env.str("EMAIL_URL", "")

@@ -8,11 +8,11 @@ from django.db import connection, transaction
 
 from memory_admin.home import create_secret, missing_secrets
 from memory_admin.startup import check_database_answers, check_secrets
-from records.actions.change import change
 from records.actor import Actor
+from records.change import change
+from records.ledger import files as ledger_files
 from records.models import SecretCheck, Workspace
-from retention import ledger
-from retention.actions.schedule import ensure_schedule
+from retention.expiry.schedule import ensure_schedule
 
 MAX_SLUG_LENGTH = 50
 
@@ -28,7 +28,7 @@ def create_installation() -> None:
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     check_secrets()
     if is_new:  # for a database in use, an empty ledger would hide that the real one is lost
-        ledger.create()
+        ledger_files.create()
 
 
 def check_slug(slug: str) -> None:

@@ -9,9 +9,9 @@ from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from memory_admin.home import SECRET_NAMES
+from records.ledger.entry import LedgerError
 from records.models import SecretCheck
-from retention.actions.replay import replay_ledger
-from retention.ledger import LedgerError
+from retention.backups import replay_ledger
 
 MIN_SECRET_LENGTH = 50
 

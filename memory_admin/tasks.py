@@ -2,10 +2,13 @@
 
 import logging
 from typing import Any
+from uuid import UUID
 
 from celery import bootsteps, shared_task
 
+from records.importing.jobs import RUN_TASK, run_job
 from records.jobs import RESUMERS, enqueue
+from retention.expiry.forecast import count_due
 
 logger = logging.getLogger(__name__)
 
@@ -24,3 +27,9 @@ class PickUpOnConnecting(bootsteps.StartStopStep):
     def start(self, parent: Any) -> None:
         logger.info("The worker is taking jobs.")
         enqueue("memory_admin.pick_up")
+
+
+@shared_task(name=RUN_TASK)
+def run_import(job_id: str) -> None:
+    """Here, because a dry run asks what the next sweep would delete, and `records` knows nothing of sweeps."""
+    run_job(UUID(job_id), count_due)

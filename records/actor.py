@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from records import permissions
 from records.errors import Forbidden, Invalid
 from records.models import ActorKind, ApiKey, Customer, Token, Workspace
-from records.rules import permissions
-from records.rules.inputs import clean_name
-from records.rules.permissions import Permission
-from records.rules.vocabulary import GENERAL_PURPOSE, Authority
+from records.permissions import Permission
+from records.validation import clean_name
+from records.vocabulary import GENERAL_PURPOSE, Authority
 
 
 @dataclass(frozen=True, kw_only=True)

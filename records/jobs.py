@@ -1,16 +1,22 @@
 """Hints to the queue. The database is the truth: every job can find its own unfinished work."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 
-from celery import current_app
+from celery import current_app, shared_task
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
 logger = logging.getLogger(__name__)
 
-# The names of the tasks that pick up unfinished work. They run when a worker starts, and every minute.
 RESUMERS: list[str] = []
+
+
+def resuming_task(name: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Declares a task that finds its own unfinished work. It runs when a worker starts, and every minute."""
+    RESUMERS.append(name)
+    return shared_task(name=name)
 
 
 def enqueue(task: str, *ids: object, countdown: float | None = None) -> None:

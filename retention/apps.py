@@ -1,16 +1,22 @@
+from collections.abc import Callable
+
 from django.apps import AppConfig
 from django.core import checks
 from django.db.models.signals import post_migrate
+from django.utils.module_loading import import_string
 
-from retention.storage import switch_statistics_off
+from records.db.deleted_bytes import switch_statistics_off
+
+
+def _connector_check(name: str) -> Callable[..., list[checks.CheckMessage]]:
+    """Every command loads this module, so the connectors and their drivers are loaded only when a check runs."""
+    return lambda **options: import_string(f"retention.connectors.checks.{name}")(**options)
 
 
 class RetentionConfig(AppConfig):
     name = "retention"
 
     def ready(self) -> None:
-        from retention.checks import check_file, check_workspaces
-
-        checks.register(check_file, "connectors")
-        checks.register(check_workspaces, checks.Tags.database)
+        checks.register(_connector_check("check_file"), "connectors")
+        checks.register(_connector_check("check_workspaces"), checks.Tags.database)
         post_migrate.connect(switch_statistics_off, sender=self)

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from django.utils import timezone
 
-from records.actions.credentials import create_key
-from records.actions.write import write_record
 from records.actor import Actor
+from records.credentials import create_key
 from records.models import Customer, Record, Workspace
-from records.rules.draft import Draft
+from records.visibility import Scope, visible
+from records.writing.draft import Draft
+from records.writing.write import write_record
 
 
 def days(offset):
@@ -94,6 +95,4 @@ class Cast:
 
     def recallable(self, customer="C-1", *, purpose="general", case="", as_of=None):
         """The records that pass recall's filter."""
-        owner = Customer.objects.filter(workspace=self.workspace, external_id=customer, restricted_at=None).first()
-        in_scope = Record.objects.in_scope(self.workspace.id, owner and owner.id, purpose, case)
-        return set(in_scope.recallable(timezone.now(), as_of))
+        return set(visible(Scope(self.workspace.id, customer, purpose, case, timezone.now(), as_of)))

@@ -13,8 +13,8 @@ from hypothesis import settings as hypothesis_settings
 
 from memory_admin.celery import app as celery_app
 from records import jobs
+from records.ledger import files as ledger_files
 from records.models import Workspace
-from retention.ledger import files as ledger_files
 from tests.api.caller import Callers
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis

@@ -2,12 +2,12 @@
 
 import pytest
 
-from records.actions.customers import describe_customer
-from retention import storage
-from retention.actions.erasure.approval import approve_erasure
-from retention.actions.erasure.intake import open_erasure
-from retention.actions.erasure.job import run_erasures
-from retention.actions.erasure.preview import preview_erasure
+from records.customers.details import describe_customer
+from records.db import deleted_bytes
+from retention.erasure.approval import approve_erasure
+from retention.erasure.intake import open_erasure
+from retention.erasure.job import run_erasures
+from retention.erasure.preview import preview_erasure
 
 EMAIL, PHONE, NAME = "dilnoza.k@post.example", "+44 20 7946 0958", "Dilnoza Karimova"
 
@@ -15,7 +15,7 @@ EMAIL, PHONE, NAME = "dilnoza.k@post.example", "+44 20 7946 0958", "Dilnoza Kari
 @pytest.fixture
 def uncompacted(monkeypatch):
     """SQLite's files cannot be rewritten inside a test's transaction. The tests of raw bytes use an installation."""
-    monkeypatch.setattr(storage, "purge_deleted_bytes", lambda: True)
+    monkeypatch.setattr(deleted_bytes, "purge_deleted_bytes", lambda: True)
 
 
 def describe(cast, customer="C-1", **parts):

@@ -14,21 +14,20 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from records.actions.cases import close_case, reopen_case
-from records.actions.correct import Correction, correct
-from records.actions.quarantine import open_quarantine, release
-from records.actions.recall import read_profile, recall
-from records.actions.review import approve, reject
+from records.audit import verify_chain
+from records.customers.cases import close_case, reopen_case
 from records.errors import Conflict, Forbidden, Gone
 from records.models import AuditEvent, Record, Workspace
-from records.queries.audit import verify_chain
-from records.queries.quarantine import Criteria
-from records.queries.recall import Question
-from retention.actions.erasure.job import run_erasures
-from retention.actions.forget import finish_forgetting, forget
-from retention.actions.holds import place_hold, release_hold
-from retention.actions.policies import PolicyDraft, save_policy
-from retention.actions.sweep import sweep
+from records.recall.access_log import read_profile, recall
+from records.recall.answer import Question
+from records.review.decisions import approve, reject
+from records.review.quarantine import Criteria, open_quarantine, release
+from records.writing.correct import Correction, correct
+from retention.erasure.job import run_erasures
+from retention.expiry.policies import PolicyDraft, save_policy
+from retention.expiry.sweep import sweep
+from retention.forget import finish_forgetting, forget
+from retention.holds import place_hold, release_hold
 from retention.models.erasure import ErasureRequest
 from tests.cast import Cast, marker
 from tests.erasing import erase, uncompacted  # noqa: F401

@@ -9,12 +9,12 @@ from django.core.validators import validate_email
 
 from memory_admin.accounts.links import password_reset_key
 from memory_admin.accounts.models import Membership, User
-from records.actions.change import change
 from records.actor import Actor
+from records.change import change
 from records.errors import Conflict, Forbidden, Invalid, NotFound
 from records.models import ActorKind, Workspace
-from records.rules.inputs import check_choice, clean_name
-from records.rules.permissions import MemberRole, Permission
+from records.permissions import MemberRole, Permission
+from records.validation import check_choice, clean_name
 
 
 def add_member(workspace: Workspace, email: str, role: str, password: str | None = None, name: str = "") -> Membership:

@@ -8,14 +8,14 @@ from django.utils import timezone
 from memory_admin.accounts.models import Membership
 from records.actor import Actor
 from records.models import ApiKey, Workspace
-from records.rules.permissions import ROLE_PERMISSIONS, KeyRole, MemberRole, Permission
+from records.permissions import ROLE_PERMISSIONS, KeyRole, MemberRole, Permission
 
 REVIEWING_ROLES = [role for role in MemberRole.values if Permission.REVIEW in ROLE_PERMISSIONS[role]]
 
 
 def actor_for_secret(secret: str) -> Actor:
     """Raises `Unauthenticated` unless the secret is a live key or token."""
-    from records.actions.credentials import authenticate
+    from records.credentials import authenticate
 
     key, token = authenticate(secret)
     if token:

@@ -12,11 +12,11 @@ from django.utils import timezone
 
 from memory_admin.accounts.actions import clean_email
 from memory_admin.accounts.models import Invitation, Membership, User
-from records.actions.change import change
 from records.actor import Actor
+from records.change import change
 from records.errors import Conflict, Forbidden, NotFound
-from records.rules.inputs import check_choice, clean_name
-from records.rules.permissions import MemberRole, Permission
+from records.permissions import MemberRole, Permission
+from records.validation import check_choice, clean_name
 
 
 def invite(email: str, role: str, *, actor: Actor) -> tuple[Invitation, str]:

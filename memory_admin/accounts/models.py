@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from records.models import Workspace
 from records.models.columns import Identified
-from records.rules.permissions import MemberRole
+from records.permissions import MemberRole
 
 
 class User(AbstractBaseUser):

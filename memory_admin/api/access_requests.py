@@ -10,12 +10,12 @@ from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.erasures import HANDLE, ClockSerializer, RequestClock, RequestRejection, done, show_clock
 from records.actor import Actor
+from records.customers.details import find_customer
 from records.errors import NotFound
-from records.queries.access import find_customer
-from retention.actions import access_requests, portal_links
+from retention.access import portal_links, requests
 from retention.models.erasure import AccessRequest, AccessStatus, PortalLink
-from retention.queries.requests import access_requests_for, get_access_request
-from retention.rules.deadlines import NAMED_REGIMES
+from retention.requests.lookup import access_requests_for, get_access_request
+from retention.requests.regimes import NAMED_REGIMES
 
 
 class NewAccessRequest(RequestClock):
@@ -84,7 +84,7 @@ class AccessRequests(AccessView):
 
     @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestSerializer}, needs=HANDLE)
     def post(self, body: Fields) -> Done:
-        return done(201, access_requests.open_access_request(**body, actor=self.actor))
+        return done(201, requests.open_access_request(**body, actor=self.actor))
 
 
 class OneAccessRequest(ApiView):
@@ -96,31 +96,31 @@ class OneAccessRequest(ApiView):
 class VerifyAccess(AccessView):
     @changes("Note that the requester's identity is verified", replies={200: AccessRequestSerializer}, needs=HANDLE)
     def post(self, id: UUID) -> Done:
-        return done(200, access_requests.verify_access_request(id, actor=self.actor))
+        return done(200, requests.verify_access_request(id, actor=self.actor))
 
 
 class ExtendAccess(AccessView):
     @changes("Extend an access request's due date", replies={200: AccessRequestSerializer}, needs=HANDLE)
     def post(self, id: UUID) -> Done:
-        return done(200, access_requests.extend_access_request(id, actor=self.actor))
+        return done(200, requests.extend_access_request(id, actor=self.actor))
 
 
 class RejectAccess(AccessView):
     @changes("Reject an access request", body=RequestRejection, replies={200: AccessRequestSerializer}, needs=HANDLE)
     def post(self, id: UUID, body: Fields) -> Done:
-        return done(200, access_requests.reject_access_request(id, body["reason"], actor=self.actor))
+        return done(200, requests.reject_access_request(id, body["reason"], actor=self.actor))
 
 
 class CompleteAccess(AccessView):
     @changes("Note that the customer has their copy", replies={200: AccessRequestSerializer}, needs=HANDLE)
     def post(self, id: UUID) -> Done:
-        return done(200, access_requests.complete_access_request(id, actor=self.actor))
+        return done(200, requests.complete_access_request(id, actor=self.actor))
 
 
 class Report(ApiView):
     @route("Read all that is held about the customer", replies={200: {"type": "object"}}, needs=HANDLE)
     def get(self, id: UUID) -> Fields:
-        return access_requests.answer_access_request(id, actor=self.actor)
+        return requests.answer_access_request(id, actor=self.actor)
 
 
 class Links(ApiView):

@@ -3,10 +3,9 @@ from rest_framework import serializers as described
 
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Fields, route
+from records.audit import verify_audit, verify_chain
 from records.models import ActorKind, AuditEvent
-from records.queries.audit import verify_chain
-from records.rules.permissions import Permission
-from retention.queries.audit import verify_audit
+from records.permissions import Permission
 
 
 class AuditQuery(paging.PageQuery):

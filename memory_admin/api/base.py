@@ -25,7 +25,7 @@ from memory_admin.api.strict import Body, Query
 from memory_admin.api.wire import JsonRenderer, read_json
 from records.actor import Actor
 from records.errors import Invalid, Problem
-from records.rules.permissions import Permission
+from records.permissions import Permission
 
 __all__ = ["ApiView", "Done", "Fields", "changes", "route"]
 

@@ -12,11 +12,11 @@ from memory_admin.api import strict, written
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.drafts import NewRecord, draft_of
 from memory_admin.api.problems import ProblemSerializer, problem_document
-from records.actions.propose import authorise
-from records.actions.write import Written, write_records
 from records.errors import Problem, TooLarge
-from records.rules.draft import Draft
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.writing.draft import Draft
+from records.writing.propose import authorise
+from records.writing.write import Written, write_records
 
 
 @extend_schema_field(NewRecord(many=True))

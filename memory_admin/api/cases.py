@@ -3,9 +3,9 @@ from rest_framework import serializers as described
 
 from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes
-from records.actions.cases import close_case, reopen_case
-from records.queries.access import find_customer
-from records.rules.permissions import Permission
+from records.customers.cases import close_case, reopen_case
+from records.customers.details import find_customer
+from records.permissions import Permission
 
 
 class CaseName(strict.Body):

@@ -4,11 +4,11 @@ from rest_framework import serializers as described
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.representations import partly
-from records.actions.customers import MAX_DETAILS, describe_customer
+from records.customers.details import MAX_DETAILS, describe_customer
+from records.customers.search import search_customers
+from records.filters import MAX_QUERY_LENGTH
 from records.models import Customer
-from records.queries.customers import search_customers
-from records.queries.listing import MAX_QUERY_LENGTH
-from records.rules.permissions import Permission
+from records.permissions import Permission
 
 
 class CustomerDetails(strict.Body):

@@ -7,11 +7,11 @@ from django.urls import path
 from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.representations import RecordSerializer, whole_record
-from records.actions.review import approve, reject
-from records.actions.stale import confirm, let_go
+from records.lookup import get_record
 from records.models import Record
-from records.queries.access import get_record
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.review.decisions import approve, reject
+from records.review.stale import confirm, let_go
 
 
 class RecordApproval(strict.Body):

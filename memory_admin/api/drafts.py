@@ -4,9 +4,9 @@ from typing import Any
 
 from memory_admin.api import strict
 from records.actor import Actor
-from records.rules.draft import MAX_INPUTS, Draft
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.vocabulary import Authority, Category
+from records.validation import MAX_KEY_LENGTH
+from records.vocabulary import Authority, Category
+from records.writing.draft import MAX_INPUTS, Draft
 
 
 class NewSource(strict.Body):

@@ -15,20 +15,19 @@ from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.wire import JsonRenderer
 from records.actor import Actor
 from records.errors import Invalid
-from records.rules.permissions import Permission
-from retention.actions.erasure import intake, job
-from retention.actions.erasure.approval import approve_erasure
-from retention.actions.erasure.preview import count_outside, preview_erasure
-from retention.actions.erasure.receipt import get_receipt
-from retention.actions.erasure.reinstate import reinstate
+from records.permissions import Permission
+from retention.connectors.status import copies_of
+from retention.erasure import intake, job, signing
+from retention.erasure.approval import approve_erasure
+from retention.erasure.mentions import DOUBTS, PLACES, Mention
+from retention.erasure.people import find_person
+from retention.erasure.preview import count_outside, preview_erasure
+from retention.erasure.receipt import get_receipt
+from retention.erasure.reinstate import reinstate
 from retention.models.connector import CopyErasure
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
-from retention.queries.copies import copies_of
-from retention.queries.mentions import DOUBTS, PLACES, Mention
-from retention.queries.people import find_person
-from retention.queries.requests import erasures_for, get_erasure, naming
-from retention.rules import signing
-from retention.rules.deadlines import MAX_DAYS, Regime
+from retention.requests.lookup import erasures_for, get_erasure, naming
+from retention.requests.regimes import MAX_DAYS, Regime
 
 HANDLE = Permission.HANDLE_REQUESTS
 

@@ -5,12 +5,12 @@ from rest_framework import serializers as described
 
 from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from records.actions.extract import get_extraction, hand_in
+from records.extraction.job import get_extraction, hand_in
+from records.extraction.prompt import ERRORS, ROLES
 from records.models import Transcript
 from records.models.transcript import ExtractionStatus
-from records.rules.extraction import ERRORS, ROLES
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.validation import MAX_KEY_LENGTH
 
 
 class ConversationMessage(strict.Body):

@@ -4,13 +4,13 @@ from rest_framework import serializers as described
 
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Fields, route
-from records.actions.fields import MAX_CONFIRM_DAYS, declare_field, remove_field
 from records.actor import Actor
 from records.errors import Forbidden, NotFound
 from records.models import Field
-from records.rules.inputs import MAX_KEY_LENGTH, clean_name
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Consequence
+from records.permissions import Permission
+from records.validation import MAX_KEY_LENGTH, clean_name
+from records.vocabulary import Consequence
+from records.writing.fields import MAX_CONFIRM_DAYS, declare_field, remove_field
 
 
 class FieldDeclaration(strict.Body):

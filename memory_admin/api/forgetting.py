@@ -7,9 +7,9 @@ from rest_framework import serializers as described
 
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.wire import from_microseconds, to_microseconds
-from records.queries.access import get_record
-from records.rules.permissions import Permission
-from retention.actions.forget import Forgetting, forget, restore
+from records.lookup import get_record
+from records.permissions import Permission
+from retention.forget import Forgetting, forget, undo_forgetting
 
 
 class ForgottenSerializer(described.Serializer):
@@ -48,7 +48,7 @@ class Restore(ApiView):
     @changes("Restore a record that an agent forgot", replies={200: RestoredSerializer}, needs=Permission.FORGET)
     def post(self, id: UUID) -> Done:
         customer_id = get_record(self.actor, id).customer_id
-        return Done(200, {"restored": len(restore(id, actor=self.actor))}, [customer_id])
+        return Done(200, {"restored": len(undo_forgetting(id, actor=self.actor))}, [customer_id])
 
 
 urlpatterns = [path("records/<uuid:id>/forget", Forget.as_view()), path("records/<uuid:id>/restore", Restore.as_view())]

@@ -7,10 +7,9 @@ from rest_framework import serializers
 
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from records.rules.permissions import Permission
-from retention.actions.holds import place_hold, release_hold
+from records.permissions import Permission
+from retention.holds import get_hold, holds_of, place_hold, release_hold
 from retention.models import Hold
-from retention.queries.hold_list import get_hold, holds_of
 
 MANAGE = Permission.MANAGE_HOLDS
 

@@ -12,11 +12,11 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
-from records.actions.change import change, without_prose
 from records.actor import Actor
+from records.change import change, without_prose
 from records.errors import Conflict, Invalid, Problem
 from records.models import IdempotentReply
-from records.rules.inputs import clean_name
+from records.validation import clean_name
 
 HEADER = "Idempotency-Key"
 _FORMAT = 1

@@ -9,14 +9,13 @@ from rest_framework import serializers
 
 from memory_admin.api import paging, strict, sweeps
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Authority, Category
-from retention.actions import policies
-from retention.actions.policies import MAX_DAYS, PolicyDraft
+from records.permissions import Permission
+from records.validation import MAX_KEY_LENGTH
+from records.vocabulary import Authority, Category
+from retention.expiry import policies
+from retention.expiry.policies import MAX_DAYS, PolicyDraft, get_policy
+from retention.expiry.preview import Preview, Sample
 from retention.models.policy import ATTRIBUTES, LIMITS, Policy, PolicyAction
-from retention.queries.policies import get_policy
-from retention.queries.preview import Preview, Sample
 
 MANAGE = Permission.MANAGE_POLICIES
 
@@ -99,7 +98,7 @@ def show_preview(preview: Preview) -> Fields:
 def _show_sample(sample: Sample) -> Fields:
     record = sample.record
     customer = record.customer and record.customer.external_id
-    return {"id": record.id, "customer": customer, "text": record.text, "reason": sample.fate.reason}
+    return {"id": record.id, "customer": customer, "text": record.text, "reason": sample.deletion.reason}
 
 
 class Policies(ApiView):

@@ -8,12 +8,21 @@ from rest_framework import serializers
 
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from records.actions.quarantine import CHUNK, open_quarantine, reject, release
 from records.models import Quarantine
-from records.queries.accesses import Readership
-from records.queries.quarantine import Criteria, get_quarantine, preview, require_whole_workspace, who_recalled_from
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.recall.access_log import Readership
+from records.review.quarantine import (
+    CHUNK,
+    Criteria,
+    get_quarantine,
+    open_quarantine,
+    preview,
+    reject,
+    release,
+    require_whole_workspace,
+    who_recalled_from,
+)
+from records.validation import MAX_KEY_LENGTH
 
 
 class QuarantineCriteria(strict.Body):

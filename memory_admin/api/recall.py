@@ -7,13 +7,13 @@ from rest_framework import serializers as described
 from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.representations import RecalledRecordSerializer, recalled_record
-from records.actions.recall import read_profile, recall
-from records.queries.profile import DEFAULT_TOKENS, MAX_TOKENS
-from records.queries.recall import MAX_LIMIT, MAX_OFFSET, Question
-from records.queries.scope import RecalledRecord
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Category
+from records.permissions import Permission
+from records.recall.access_log import read_profile, recall
+from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question
+from records.recall.fetch import RecalledRecord
+from records.recall.profile import DEFAULT_TOKENS, MAX_TOKENS
+from records.validation import MAX_KEY_LENGTH
+from records.vocabulary import Category
 
 
 class ScopedRead(strict.Body):

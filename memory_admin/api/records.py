@@ -17,15 +17,16 @@ from memory_admin.api.representations import (
     whole_record,
 )
 from memory_admin.api.written import WrittenRecordSerializer
-from records.actions.correct import Correction, correct
-from records.actions.propose import authorise
-from records.actions.recall import log_get
-from records.actions.write import write_record
-from records.queries.access import get_record, may_see_content, records_in_reach
-from records.queries.listing import MAX_QUERY_LENGTH, RecordFilter
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Authority, Category, Status
+from records.filters import MAX_QUERY_LENGTH, RecordFilter
+from records.lookup import get_record, records_in_reach
+from records.permissions import Permission
+from records.recall.access_log import log_get
+from records.validation import MAX_KEY_LENGTH
+from records.visibility import is_recallable
+from records.vocabulary import Authority, Category, Status
+from records.writing.correct import Correction, correct
+from records.writing.propose import authorise
+from records.writing.write import write_record
 
 
 class RecordQuery(paging.PageQuery):
@@ -88,7 +89,7 @@ class OneRecord(ApiView):
         record = get_record(self.actor, id)
         if self.actor.can(Permission.INSPECT):
             return whole_record(record)
-        if not may_see_content(self.actor, record, timezone.now()):
+        if not is_recallable(record, timezone.now()):
             return standing(record)
         log_get(record, actor=self.actor)
         return recalled_record(record, record.customer.external_id if record.customer else None) | standing(record)

@@ -10,8 +10,8 @@ from django.utils import timezone
 from rest_framework import serializers as described
 
 from records.models import Record
-from records.rules.reasons import explain
-from records.rules.vocabulary import Authority, Category, Replacement, StaleReason, Status
+from records.vocabulary import Authority, Category, Replacement, StaleReason, Status
+from records.writing.reasons import explain
 
 Described = TypeVar("Described", bound=type[described.Serializer])
 

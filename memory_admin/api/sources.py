@@ -4,10 +4,10 @@ from rest_framework import serializers as described
 from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.forgetting import ForgettingView, ForgottenSerializer
-from records.actions.sources import publish_source
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
-from retention.actions.forget import withdraw_source
+from records.permissions import Permission
+from records.validation import MAX_KEY_LENGTH
+from records.writing.sources import publish_source
+from retention.forget import withdraw_source
 
 
 class SourceVersion(strict.Body):

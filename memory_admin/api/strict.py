@@ -11,8 +11,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
+from records import validation
 from records.errors import Invalid
-from records.rules import inputs
 
 _MAX_INTEGER = 2**31 - 1
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
@@ -42,19 +42,19 @@ class Text(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
             raise _refuse(self, "must be a string.")
-        inputs.check_characters(path_of(self), data)
+        validation.check_characters(path_of(self), data)
         return data
 
 
 class Name(Text):
     """An id, key or label: never empty, and returned trimmed and in NFC."""
 
-    def __init__(self, *, max_length: int = inputs.MAX_NAME_LENGTH, **options: Any) -> None:
+    def __init__(self, *, max_length: int = validation.MAX_NAME_LENGTH, **options: Any) -> None:
         super().__init__(max_length=max_length, **dict[str, Any](allow_blank=False, min_length=1) | options)
         self.limit = max_length
 
     def to_internal_value(self, data: Any) -> str:
-        return inputs.clean_name(path_of(self), super().to_internal_value(data), limit=self.limit)
+        return validation.clean_name(path_of(self), super().to_internal_value(data), limit=self.limit)
 
 
 class Integer(serializers.IntegerField):
@@ -87,7 +87,7 @@ class Boolean(serializers.BooleanField):
 
 class Choice(serializers.ChoiceField):
     def to_internal_value(self, data: Any) -> Any:
-        inputs.check_choice(path_of(self), data, [str(each) for each in self.choices])
+        validation.check_choice(path_of(self), data, [str(each) for each in self.choices])
         return data
 
 
@@ -108,7 +108,7 @@ class Time(serializers.Field):
         except (TypeError, ValueError):
             raise _refuse(self, "must be an ISO 8601 date or time, such as 2030-11-20T09:00:00Z.") from None
         time = time if time.tzinfo else time.replace(tzinfo=self.context["zone"])
-        inputs.check_time(path_of(self), time)
+        validation.check_time(path_of(self), time)
         return time
 
 
@@ -116,7 +116,7 @@ class Json(serializers.JSONField):
     """Any JSON value within the limits on size and depth."""
 
     def to_internal_value(self, data: Any) -> Any:
-        inputs.check_json(path_of(self), data)
+        validation.check_json(path_of(self), data)
         return data
 
 

@@ -10,14 +10,14 @@ from rest_framework import serializers
 from memory_admin.api import paging, strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.representations import RecordSerializer, ready_to_show, whole_record
-from records.queries.access import get_record
-from records.rules.permissions import Permission
-from retention.actions import dispose
-from retention.actions.sweep import request_sweep
+from records.lookup import get_record
+from records.permissions import Permission
+from retention.expiry import decisions
+from retention.expiry.decisions import awaiting_decision
+from retention.expiry.deletion_date import deletion_date_of
+from retention.expiry.sweep import request_sweep
+from retention.expiry.sweep_health import get_run, sweep_health
 from retention.models.sweep import SweepRun
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.fate import fate_of
-from retention.queries.sweeps import get_run, sweep_health
 
 MANAGE = Permission.MANAGE_POLICIES
 
@@ -64,13 +64,13 @@ class DisposalSerializer(serializers.Serializer):
 
 class DispositionDeletion(strict.Body):
     records = strict.List(child=strict.Id(), allow_empty=False)
-    reason = strict.Choice(dispose.DeleteReason.values)
+    reason = strict.Choice(decisions.DeleteReason.values)
 
 
 class DispositionExtension(strict.Body):
     records = strict.List(child=strict.Id(), allow_empty=False)
-    days = strict.Integer(min_value=1, max_value=dispose.MAX_EXTENSION_DAYS)
-    reason = strict.Choice(dispose.ExtendReason.values)
+    days = strict.Integer(min_value=1, max_value=decisions.MAX_EXTENSION_DAYS)
+    reason = strict.Choice(decisions.ExtendReason.values)
 
 
 def show_run(run: SweepRun) -> Fields:
@@ -110,14 +110,14 @@ class HealthOfSweeps(ApiView):
 class RecordRetention(ApiView):
     @route("When a record will go", replies={200: RecordRetentionSerializer}, needs=Permission.INSPECT)
     def get(self, id: UUID) -> Fields:
-        fate = fate_of(get_record(self.actor, id))
+        deletion = deletion_date_of(get_record(self.actor, id))
         return {
-            "goes_at": fate.goes_at,
-            "reason": fate.reason,
-            "policy": fate.policy and fate.policy.id,
-            "with_input": fate.with_input,
-            "held": fate.held,
-            "review_at": fate.review and fate.review.at,
+            "goes_at": deletion.goes_at,
+            "reason": deletion.reason,
+            "policy": deletion.policy and deletion.policy.id,
+            "with_input": deletion.with_input,
+            "held": deletion.held,
+            "review_at": deletion.review and deletion.review.at,
         }
 
 
@@ -138,7 +138,7 @@ class DeleteDispositions(ApiView):
     )
     def post(self, body: Fields) -> Done:
         """Whatever was derived from them is deleted too."""
-        return Done(200, asdict(dispose.delete_awaiting(body["records"], body["reason"], actor=self.actor)))
+        return Done(200, asdict(decisions.delete_awaiting(body["records"], body["reason"], actor=self.actor)))
 
 
 class ExtendDispositions(ApiView):
@@ -146,7 +146,7 @@ class ExtendDispositions(ApiView):
         "Keep waiting records", body=DispositionExtension, replies={200: DisposalSerializer}, needs=Permission.FORGET
     )
     def post(self, body: Fields) -> Done:
-        disposal = dispose.extend_awaiting(body["records"], body["days"], body["reason"], actor=self.actor)
+        disposal = decisions.extend_awaiting(body["records"], body["days"], body["reason"], actor=self.actor)
         return Done(200, asdict(disposal))
 
 

@@ -7,16 +7,10 @@ from rest_framework import serializers as described
 
 from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes
-from records.actions.credentials import (
-    DEFAULT_TOKEN_SECONDS,
-    MAX_TOKEN_SECONDS,
-    issue_token,
-    revoke_token,
-    token_secret,
-)
+from records.credentials import DEFAULT_TOKEN_SECONDS, MAX_TOKEN_SECONDS, issue_token, revoke_token, token_secret
 from records.errors import NotFound
 from records.models import Token
-from records.rules.permissions import Permission
+from records.permissions import Permission
 
 
 class NewToken(strict.Body):

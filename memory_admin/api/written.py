@@ -13,13 +13,13 @@ from memory_admin.api.representations import (
     reasons_of,
     whole_record,
 )
-from records.actions.write import Written
 from records.actor import Actor
-from records.queries.access import records_in_reach
-from records.rules.content import text_from_value
-from records.rules.draft import Draft
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Outcome
+from records.content import text_from_value
+from records.lookup import records_in_reach
+from records.permissions import Permission
+from records.vocabulary import Outcome
+from records.writing.draft import Draft
+from records.writing.write import Written
 
 Facts = dict[str, Any]
 

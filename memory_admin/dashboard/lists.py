@@ -11,7 +11,7 @@ from django_tables2.paginators import LazyPaginator
 
 from memory_admin.dashboard.export import csv_response
 from memory_admin.dashboard.views import Page
-from records.actions.change import change
+from records.change import change
 
 LAST_PAGE = 100_000
 

@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.counts import count_up_to
 from records.models import Workspace
-from records.queries.queue import candidates
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.review.queue import candidates
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ from memory_admin.dashboard.forms import add_problem
 from records.actor import Actor
 from records.errors import NotFound, Problem
 from records.models import Workspace
-from records.rules.inputs import check_characters
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.validation import check_characters
 
 
 def page(permission: Permission = Permission.INSPECT) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -6,15 +6,15 @@ from typing import Any
 from memory_admin.accounts.actions import add_member
 from memory_admin.accounts.actors import actor_for_member, actor_for_secret
 from memory_admin.setup import create_workspace
-from records.actions.credentials import create_key
-from records.actions.fields import declare_field
-from records.actions.workspace import Preferences, set_preferences
-from records.actions.write import write_record
 from records.actor import Actor
+from records.credentials import create_key
 from records.models import Record
-from records.rules.draft import Draft
-from records.rules.permissions import KeyRole, MemberRole
-from retention.actions.policies import PolicyDraft, save_policy
+from records.permissions import KeyRole, MemberRole
+from records.workspaces import Preferences, set_preferences
+from records.writing.draft import Draft
+from records.writing.fields import declare_field
+from records.writing.write import write_record
+from retention.expiry.policies import PolicyDraft, save_policy
 
 ADMIN_EMAIL = "admin@northwind.example"
 AGENT_KEY = "Support agent"

@@ -6,13 +6,13 @@ from random import Random
 from memory_admin.demo.clock import Story, in_days
 from memory_admin.demo.company import CHANNELS, DELIVERY_CHOICES, Company
 from memory_admin.demo.people import Person
-from records.actions.customers import describe_customer
-from records.actions.recall import recall
-from records.actions.review import approve, reject
-from records.actions.write import write_records
+from records.customers.details import describe_customer
 from records.errors import Refused
 from records.models import Record
-from records.queries.recall import Question
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.review.decisions import approve, reject
+from records.writing.write import write_records
 
 # The team has cleared the queue up to this many days ago.
 BACKLOG_DAYS = 5

@@ -5,16 +5,16 @@ from django_celery_beat.models import PeriodicTask
 
 from memory_admin.demo.clock import Story
 from memory_admin.demo.company import Company
-from records.actions.customers import describe_customer
-from retention.actions.access_requests import open_access_request
-from retention.actions.erasure.approval import approve_erasure
-from retention.actions.erasure.intake import open_erasure, reject_erasure
-from retention.actions.erasure.job import run_erasures
-from retention.actions.erasure.preview import preview_erasure
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold
-from retention.actions.schedule import SWEEP_TASK, set_schedule
-from retention.actions.sweep import sweep_on_schedule
+from records.customers.details import describe_customer
+from retention.access.requests import open_access_request
+from retention.erasure.approval import approve_erasure
+from retention.erasure.intake import open_erasure, reject_erasure
+from retention.erasure.job import run_erasures
+from retention.erasure.preview import preview_erasure
+from retention.expiry.schedule import SWEEP_TASK, set_schedule
+from retention.expiry.sweep import sweep_on_schedule
+from retention.forget import forget
+from retention.holds import place_hold
 from retention.models.erasure import ErasureRequest
 
 LEAVERS = {

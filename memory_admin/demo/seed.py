@@ -9,7 +9,7 @@ from memory_admin.demo.clock import play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
 from memory_admin.demo.people import ENGLISH, crowd
-from records.actions.credentials import authenticate
+from records.credentials import authenticate
 
 AGE = timedelta(days=120)
 

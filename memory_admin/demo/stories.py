@@ -4,17 +4,16 @@ from contextlib import suppress
 
 from memory_admin.demo.clock import Story, in_days
 from memory_admin.demo.company import Company
-from records.actions.cases import close_case
-from records.actions.correct import Correction, correct
-from records.actions.customers import describe_customer
-from records.actions.quarantine import open_quarantine
-from records.actions.recall import recall
-from records.actions.review import approve
-from records.actions.sources import publish_source
+from records.customers.cases import close_case
+from records.customers.details import describe_customer
 from records.errors import Refused
-from records.queries.quarantine import Criteria
-from records.queries.recall import Question
-from retention.actions.erasure.intake import open_erasure
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.review.decisions import approve
+from records.review.quarantine import Criteria, open_quarantine
+from records.writing.correct import Correction, correct
+from records.writing.sources import publish_source
+from retention.erasure.intake import open_erasure
 
 
 def delivery(company: Company) -> Story:

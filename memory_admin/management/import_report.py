@@ -9,11 +9,11 @@ from typing import Any
 from uuid import UUID
 
 from memory_admin.dashboard.imports.refused import refused_as_csv
-from records.actions.import_records import Chunk, StagedFile
-from records.importers.dates import ORDERS
-from records.importers.reading import Layout
-from records.importers.refusals import Refusal
-from records.rules.vocabulary import Outcome
+from records.importing.readers.dates import ORDERS
+from records.importing.readers.reading import Layout
+from records.importing.readers.refusals import Refusal
+from records.importing.rows import Chunk, StagedFile
+from records.vocabulary import Outcome
 
 REFUSALS_SHOWN = 20
 LABELS = {

@@ -2,9 +2,9 @@
 
 from records.actor import Actor
 from records.errors import Problem
-from records.rules.inputs import to_json
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Consequence
+from records.permissions import Permission
+from records.validation import to_json
+from records.vocabulary import Consequence
 
 MOST_FIELDS, LONGEST_SCHEMA = 40, 400
 

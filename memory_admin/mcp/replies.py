@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from records.actions.write import Written
-from records.queries.recall import Recalled
-from records.queries.scope import RecalledRecord
-from records.rules.content import text_from_value
-from records.rules.inputs import to_json
-from records.rules.reasons import explain
-from records.rules.vocabulary import Outcome, State
-from retention.actions.forget import Forgetting
+from records.content import text_from_value
+from records.recall.answer import Recalled
+from records.recall.fetch import RecalledRecord
+from records.validation import to_json
+from records.vocabulary import Outcome, State
+from records.writing.reasons import explain
+from records.writing.write import Written
+from retention.forget import Forgetting
 from retention.models.erasure import ErasureRequest
 
 MOST_CHARACTERS = 12_000

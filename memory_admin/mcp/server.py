@@ -12,9 +12,9 @@ from memory_admin.api.schema import json_schema_of
 from memory_admin.mcp import guidance
 from memory_admin.mcp.calls import in_thread
 from memory_admin.mcp.tools import SAVE, TOOLS, Tool
-from records.actions.recall import read_profile
 from records.actor import Actor
 from records.errors import Problem
+from records.recall.access_log import read_profile
 
 PROFILE = types.Resource(
     uri="memory://profile",

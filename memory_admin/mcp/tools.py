@@ -7,20 +7,20 @@ from uuid import UUID
 
 from memory_admin.api import strict
 from memory_admin.mcp import replies
-from records.actions.correct import Correction, correct
-from records.actions.recall import recall
-from records.actions.write import write_record
 from records.actor import Actor
 from records.errors import Forbidden
-from records.queries.access import records_in_reach
-from records.queries.recall import Question
-from records.rules.draft import MAX_INPUTS, Draft
-from records.rules.inputs import MAX_KEY_LENGTH
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Authority, Category
-from retention.actions.erasure.intake import open_erasure
-from retention.actions.forget import forget
-from retention.rules.deadlines import Regime
+from records.lookup import records_in_reach
+from records.permissions import Permission
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.validation import MAX_KEY_LENGTH
+from records.vocabulary import Authority, Category
+from records.writing.correct import Correction, correct
+from records.writing.draft import MAX_INPUTS, Draft
+from records.writing.write import write_record
+from retention.erasure.intake import open_erasure
+from retention.forget import forget
+from retention.requests.regimes import Regime
 
 SOURCE_SYSTEM = "mcp"
 Arguments = dict[str, Any]

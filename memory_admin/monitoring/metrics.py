@@ -22,11 +22,11 @@ from memory_admin.monitoring.services import check_services
 from memory_admin.monitoring.traffic import BUCKETS, redis_client, traffic
 from records.errors import NotFound, Unauthenticated
 from records.models import Workspace
-from records.queries import queue
+from records.review import queue
+from retention.connectors.status import failing_connectors
+from retention.expiry.sweep_health import sweep_health
 from retention.models.erasure import ErasureRequest
-from retention.queries.copies import failing_connectors
-from retention.queries.requests import count_open
-from retention.queries.sweeps import sweep_health
+from retention.requests.lookup import count_open
 
 OF_EACH_WORKSPACE = {
     "review_candidates": "Candidates that wait for a reviewer.",

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import connection
 
 from memory_admin.monitoring.traffic import redis_client
-from retention.ledger import files
+from records.ledger import files
 
 
 def check_services() -> dict[str, bool]:

@@ -16,18 +16,18 @@ from memory_admin.portal.wording import GROUPS, group_of
 STYLES = "css/report.css"
 
 
-def report_response(dossier: dict[str, Any], download: str = "") -> HttpResponse:
+def report_response(report: dict[str, Any], download: str = "") -> HttpResponse:
     """`download` is `json` or `html`. The HTML file carries its own styles, so that it opens anywhere."""
-    name = f"personal-data-{dossier['made_at'][:10]}"
+    name = f"personal-data-{report['made_at'][:10]}"
     if download == "json":
-        return json_file(dossier, f"{name}.json")
+        return json_file(report, f"{name}.json")
     groups = [
-        (group, [each for each in dossier["records"] if group_of(each["status"], each["quarantined"]) == group])
+        (group, [each for each in report["records"] if group_of(each["status"], each["quarantined"]) == group])
         for group in GROUPS
     ]
     styles = Path(str(finders.find(STYLES))).read_text() if download else ""
     with timezone.override(UTC):
-        html = render_to_string("portal/report.html", {"report": dossier, "groups": groups, "styles": styles})
+        html = render_to_string("portal/report.html", {"report": report, "groups": groups, "styles": styles})
     return HttpResponse(html, headers=_attachment(f"{name}.html") if download else {})
 
 

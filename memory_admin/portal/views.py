@@ -16,17 +16,17 @@ from django.views import View
 from memory_admin.dashboard.forms import add_problem
 from memory_admin.portal.report import report_response
 from memory_admin.portal.wording import GROUPS, IN_USE, in_group
-from records.actions.correct import Correction, correct
 from records.actor import Actor
 from records.errors import NotFound, Problem
-from records.queries.access import get_record
-from records.rules.vocabulary import Outcome
-from retention.actions.access_requests import disclose
-from retention.actions.erasure.intake import open_erasure
-from retention.actions.forget import forget
-from retention.actions.portal_links import open_link
-from retention.queries.reach import reach_of
-from retention.queries.requests import for_ids
+from records.lookup import get_record
+from records.vocabulary import Outcome
+from records.writing.correct import Correction, correct
+from retention.access.portal_links import open_link
+from retention.access.requests import disclose
+from retention.erasure.intake import open_erasure
+from retention.forget import forget
+from retention.reach import reach_of
+from retention.requests.lookup import for_ids
 
 PER_PAGE = 25
 # The actions word their refusals for developers and operators.

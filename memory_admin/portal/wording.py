@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from records.models.record import has_status
-from records.rules.vocabulary import Authority, Status
+from records.vocabulary import Authority, Status
 
 
 class Group(NamedTuple):

@@ -6,6 +6,7 @@ from records.models.customer import ClosedCase, Customer, ErasedCustomer
 from records.models.field import Field
 from records.models.index import IndexEntry
 from records.models.installation import SecretCheck
+from records.models.ledger import AppliedEntry
 from records.models.quarantine import Quarantine
 from records.models.record import Derivation, Record, RecordQuerySet
 from records.models.source import PublishedSource, Tombstone
@@ -18,6 +19,7 @@ __all__ = [
     "ActorKind",
     "Announcement",
     "ApiKey",
+    "AppliedEntry",
     "AuditEvent",
     "ClosedCase",
     "Customer",

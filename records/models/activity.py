@@ -7,7 +7,7 @@ from django.db import models
 from records.models.audit import ActorKind
 from records.models.columns import Identified
 from records.models.workspace import Workspace
-from records.rules.vocabulary import Authority, Category, Outcome
+from records.vocabulary import Authority, Category, Outcome
 
 
 class Access(Identified):

@@ -5,7 +5,7 @@ from django.db import models
 
 from records.models.columns import Identified, JSONText
 from records.models.workspace import Workspace
-from records.rules.inputs import to_json
+from records.validation import to_json
 
 # Nearly every event is a write, so a filter that cannot match one adds this, and skips them by an index.
 NOT_A_WRITE = ~models.Q(action="record.written")

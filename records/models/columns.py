@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db import models
 
-from records.rules.inputs import to_json
+from records.validation import to_json
 
 
 def new_id() -> UUID:

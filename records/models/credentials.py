@@ -4,8 +4,8 @@ from django.utils import timezone
 from records.models.columns import Identified, JSONText
 from records.models.customer import Customer
 from records.models.workspace import Workspace
-from records.rules.permissions import KeyRole
-from records.rules.vocabulary import GENERAL_PURPOSE
+from records.permissions import KeyRole
+from records.vocabulary import GENERAL_PURPOSE
 
 
 class ApiKey(Identified):

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
 from records.models.workspace import Workspace
-from records.rules.vocabulary import Consequence
+from records.vocabulary import Consequence
 
 
 class Field(Identified):

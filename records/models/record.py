@@ -1,6 +1,5 @@
 from datetime import datetime
 from typing import Self
-from uuid import UUID
 
 from django.db import models
 from django.db.models import F, Q
@@ -11,7 +10,7 @@ from records.models.columns import Identified, JSONText
 from records.models.customer import Customer
 from records.models.quarantine import Quarantine
 from records.models.workspace import Workspace
-from records.rules.vocabulary import (
+from records.vocabulary import (
     GENERAL_PURPOSE,
     Authority,
     Category,
@@ -51,23 +50,6 @@ def has_status(status: str, now: datetime) -> Q:
 class RecordQuerySet(models.QuerySet["Record"]):
     def with_status(self, status: str, now: datetime | None = None) -> Self:
         return self.filter(has_status(status, now or timezone.now()))
-
-    def in_scope(self, workspace_id: UUID, customer_id: UUID | None, purpose: str, case: str) -> Self:
-        """The customer's records and the shared ones; pass no customer for one who is unknown or restricted."""
-        owner = Q(customer=None) | Q(customer=customer_id) if customer_id else Q(customer=None)
-        return self.filter(owner, workspace=workspace_id, purpose__in={purpose, GENERAL_PURPOSE}, case__in={case, ""})
-
-    def recallable(self, now: datetime, as_of: datetime | None = None) -> Self:
-        """What an agent may get, scope aside. `Record.is_recallable` says the same of one record."""
-        at = as_of or now
-        return self.filter(
-            Q(valid_until=None) | Q(valid_until__gt=at),
-            not_stale(max(at, now)),
-            state=State.ACCEPTED,
-            hidden_at=None,
-            quarantine=None,
-            valid_from__lte=at,
-        )
 
 
 def _loose_link(to: str | type[models.Model], related_name: str) -> "models.ForeignKey":
@@ -189,11 +171,6 @@ class Record(Identified):
 
     def is_stale_at(self, at: datetime) -> bool:
         return self.stale_at is not None and self.stale_at <= at
-
-    def is_recallable(self, now: datetime, as_of: datetime | None = None) -> bool:
-        at = as_of or now
-        marked = self.hidden_at or self.quarantine_id or self.is_stale_at(max(at, now))
-        return self.state == State.ACCEPTED and not marked and self.is_valid_at(at)
 
     def status_at(self, now: datetime) -> Status:
         if self.hidden_at:

@@ -35,7 +35,7 @@ class ImportJob(Identified):
     file_name = models.CharField(max_length=255, blank=True)
     file_size = models.BigIntegerField(default=0)
     has_upload = models.BooleanField(default=False)
-    options = JSONText(default=dict)  # records.importers.options.Options
+    options = JSONText(default=dict)  # records.importing.readers.options.Options
     findings = JSONText(default=dict)  # how the file was read, and ids that differ only by case
     error = models.TextField(blank=True)  # why the whole file was refused, or the run stopped
     cleared_at = models.DateTimeField(null=True)  # when the upload, the findings and the refused rows went

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
-from records.rules.inputs import to_json
+from records.validation import to_json
 
 
 def new_fingerprint_key() -> str:

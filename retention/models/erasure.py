@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from records.models import ActorKind, Customer, Workspace
 from records.models.columns import Identified, JSONText
-from retention.rules.deadlines import Regime, due_date
+from retention.requests.regimes import Regime, due_date
 
 
 class PrivacyRequest(Identified):
@@ -97,7 +97,7 @@ class ErasureRequest(PrivacyRequest):
     last_check = JSONText(default=dict)
     error = models.CharField(max_length=100, blank=True)  # the last failure's class: its message may quote content
     receipt = JSONText(null=True)
-    answered_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # a twin that ran first
+    answered_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # another that ran first
 
     class Meta:
         indexes = [
@@ -116,8 +116,8 @@ class ErasureRequest(PrivacyRequest):
         names = [customer.display_name for each in subjects if (customer := each.customer_if_stored)]
         if known := names or self.identifiers.get("ids"):
             return ", ".join(dict.fromkeys(known))
-        fate = "Unknown" if self.status == ErasureStatus.REJECTED else "Erased"
-        return f"{fate} customer {subjects[0].fingerprint[:8]}"
+        kind = "Unknown" if self.status == ErasureStatus.REJECTED else "Erased"
+        return f"{kind} customer {subjects[0].fingerprint[:8]}"
 
 
 class RequestSubject(models.Model):

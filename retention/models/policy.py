@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from records.models import Record, Workspace
 from records.models.columns import Identified
-from records.rules.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category
 
 ATTRIBUTES = ("category", "purpose", "authority", "key", "verified")
 LIMITS = ("max_age_days", "idle_days", "keep_after_end_days")

@@ -101,6 +101,6 @@ LEFT_OUT = {
     "records.SecretCheck": "is about this installation's secrets",
     "retention.PortalLink": "is signed with this installation's secret",
     "retention.ConnectorHealth": "is about this installation's connectors",
-    "retention.AppliedEntry": "is about this installation's ledger",
+    "records.AppliedEntry": "is about this installation's ledger",
     "retention.Restore": "is about this installation's ledger",
 }

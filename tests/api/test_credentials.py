@@ -8,8 +8,8 @@ import pytest
 from django.core.cache import cache
 
 from memory_admin.api import urls
+from records.credentials import revoke_key
 from records.models import ApiKey, Token
-from retention.actions.revoke_key import revoke_key
 from tests.api.caller import Caller, ids, record
 from tests.api.routes import operations
 from tests.cast import days

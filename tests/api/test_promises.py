@@ -8,9 +8,9 @@ import pytest
 
 from memory_admin.mcp.calls import admit_token
 from memory_admin.mcp.tools import TOOLS
-from records.actions.recall import read_profile
 from records.errors import Problem
 from records.models import Record
+from records.recall.access_log import read_profile
 from tests.api.caller import Callers, record
 from tests.api.routes import operations
 from tests.cast import days, marker

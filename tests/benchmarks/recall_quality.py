@@ -26,7 +26,7 @@ def turns_in(evidence):
 
 def remember(cast, conversation):
     """Returns the turns that each record cites, by its id. What the write policy holds back is simply not found."""
-    from records.actions.write import Written, write_records
+    from records.writing.write import Written, write_records
     from tests.cast import draft
 
     facts, cited = facts_of(conversation), {}
@@ -39,8 +39,8 @@ def remember(cast, conversation):
 
 def evidence_recall(cast, conversations, cited, ranking):
     """The mean share, in percent, of a question's evidence that its top ten cite; and the number of questions."""
-    from records.actions.recall import recall
-    from records.queries.recall import Question
+    from records.recall.access_log import recall
+    from records.recall.answer import Question
 
     shares = []
     for conversation in conversations:
@@ -57,8 +57,8 @@ def evidence_recall(cast, conversations, cited, ranking):
 def embed_with(model):
     from django.conf import settings
 
-    from records.actions.embed import embed_batch
-    from records.search.embedders import current_embedder
+    from records.recall.vectors.embedders import current_embedder
+    from records.recall.vectors.job import embed_batch
 
     settings.EMBEDDINGS, settings.EMBEDDINGS_MODEL = "local", model
     current_embedder().embed(["hello"], timeout=600)  # waits for the download

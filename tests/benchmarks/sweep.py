@@ -40,7 +40,7 @@ def main():
 
 def measure(installation, options):
     from records.models import Record
-    from retention.actions.sweep import sweep
+    from retention.expiry.sweep import sweep
 
     kept = options.records // 5
     cast = prepare(options.records, kept)
@@ -71,7 +71,7 @@ def prepare(due, kept):
     from django.db import connection
 
     from records.models import IndexEntry, Workspace
-    from retention.actions.schedule import set_schedule
+    from retention.expiry.schedule import set_schedule
     from tests.cast import Cast
     from tests.retention.expiry.shortcuts import add_policy, fill
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from memory_admin.accounts.actions import add_member
 from memory_admin.dashboard.settings.snippets import snippets_for
-from records.actions.credentials import create_key
+from records.credentials import create_key
 from tests.browser.conftest import axe_violations, photograph
 
 pytestmark = pytest.mark.browser

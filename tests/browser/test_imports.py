@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD
-from tests.transfer.files import as_csv
+from tests.records.importing.files import as_csv
 
 pytestmark = pytest.mark.browser
 

@@ -7,7 +7,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from retention.rules import signing
+from retention.erasure import signing
 from tests.browser.conftest import axe_violations
 from tests.cast import exists, fresh
 from tests.erasing import EMAIL, NAME, describe

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from retention.actions.holds import place_hold
-from retention.actions.sweep import resume
+from retention.expiry.sweep import resume
+from retention.holds import place_hold
 from retention.models import Policy, SweepRun
 from tests.browser.conftest import axe_violations, photograph
 from tests.cast import days, exists, fresh

@@ -10,7 +10,7 @@ from celery import Celery
 from playwright.sync_api import expect
 from redis import Redis
 
-from retention.actions.sweep import BATCH_SIZE
+from retention.expiry.sweep import BATCH_SIZE
 from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD, wait_for
 
 pytestmark = [pytest.mark.browser, pytest.mark.process]

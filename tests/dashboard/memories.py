@@ -1,10 +1,10 @@
 """Records in the states that the pages about them have to show."""
 
-from records.actions.customers import describe_customer
-from records.actions.recall import recall
-from records.actions.sources import publish_source
-from records.actions.write import write_records
-from records.queries.recall import Question
+from records.customers.details import describe_customer
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.writing.sources import publish_source
+from records.writing.write import write_records
 from tests.cast import draft, fresh
 from tests.pages import ARABIC, FORMULA, MARKUP
 

@@ -5,10 +5,10 @@ import pytest
 from django.urls import reverse
 
 from memory_admin.dashboard.audit import views
-from records.actions.change import change
-from records.actions.write import write_records
+from records.change import change
 from records.models import AuditEvent
-from retention.actions.forget import forget
+from records.writing.write import write_records
+from retention.forget import forget
 from tests.cast import draft
 
 

@@ -3,15 +3,15 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memory_admin.dashboard.customers.timeline import lay_out
-from records.actions.cases import close_case
-from records.actions.correct import Correction, correct
-from records.actions.customers import describe_customer
-from records.actions.quarantine import open_quarantine
-from records.actions.review import reject
+from records.customers.cases import close_case
+from records.customers.details import describe_customer
 from records.models import Access, Customer, Record
-from records.queries.explain import REASONS, explain
-from records.queries.quarantine import Criteria
-from retention.actions.forget import forget
+from records.recall.explain import explain
+from records.review.decisions import reject
+from records.review.quarantine import Criteria, open_quarantine
+from records.visibility import CONDITIONS
+from records.writing.correct import Correction, correct
+from retention.forget import forget
 from tests.cast import days
 from tests.dashboard.memories import candidate, recalled, stale_record
 from tests.dashboard.reading import told, words
@@ -77,20 +77,20 @@ def test_any_dates_fit_on_the_timeline(begins, ends):
 def test_each_record_that_the_agent_does_not_get_has_its_reason(scene):
     given = scene.write(text="Has a dog", key="pet", valid_from=days(-1))
     expected = {
-        "hidden": scene.write(),
-        "quarantined": scene.write(source_system="feed"),
-        "candidate": candidate(scene),
+        "forgotten": scene.write(),
+        "in quarantine": scene.write(source_system="feed"),
+        "waits for review": candidate(scene),
         "rejected": reject(candidate(scene).id, actor=scene.operator),
         "corrected": scene.write(purpose="billing"),
-        "other_purpose": scene.write(None, authority="system", purpose="billing"),
-        "other_case": scene.write(case="T-2"),
+        "another purpose": scene.write(None, authority="system", purpose="billing"),
+        "another case": scene.write(case="T-2"),
         "replaced": scene.write(key="pet", valid_from=days(-9)),
-        "case_closed": scene.write(case="T-1"),
+        "case was closed": scene.write(case="T-1"),
         "ended": scene.write(valid_from=days(-2), valid_until=days(-1)),
-        "not_yet_valid": scene.write(valid_from=days(1)),
+        "not valid yet": scene.write(valid_from=days(1)),
         "stale": stale_record(scene),
     }
-    forget(expected["hidden"].id, actor=scene.agent)
+    forget(expected["forgotten"].id, actor=scene.agent)
     open_quarantine(Criteria(source_system="feed"), actor=scene.operator)
     correct(expected["corrected"].id, Correction(text="Right"), actor=scene.operator)
     close_case("C-1", "T-1", actor=scene.operator)
@@ -98,15 +98,15 @@ def test_each_record_that_the_agent_does_not_get_has_its_reason(scene):
 
     def reasons(**question):
         found = explain(scene.actor("viewer"), scene.customer(), case="T-1", **question)
-        return found.recalled.records, {each.record: each.code for each in found.left_out}
+        return found.recalled.records, {each.record: each for each in found.left_out}
 
     records, why = reasons()
     assert (records, len(why)) == ([given], len(expected) + 1)
-    assert {why[record]: record for record in expected.values()} == expected
-    assert reasons(query="zebra")[1][given] == "not_among_the_best"
+    assert [words for words, record in expected.items() if words not in why[record].reason] == []
+    assert reasons(query="zebra")[1][given].code == "not_among_the_best"
     Customer.objects.update(restricted_at=timezone.now())
-    assert reasons()[1][given] == "restricted"
-    assert {*expected, "not_among_the_best", "restricted"} == set(REASONS)
+    assert reasons()[1][given].code == "restricted"
+    assert {each.code for each in why.values()} | {"other_customer", "restricted"} == {c.name for c in CONDITIONS}
 
 
 def test_the_page_gives_what_recall_gives_and_does_not_count_as_use(scene, reviewer):

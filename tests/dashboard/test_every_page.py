@@ -13,7 +13,7 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 from memory_admin.accounts.middleware import PATHS_FOR_PROGRAMS
 from memory_admin.dashboard.lists import ListPage
 from records.models import AuditEvent
-from records.rules.permissions import ROLE_PERMISSIONS, MemberRole
+from records.permissions import ROLE_PERMISSIONS, MemberRole
 from tests.pages import AREAS, area
 
 every_area = pytest.mark.parametrize("name", AREAS)

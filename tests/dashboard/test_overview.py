@@ -3,10 +3,10 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
-from records.actions.customers import describe_customer
-from records.actions.fields import declare_field
+from records.customers.details import describe_customer
 from records.errors import Refused
-from retention.actions.erasure.intake import open_erasure
+from records.writing.fields import declare_field
+from retention.erasure.intake import open_erasure
 from retention.models import SweepRun
 from tests.cast import days
 from tests.retention.expiry.shortcuts import add_policy

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from memory_admin.dashboard.records.diff import word_diff
 from memory_admin.dashboard.records.fields import as_typed, read_value, show_value
-from records.actions.correct import Correction, correct
+from records.content import comparable_value
 from records.models import Customer, Record, Workspace
-from records.rules.content import comparable_value
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold
+from records.writing.correct import Correction, correct
+from retention.forget import forget
+from retention.holds import place_hold
 from retention.models import Policy
 from tests.cast import days, exists, fresh
 from tests.dashboard.memories import candidate, recalled

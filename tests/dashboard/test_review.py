@@ -5,12 +5,11 @@ import pytest
 from django.urls import reverse
 
 from memory_admin.dashboard.review import bulk, views
-from records.actions.fields import declare_field
-from records.actions.quarantine import open_quarantine
-from records.actions.review import approve_many
 from records.models import Record
-from records.queries.quarantine import Criteria
-from retention.actions.forget import forget
+from records.review.decisions import approve_many
+from records.review.quarantine import Criteria, open_quarantine
+from records.writing.fields import declare_field
+from retention.forget import forget
 from tests.cast import fresh
 from tests.dashboard.memories import candidate, recalled, stale_record, stale_summary, write_many
 from tests.dashboard.reading import hidden_field, told, words

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from records.actions.customers import describe_customer
+from records.customers.details import describe_customer
 from tests.erasing import EMAIL, describe, erase, uncompacted, verified  # noqa: F401
 
 SPELLINGS = ["Хуҷанд", "Худжанд", "Khujand"]
@@ -50,7 +50,7 @@ def test_odd_words_match_nothing(scene, words, status):
 
 @pytest.mark.parametrize("common_from", [2, 1000])
 def test_rare_and_common_words_give_the_same_records(scene, outsider, monkeypatch, common_from):
-    monkeypatch.setattr("records.queries.listing._COMMON_FROM", common_from)
+    monkeypatch.setattr("records.filters._COMMON_FROM", common_from)
     outsider.write(text="Ordered a kettle")
     written = [scene.write(text=f"Ordered kettle {number}") for number in range(3)]
     assert search(scene, "kettle").context["records"] == written[::-1]

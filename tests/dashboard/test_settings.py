@@ -7,12 +7,12 @@ from django_celery_beat.models import PeriodicTask
 
 from memory_admin.dashboard.settings.field_form import initial_for
 from memory_admin.dashboard.settings.starters import STARTERS
-from records.actions.credentials import authenticate
-from records.actions.fields import declare_field
-from records.actions.workspace import set_policy_cells
+from records.credentials import authenticate
 from records.errors import Refused, Unauthenticated
-from records.rules.policy import DEFAULT_GRID
-from retention.actions.schedule import set_schedule
+from records.workspaces import set_policy_cells
+from records.writing.fields import declare_field
+from records.writing.policy import DEFAULT_GRID
+from retention.expiry.schedule import set_schedule
 from tests.cast import days
 
 SHOWN_GRID = {

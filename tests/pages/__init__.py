@@ -12,7 +12,7 @@ from importlib import import_module
 
 from django.urls import reverse
 
-from records.rules.permissions import Permission
+from records.permissions import Permission
 
 MARKUP = '<x-probe onclick="probe()">"\'</x-probe>'
 FORMULA = "=1+2"

@@ -1,6 +1,6 @@
 from memory_admin.accounts.invitations import invite
 from records.models import Workspace
-from records.rules.permissions import MemberRole
+from records.permissions import MemberRole
 from tests.accounts.shortcuts import turn_on_totp
 from tests.pages import MARKUP, Visit
 

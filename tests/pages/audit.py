@@ -1,8 +1,8 @@
-from records.actions.change import change
-from records.actions.credentials import create_key
-from records.actions.customers import describe_customer
 from records.actor import Actor
-from retention.actions.forget import forget
+from records.change import change
+from records.credentials import create_key
+from records.customers.details import describe_customer
+from retention.forget import forget
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 
 

@@ -1,6 +1,6 @@
 from django.conf import settings
 
-from records.rules.permissions import Permission
+from records.permissions import Permission
 from tests.pages import ARABIC, MARKUP, Visit
 from tests.retention.connectors.entries import entry
 

@@ -1,9 +1,9 @@
 from urllib.parse import urlencode
 
-from records.actions.cases import close_case
-from records.actions.customers import describe_customer
-from records.rules.permissions import Permission
-from retention.actions.holds import place_hold
+from records.customers.cases import close_case
+from records.customers.details import describe_customer
+from records.permissions import Permission
+from retention.holds import place_hold
 from tests.cast import days, marker
 from tests.dashboard.memories import EVERY_TEXT, candidate, marked_customer, write_many
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit

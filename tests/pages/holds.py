@@ -1,5 +1,5 @@
-from records.rules.permissions import Permission
-from retention.actions.holds import place_hold, release_hold
+from records.permissions import Permission
+from retention.holds import place_hold, release_hold
 from retention.models import Hold
 from tests.cast import days
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit

@@ -1,10 +1,10 @@
 from uuid import uuid4
 
-from records.actions.import_jobs import start_import
+from records.importing.jobs import start_import
 from records.models.transfer import ImportJob
-from records.rules.permissions import Permission
+from records.permissions import Permission
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
-from tests.transfer.files import as_csv, as_json, checked, imported, uploaded
+from tests.records.importing.files import as_csv, as_json, checked, imported, uploaded
 
 TABLE = as_csv(
     [

@@ -1,6 +1,6 @@
-from records.actions.write import write_records
-from records.rules.permissions import Permission
-from retention.actions.erasure.intake import open_erasure
+from records.permissions import Permission
+from records.writing.write import write_records
+from retention.erasure.intake import open_erasure
 from tests.cast import draft
 from tests.pages import ARABIC, MARKUP, Visit
 

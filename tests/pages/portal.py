@@ -1,5 +1,5 @@
-from records.actions.write import write_records
-from retention.actions.portal_links import issue_link
+from records.writing.write import write_records
+from retention.access.portal_links import issue_link
 from tests.cast import draft
 from tests.erasing import describe
 from tests.pages import ARABIC, MARKUP, Visit

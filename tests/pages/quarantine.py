@@ -2,10 +2,9 @@ from urllib.parse import urlencode
 
 from django.utils import timezone
 
-from records.actions.quarantine import open_quarantine
 from records.models import Quarantine, Record
-from records.queries.quarantine import Criteria
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.review.quarantine import Criteria, open_quarantine
 from tests.dashboard.memories import marked_customer, recalled, write_many
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 

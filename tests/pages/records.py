@@ -1,7 +1,7 @@
-from records.actions.correct import Correction, correct
-from records.rules.permissions import Permission
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold
+from records.permissions import Permission
+from records.writing.correct import Correction, correct
+from retention.forget import forget
+from retention.holds import place_hold
 from tests.dashboard.memories import EVERY_TEXT, marked_customer, recalled, write_many
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 

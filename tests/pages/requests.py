@@ -3,13 +3,13 @@ from unittest import mock
 
 from django.utils import timezone
 
+from records.db import deleted_bytes
 from records.models import Customer
-from records.rules.permissions import Permission
-from retention import storage
-from retention.actions.access_requests import open_access_request
-from retention.actions.erasure.intake import open_erasure, reject_erasure
-from retention.actions.holds import place_hold
-from retention.actions.portal_links import issue_link
+from records.permissions import Permission
+from retention.access.portal_links import issue_link
+from retention.access.requests import open_access_request
+from retention.erasure.intake import open_erasure, reject_erasure
+from retention.holds import place_hold
 from retention.models.connector import CopyErasure
 from retention.models.erasure import AccessRequest, ErasureRequest, RequestSubject
 from tests.erasing import EMAIL, NAME, approve, describe, erase, verified
@@ -22,7 +22,7 @@ def visits(scene):
     officer = scene.actor("privacy_officer")
     for customer in ("C-1", "C-2", "C-3", "C-4", "C-5", MARKUP):
         scene.write(customer, text=f"{ARABIC} {MARKUP}")
-    with mock.patch.object(storage, "purge_deleted_bytes"):
+    with mock.patch.object(deleted_bytes, "purge_deleted_bytes"):
         completed = erase(scene, "C-2")
         place_hold(MARKUP, customer="C-3", actor=officer)
         held = erase(scene, "C-3")

@@ -1,9 +1,9 @@
 from django.utils import timezone
 
-from records.actions.customers import describe_customer
-from records.actions.write import write_records
-from records.rules.permissions import Permission
-from retention.actions.holds import place_hold
+from records.customers.details import describe_customer
+from records.permissions import Permission
+from records.writing.write import write_records
+from retention.holds import place_hold
 from retention.models import SweepRun
 from tests.cast import days, draft
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit

@@ -3,7 +3,7 @@ import json
 from django.utils import timezone
 
 from records.models import Record
-from records.rules.permissions import Permission
+from records.permissions import Permission
 from tests.dashboard.memories import EVERY_TEXT, candidate, marked_customer, stale_summary, write_many
 from tests.pages import ARABIC, MARKUP, Visit
 

@@ -3,11 +3,11 @@ from django.utils import timezone
 from memory_admin.accounts.actions import add_member
 from memory_admin.accounts.invitations import invite
 from memory_admin.accounts.models import Invitation, Membership, User
-from records.actions.credentials import create_key
-from records.actions.fields import declare_field
-from records.actions.workspace import set_policy_cells
+from records.credentials import create_key
 from records.models import ApiKey, Field
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.workspaces import set_policy_cells
+from records.writing.fields import declare_field
 from tests.cast import marker
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 

@@ -2,17 +2,17 @@ import pytest
 from django.core import serializers
 from django.core.management import CommandError, call_command
 
-from records.actions.cases import close_case
-from records.actions.change import change
-from records.actions.correct import Correction, correct
-from records.actions.customers import describe_customer
-from records.actions.fields import declare_field
-from records.actions.review import approve, reject
-from records.actions.sources import publish_source
+from records.audit import verify_chain
+from records.change import change
+from records.customers.cases import close_case
+from records.customers.details import describe_customer
 from records.models import AuditEvent
-from records.queries.audit import verify_chain
-from retention.actions.forget import forget, restore, withdraw_source
-from retention.actions.holds import place_hold, release_hold
+from records.review.decisions import approve, reject
+from records.writing.correct import Correction, correct
+from records.writing.fields import declare_field
+from records.writing.sources import publish_source
+from retention.forget import forget, undo_forgetting, withdraw_source
+from retention.holds import place_hold, release_hold
 from tests.cast import days, marker
 
 
@@ -29,7 +29,7 @@ def test_every_change_has_an_event_and_no_event_has_a_users_words(cast):
         lambda: reject(candidates[1].id, word, actor=operator),
         lambda: correct(candidates[0].id, Correction(text=f"{word}!", reason=word), actor=operator),
         lambda: forget(record.id, actor=cast.agent),
-        lambda: restore(record.id, actor=operator),
+        lambda: undo_forgetting(record.id, actor=operator),
         lambda: publish_source(word, word, word, actor=operator),
         lambda: close_case(word, word, actor=operator),
         lambda: release_hold(hold.id, actor=operator),

@@ -3,11 +3,11 @@
 import pytest
 import time_machine
 
-from records.actions.cases import close_case, reopen_case
-from records.actions.correct import Correction, correct
-from records.actions.sources import publish_source
-from records.actions.stale import confirm, let_go
+from records.customers.cases import close_case, reopen_case
 from records.errors import Conflict, Forbidden, Problem, Refused
+from records.review.stale import confirm, let_go
+from records.writing.correct import Correction, correct
+from records.writing.sources import publish_source
 from tests.cast import days, fresh
 
 AGREEMENT = {"category": "fact", "authority": "system", "source_system": "contracts", "source_ref": "AGR-55"}

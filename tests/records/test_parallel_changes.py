@@ -4,12 +4,12 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from records.actions.correct import Correction, correct
-from records.actions.review import approve, reject
+from records.audit import verify_chain
 from records.errors import Problem
 from records.models import Customer, Record
-from records.queries.audit import verify_chain
-from retention.actions.forget import forget
+from records.review.decisions import approve, reject
+from records.writing.correct import Correction, correct
+from retention.forget import forget
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -3,13 +3,13 @@ import time_machine
 from django.apps import apps
 from django.core import serializers
 
-from records.actions.correct import Correction, correct
-from records.actions.recall import recall
-from records.actions.review import approve
 from records.errors import Conflict, Forbidden, NotFound
-from records.queries.recall import Question
-from retention.actions.forget import finish_forgetting, forget, restore, withdraw_source
-from retention.actions.holds import place_hold, release_hold
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.review.decisions import approve
+from records.writing.correct import Correction, correct
+from retention.forget import finish_forgetting, forget, undo_forgetting, withdraw_source
+from retention.holds import place_hold, release_hold
 from tests.cast import days, exists, fresh, marker
 
 
@@ -55,8 +55,8 @@ def test_an_agent_only_hides_and_an_operator_can_restore(cast):
     assert forget(record.id, actor=cast.agent).hidden == {record.id, summary.id}
     assert (fresh(summary).status, cast.recallable()) == ("hidden", set())
     with pytest.raises(Forbidden):
-        restore(record.id, actor=cast.agent)
-    restore(record.id, actor=cast.operator)
+        undo_forgetting(record.id, actor=cast.agent)
+    undo_forgetting(record.id, actor=cast.operator)
     assert cast.recallable() == {record, summary}
     assert cast.submit(source_ref="chat-1", text="Has a dog").outcome == "duplicate"
 
@@ -68,7 +68,7 @@ def test_a_hidden_record_is_deleted_after_72_hours(cast):
         assert (finish_forgetting(cast.workspace), exists(record)) == (0, True)
     with time_machine.travel(days(3.01)):
         with pytest.raises(Conflict):
-            restore(record.id, actor=cast.operator)
+            undo_forgetting(record.id, actor=cast.operator)
         assert (finish_forgetting(cast.workspace), exists(record)) == (1, False)
 
 
@@ -76,9 +76,9 @@ def test_a_summary_of_two_hidden_records_returns_with_the_second(cast):
     first, second = cast.write(), cast.write()
     summary = summarise(cast, first, second)
     forget(first.id, actor=cast.agent), forget(second.id, actor=cast.agent)
-    restore(first.id, actor=cast.operator)
+    undo_forgetting(first.id, actor=cast.operator)
     assert cast.recallable() == {first}
-    restore(second.id, actor=cast.operator)
+    undo_forgetting(second.id, actor=cast.operator)
     assert cast.recallable() == {first, second, summary}
 
 

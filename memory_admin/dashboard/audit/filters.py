@@ -7,9 +7,9 @@ from django import forms
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from records.filters import TimeFilter
 from records.models import ActorKind, AuditEvent, Customer, Workspace
 from records.models.audit import NOT_A_WRITE
-from records.queries.listing import TimeFilter
 
 Events = QuerySet[AuditEvent]
 

@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from records.models import AuditEvent, Customer, Record, Workspace
-from records.rules.inputs import to_json
+from records.validation import to_json
 
 ID_LENGTH = 36
 MOST_LISTED = 4

@@ -9,9 +9,8 @@ from memory_admin.dashboard.audit.filters import EventFilter
 from memory_admin.dashboard.audit.table import EventTable, attach_subjects
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.views import Action
+from records.audit import verify_audit, verify_chain
 from records.models import AuditEvent
-from records.queries.audit import verify_chain
-from retention.queries.audit import verify_audit
 
 CHECKED_AT_EACH_LOOK = 200
 

@@ -5,10 +5,10 @@ from typing import Any
 from django.contrib import messages
 
 from memory_admin.dashboard.views import Action, Page
-from records.rules.permissions import Permission
-from retention.actions.connectors import try_connector
+from records.permissions import Permission
+from retention.connectors.calls import try_connector
 from retention.connectors.config import KINDS
-from retention.queries.copies import connector_statuses, waiting_requests
+from retention.connectors.status import connector_statuses, waiting_requests
 
 EXAMPLE = """[[connector]]
 name = "crm-notes"

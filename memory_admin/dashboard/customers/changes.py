@@ -10,11 +10,10 @@ from django.utils.functional import Promise
 
 from memory_admin.dashboard.records.fields import TextField
 from memory_admin.dashboard.views import Action, FormPage, MemberView
-from records.actions.cases import close_case, reopen_case
-from records.actions.customers import describe_customer
-from records.queries.customers import get_customer
-from records.rules.inputs import MAX_NAME_LENGTH
-from records.rules.permissions import Permission
+from records.customers.cases import close_case, reopen_case
+from records.customers.details import describe_customer, get_customer
+from records.permissions import Permission
+from records.validation import MAX_NAME_LENGTH
 
 LISTS = ("aliases", "emails", "phones")
 

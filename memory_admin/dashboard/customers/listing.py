@@ -11,9 +11,10 @@ from django.utils.html import format_html
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
+from records.customers.overview import record_counts
+from records.customers.search import matching
+from records.filters import MAX_QUERY_LENGTH, YesNoFilter
 from records.models import Customer
-from records.queries.customers import matching, record_counts
-from records.queries.listing import MAX_QUERY_LENGTH, YesNoFilter
 
 NUMBER = {"th": {"class": "text-end"}, "td": {"class": "text-end"}}
 

@@ -8,7 +8,7 @@ from dateutil.relativedelta import relativedelta
 from django.utils import dateformat, timezone
 
 from records.models import Record
-from records.rules.vocabulary import CATEGORY_GROUPS
+from records.vocabulary import CATEGORY_GROUPS
 
 # One record from long ago, or valid for decades, must not squeeze the others into a corner.
 FURTHEST_BACK, FURTHEST_AHEAD = timedelta(days=3 * 365), timedelta(days=365)

@@ -10,15 +10,16 @@ from memory_admin.dashboard.customers.changes import OneCustomer
 from memory_admin.dashboard.customers.timeline import lay_out
 from memory_admin.dashboard.records.fields import MinuteField
 from memory_admin.dashboard.views import Page
+from records.customers.cases import cases_of
+from records.customers.overview import purposes_for, record_counts, timeline_records
 from records.errors import Invalid
-from records.queries.customers import cases_of, purposes_for, record_counts, timeline_records
-from records.queries.explain import REASONS, Explanation, explain
-from records.queries.listing import MAX_QUERY_LENGTH
-from records.rules.inputs import MAX_NAME_LENGTH
-from records.rules.vocabulary import GENERAL_PURPOSE
+from records.filters import MAX_QUERY_LENGTH
+from records.recall.explain import Explanation, explain
+from records.validation import MAX_NAME_LENGTH
+from records.vocabulary import GENERAL_PURPOSE
+from retention.holds import Holds
 from retention.models.erasure import AccessRequest
-from retention.queries.holds import active_holds
-from retention.queries.requests import for_ids
+from retention.requests.lookup import for_ids
 
 TIMELINE_ROWS = 60
 
@@ -29,7 +30,7 @@ class CustomerTab(OneCustomer, Page):
         return super().get_context_data(
             customer=customer,
             counts=record_counts([customer])[customer.id],
-            holds=list(active_holds(self.workspace).filter(customer_id=customer.id, record_id=None)),
+            holds=list(Holds.active(self.workspace).keeping([customer.id])),
             erasures=list(for_ids(self.workspace, [customer.external_id])),
             **kwargs,
         )
@@ -86,8 +87,7 @@ class WhatTheAgentGets(CustomerTab):
 
 
 def _shown(found: Explanation) -> dict[str, Any]:
-    conflicts, order = found.recalled.conflicts, list(REASONS)
-    left_out = sorted(found.left_out, key=lambda each: order.index(each.code))
+    conflicts, left_out = found.recalled.conflicts, found.left_out
     return {
         "found": found,
         "given": [*found.recalled.records, *found.recalled.prevailing],

@@ -14,15 +14,14 @@ from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import ActorColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import FormPage
+from records.customers.search import search_customers
 from records.errors import NotFound
+from records.lookup import records_in_reach
 from records.models import Customer, Record
-from records.queries.access import records_in_reach
-from records.queries.customers import search_customers
-from records.rules.inputs import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
-from records.rules.permissions import Permission
-from retention.actions.holds import place_hold, release_hold
-from retention.queries.hold_list import blocked_by, get_hold, holds_of
-from retention.queries.people import near_matches
+from records.permissions import Permission
+from records.validation import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
+from retention.erasure.people import near_matches
+from retention.holds import blocked_by, get_hold, holds_of, place_hold, release_hold
 
 INDEX: Any = reverse_lazy("holds:index")
 

@@ -5,8 +5,8 @@ import re
 from django.urls import reverse
 
 from memory_admin.dashboard.views import MemberView
-from records.queries.import_files import get_import
-from records.rules.permissions import Permission
+from records.importing.uploads import get_import
+from records.permissions import Permission
 
 STEPS = ("Upload", "Match columns", "Dry run", "Import")
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from memory_admin.dashboard.views import MemberView, Page
 from memory_admin.exports import record_lines, workspace_lines
-from records.rules.permissions import Permission
+from records.permissions import Permission
 
 
 class ExportPage(Page):

@@ -5,11 +5,11 @@ from typing import Any
 
 from django import forms
 
-from records.importers.columns import FIELDS
-from records.importers.options import Options
-from records.importers.reading import Layout
-from records.importers.refusals import storable
-from records.rules.vocabulary import Authority, Category
+from records.importing.readers.columns import FIELDS
+from records.importing.readers.options import Options
+from records.importing.readers.reading import Layout
+from records.importing.readers.refusals import storable
+from records.vocabulary import Authority, Category
 
 ENCODINGS = {
     "utf-8": "UTF-8",

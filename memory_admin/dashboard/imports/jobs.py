@@ -17,12 +17,12 @@ from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, Page, go_to
-from records.actions.change import change
-from records.actions.import_jobs import cancel_import, start_import
-from records.importers.refusals import Refusal
+from records.change import change
+from records.importing.jobs import cancel_import, start_import
+from records.importing.readers.refusals import Refusal
 from records.models import Quarantine
 from records.models.transfer import ImportJob
-from records.rules.permissions import Permission
+from records.permissions import Permission
 
 State = ImportJob.State
 REFUSALS_SHOWN = 50

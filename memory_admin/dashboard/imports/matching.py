@@ -7,11 +7,11 @@ from django.shortcuts import redirect
 from memory_admin.dashboard.imports.base import ImportView, steps_at, without_flags
 from memory_admin.dashboard.imports.forms import ENCODINGS, MatchForm, ReadingForm
 from memory_admin.dashboard.views import FormPage, go_to
-from records.actions.import_jobs import check_import
 from records.errors import Invalid
-from records.importers.options import Options
-from records.importers.refusals import cells_of
-from records.queries.import_files import survey_upload
+from records.importing.jobs import check_import
+from records.importing.readers.options import Options
+from records.importing.readers.refusals import cells_of
+from records.importing.uploads import survey_upload
 
 
 class MatchColumns(ImportView, FormPage):

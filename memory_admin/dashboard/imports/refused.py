@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memory_admin.dashboard.export import BYTE_ORDER_MARK, as_cell
-from records.importers.columns import FIELDS, REFUSAL_COLUMNS
-from records.importers.refusals import Refusal
+from records.importing.readers.columns import FIELDS, REFUSAL_COLUMNS
+from records.importing.readers.refusals import Refusal
 
 
 def refused_as_csv(refusals: Iterable[Refusal]) -> Iterator[str]:

@@ -9,10 +9,10 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from memory_admin.dashboard.imports.base import steps_at
 from memory_admin.dashboard.views import FormPage
-from records.actions.import_jobs import upload_file
 from records.errors import TooLarge
-from records.importers.source import check_size
-from records.rules.permissions import Permission
+from records.importing.jobs import upload_file
+from records.importing.readers.source import check_size
+from records.permissions import Permission
 
 FORM_BYTES = 4096  # what a request holds beside the file
 

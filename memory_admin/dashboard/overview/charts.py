@@ -6,9 +6,9 @@ from django.utils.http import urlencode
 
 from memory_admin.dashboard.charts import BarChart, Series
 from records.models import Workspace
-from records.queries.tallies import last_days, writes_by_day
-from records.rules.vocabulary import Outcome
-from retention.queries.outlook import coming_deletions
+from records.vocabulary import Outcome
+from records.writing.tallies import last_days, writes_by_day
+from retention.expiry.forecast import coming_deletions
 
 DAYS_OF_WRITES = 30
 

@@ -6,8 +6,8 @@ from django.conf import settings
 from django.urls import reverse
 
 from records.models import Workspace
+from retention.connectors.status import declared_copies
 from retention.models import Policy
-from retention.queries.copies import declared_copies
 
 
 @dataclass(frozen=True)

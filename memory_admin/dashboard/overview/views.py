@@ -12,13 +12,13 @@ from memory_admin.dashboard.overview.charts import deletions_chart, writes_chart
 from memory_admin.dashboard.overview.checklist import steps_for
 from memory_admin.dashboard.views import Action, Page
 from records.models import Quarantine, Workspace
-from records.queries import queue
-from records.rules.permissions import Permission
-from records.search.progress import embedding_progress
-from retention.queries.copies import failing_connectors
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.requests import count_open, open_by_due_date
-from retention.queries.sweeps import SweepHealth, sweep_health
+from records.permissions import Permission
+from records.recall.vectors.progress import embedding_progress
+from records.review import queue
+from retention.connectors.status import failing_connectors
+from retention.expiry.decisions import awaiting_decision
+from retention.expiry.sweep_health import SweepHealth, sweep_health
+from retention.requests.lookup import count_open, open_by_due_date
 
 SHOWN = 5
 

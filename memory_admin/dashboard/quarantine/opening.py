@@ -11,13 +11,12 @@ from django.urls import reverse
 from memory_admin.dashboard.forms import add_problem
 from memory_admin.dashboard.records.fields import MinuteField, TextField
 from memory_admin.dashboard.views import FormPage
-from records.actions.quarantine import open_quarantine
 from records.errors import Invalid
+from records.filters import NEWEST_FIRST
 from records.models import Workspace
-from records.queries.listing import NEWEST_FIRST
-from records.queries.quarantine import Criteria, preview
-from records.rules.inputs import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
-from records.rules.permissions import KeyRole, Permission
+from records.permissions import KeyRole, Permission
+from records.review.quarantine import Criteria, open_quarantine, preview
+from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 
 SAMPLE = 8
 

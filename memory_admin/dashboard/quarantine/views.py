@@ -19,11 +19,10 @@ from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, 
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Action, MemberView
-from records.actions.quarantine import reject, release
 from records.errors import Invalid
 from records.models import Quarantine, Record
-from records.queries.quarantine import get_quarantine, who_recalled_from
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.review.quarantine import get_quarantine, reject, release, who_recalled_from
 
 NUMBER = {"th": {"class": "text-end"}, "td": {"class": "text-end"}}
 

@@ -12,19 +12,20 @@ from memory_admin.dashboard.records.contract import why_not_correctable
 from memory_admin.dashboard.records.fields import show_value
 from memory_admin.dashboard.records.forms import ContentForm, CorrectionForm, ForgetForm, NewRecordForm
 from memory_admin.dashboard.views import Action, FormPage, MemberView
-from records.actions.change import change
-from records.actions.correct import correct
-from records.actions.write import Written, write_record
+from records.change import change
+from records.customers.details import erased_mark, find_customer, get_customer
+from records.db.dialect import id_list
 from records.errors import Conflict, Invalid
+from records.lineage import descendants
+from records.lookup import get_record
 from records.models import Record
-from records.queries.access import erased_mark, find_customer, get_record
-from records.queries.accesses import who_recalled
-from records.queries.closure import descendants, id_list
-from records.queries.customers import get_customer
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Outcome, Status
-from retention.actions.forget import forget, restore
-from retention.queries.reach import Reach, reach_of
+from records.permissions import Permission
+from records.recall.access_log import who_recalled
+from records.vocabulary import Outcome, Status
+from records.writing.correct import correct
+from records.writing.write import Written, write_record
+from retention.forget import forget, undo_forgetting
+from retention.reach import Reach, reach_of
 
 SAMPLE = 10
 
@@ -135,7 +136,11 @@ class ForgetRecord(OneRecord, FormPage):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         reach = reach_of(self.workspace, [self.record.id])
-        parts = [("The record", reach.roots), ("Earlier versions", reach.versions), ("Made from them", reach.derived)]
+        parts = [
+            ("The record", frozenset([self.record.id])),
+            ("Earlier versions", reach.versions),
+            ("Made from them", reach.derived),
+        ]
         return super().get_context_data(
             record=self.record,
             reach=reach,
@@ -164,7 +169,7 @@ class RestoreRecord(OneRecord, Action):
     permission = Permission.FORGET
 
     def act(self) -> str:
-        restored = restore(self.record.id, actor=self.actor)
+        restored = undo_forgetting(self.record.id, actor=self.actor)
         messages.success(self.request, f"Restored {_records(len(restored))}.")
         return page_of(self.record)
 

@@ -3,7 +3,8 @@
 from django.utils import timezone
 
 from records.models import Record
-from records.rules.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, State, Status
+from records.visibility import unmet_conditions
+from records.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, State, Status
 
 CATEGORIES: dict[str, str] = {
     Category.FACT: "Something that is so.",
@@ -25,6 +26,15 @@ AUTHORITIES: dict[str, str] = {
 
 def standing(record: Record) -> str:
     """Whether agents get the record now, and if not, why."""
+    if unmet := unmet_conditions([record]).get(record.id):
+        return _with_advice(record) or f"Agents do not get it. {unmet.reason_for(record)}"
+    if record.typed or record.verified or record.authority in TRUSTED_AUTHORITIES:
+        return "Agents can recall it, and it may be in the profile."
+    return "Agents can recall it. It stays out of the profile, since it is free text that nobody has vouched for."
+
+
+def _with_advice(record: Record) -> str:
+    """For a record that agents do not get: what would change that, where there is more to say than the reason."""
     status = record.status
     if status == Status.HIDDEN:
         return f"Agents do not get it. {record.get_hidden_reason_display()}."
@@ -44,9 +54,7 @@ def standing(record: Record) -> str:
         return "Agents do not get it, since the customer has asked to be erased."
     if record.valid_from > timezone.now():
         return "Agents will get it once its validity begins."
-    if record.typed or record.verified or record.authority in TRUSTED_AUTHORITIES:
-        return "Agents can recall it, and it may be in the profile."
-    return "Agents can recall it. It stays out of the profile, since it is free text that nobody has vouched for."
+    return ""
 
 
 def why_not_correctable(record: Record) -> str:

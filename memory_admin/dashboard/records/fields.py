@@ -8,9 +8,9 @@ from django import forms
 from django.utils import timezone
 
 from memory_admin.dashboard.forms import DateTimeInput
-from records.actions.correct import Correction
+from records.content import comparable_value, text_from_value
 from records.models import Record
-from records.rules.content import comparable_value, text_from_value
+from records.writing.correct import Correction
 
 
 def as_typed(text: str) -> str:

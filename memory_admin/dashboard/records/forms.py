@@ -6,11 +6,11 @@ from typing import Any
 from django import forms
 
 from memory_admin.dashboard.records.fields import MinuteField, TextField, ValueField, edit_of, has_own_words, show_value
-from records.actions.correct import KEEP, Correction
 from records.models import Record
-from records.rules.draft import Draft
-from records.rules.inputs import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
-from records.rules.vocabulary import GENERAL_PURPOSE, Authority, Category
+from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
+from records.vocabulary import GENERAL_PURPOSE, Authority, Category
+from records.writing.correct import KEEP, Correction
+from records.writing.draft import Draft
 
 VALUE_HELP = "Plain words, a number, true or false, or JSON."
 

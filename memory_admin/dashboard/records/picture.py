@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from records.history import Level, Lineage
 from records.models import Record
-from records.queries.lineage import Level, Lineage
 
 WIDTH, HEIGHT = 210, 66
 COLUMN, ROW = WIDTH + 48, HEIGHT + 10

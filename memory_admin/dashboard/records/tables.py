@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 from memory_admin.dashboard.tables import AuthorityColumn, CustomerColumn, PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags.record_parts import marks
 from records.models import Record
-from records.rules.inputs import to_json
+from records.validation import to_json
 
 
 def _exported(**options: Any) -> tables.Column:

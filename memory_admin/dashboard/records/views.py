@@ -11,14 +11,15 @@ from memory_admin.dashboard.records import contract, picture
 from memory_admin.dashboard.records.changes import OneRecord
 from memory_admin.dashboard.records.tables import RecordTable
 from memory_admin.dashboard.views import Page
+from records.filters import NEWEST_FIRST, RecordFilter
+from records.history import lineage_of, versions_of
 from records.models import Customer, Record
-from records.queries import queue
-from records.queries.accesses import who_recalled
-from records.queries.lineage import lineage_of, versions_of
-from records.queries.listing import NEWEST_FIRST, RecordFilter
-from records.rules.vocabulary import Category, Status
-from retention.queries.fate import fate_of
-from retention.queries.holds import holds_on
+from records.recall.access_log import who_recalled
+from records.review import queue
+from records.visibility import is_recallable
+from records.vocabulary import Category, Status
+from retention.expiry.deletion_date import deletion_date_of
+from retention.holds import Holds
 
 
 class RecordList(ListPage):
@@ -61,13 +62,12 @@ class RecordPage(OneRecord, Page):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         record, status = self.record, self.record.status
-        versions, fate = versions_of(record), fate_of(record)
-        is_restricted = record.customer and record.customer.restricted_at
+        versions, deletion = versions_of(record), deletion_date_of(record)
         is_current = status in (Status.ACTIVE, Status.STALE) and not (record.replaced_by_id or record.quarantine_id)
         return super().get_context_data(
             record=record,
             standing=contract.standing(record),
-            is_recalled=record.is_recallable(timezone.now()) and not is_restricted,
+            is_recalled=is_recallable(record, timezone.now()),
             category_meaning=contract.CATEGORIES[record.category],
             authority_meaning=contract.AUTHORITIES[record.authority],
             is_correctable=not contract.why_not_correctable(record),
@@ -77,9 +77,9 @@ class RecordPage(OneRecord, Page):
             proposals=queue.candidates(self.workspace).filter(replaces=record)[:5],
             picture=picture.draw(record, lineage_of(record), versions),
             readership=who_recalled(self.workspace, Record.objects.filter(id=record.id)),
-            fate=fate,
-            is_overdue=fate.goes_at is not None and fate.goes_at <= timezone.now(),
-            holds=holds_on(record).order_by("placed_at"),
+            deletion=deletion,
+            is_overdue=deletion.goes_at is not None and deletion.goes_at <= timezone.now(),
+            holds=Holds.active(self.workspace).keeping([record.customer_id], [record.id]).order_by("placed_at"),
             **kwargs,
         )
 

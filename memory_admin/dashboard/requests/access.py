@@ -11,9 +11,9 @@ from memory_admin.dashboard.requests.forms import RejectionForm
 from memory_admin.dashboard.views import Action, FormPage, MemberView, Page, page
 from memory_admin.portal.report import report_response
 from records.actor import Actor
-from records.rules.permissions import Permission
-from retention.actions import access_requests
-from retention.queries.requests import get_access_request
+from records.permissions import Permission
+from retention.access import requests
+from retention.requests.lookup import get_access_request
 
 
 class OfAccessRequest(MemberView):
@@ -37,20 +37,20 @@ class Detail(OfAccessRequest, Page):
 
 class Verify(OfAccessRequest, Action):
     def act(self) -> str:
-        access_requests.verify_access_request(self.access.id, actor=self.actor)
+        requests.verify_access_request(self.access.id, actor=self.actor)
         return self.cancel_url
 
 
 class Extend(OfAccessRequest, Action):
     def act(self) -> str:
-        due_on = access_requests.extend_access_request(self.access.id, actor=self.actor).due_on
+        due_on = requests.extend_access_request(self.access.id, actor=self.actor).due_on
         messages.success(self.request, f"The request is now due on {due_on.day} {due_on:%B %Y}.")
         return self.cancel_url
 
 
 class Complete(OfAccessRequest, Action):
     def act(self) -> str:
-        access_requests.complete_access_request(self.access.id, actor=self.actor)
+        requests.complete_access_request(self.access.id, actor=self.actor)
         return self.cancel_url
 
 
@@ -59,10 +59,10 @@ class Reject(OfAccessRequest, FormPage):
     form_class, submit_label, is_destructive = RejectionForm, "Reject the request", True
 
     def act(self, form: RejectionForm) -> str:
-        access_requests.reject_access_request(self.access.id, form.cleaned_data["reason"], actor=self.actor)
+        requests.reject_access_request(self.access.id, form.cleaned_data["reason"], actor=self.actor)
         return self.cancel_url
 
 
 @page(Permission.HANDLE_REQUESTS)
 def report(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    return report_response(access_requests.answer_access_request(id, actor=actor), request.GET.get("download", ""))
+    return report_response(requests.answer_access_request(id, actor=actor), request.GET.get("download", ""))

@@ -14,17 +14,17 @@ from memory_admin.dashboard.requests.forms import RejectionForm
 from memory_admin.dashboard.requests.steps import approvals_of, job_steps, store_rows
 from memory_admin.dashboard.views import Action, FormPage, MemberView, Page
 from records.errors import Invalid
-from records.rules.permissions import Permission
-from retention.actions.erasure import intake, job
-from retention.actions.erasure.approval import approve_erasure
-from retention.actions.erasure.preview import count_outside, preview_erasure
-from retention.actions.erasure.reinstate import reinstate
-from retention.models import Hold
+from records.permissions import Permission
+from retention.connectors.status import copies_of, declared_copies
+from retention.erasure import intake, job
+from retention.erasure.approval import approve_erasure
+from retention.erasure.mentions import RECORDS
+from retention.erasure.preview import count_outside, preview_erasure
+from retention.erasure.reinstate import reinstate
+from retention.holds import Holds
 from retention.models.connector import CopyErasure
 from retention.models.erasure import UNAPPROVED, ErasureStatus, RequestSubject
-from retention.queries.copies import copies_of, declared_copies
-from retention.queries.mentions import RECORDS
-from retention.queries.requests import get_erasure, marks_of, next_to_approve
+from retention.requests.lookup import get_erasure, marks_of, next_to_approve
 
 POLL_SECONDS: dict[str, int] = {ErasureStatus.RUNNING: 1, ErasureStatus.WAITING: 2, ErasureStatus.HELD: 10}
 CERTAIN_SHOWN = 100  # they need no decision; every doubtful one is shown
@@ -66,7 +66,7 @@ class Detail(OfErasure, Page):
             subjects=subjects,
             other_ids=[each for each in self.erasure.identifiers.get("ids", []) if each not in stored],
             approvals=approvals_of(work),
-            holds=Hold.objects.filter(id__in=work.blocking_holds, released_at=None),
+            holds=Holds.active(self.workspace).rows.filter(id__in=work.blocking_holds),
             is_erased=any(mark.reinstated_at is None for mark in marks),
             reinstated_at=max((mark.reinstated_at for mark in marks if mark.reinstated_at), default=None),
             next_request=None if work.status in UNAPPROVED else next_to_approve(self.erasure),

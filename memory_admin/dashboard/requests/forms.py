@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 from django import forms
 
 from memory_admin.dashboard.forms import DateInput
-from records.rules.inputs import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
-from retention.actions.erasure.intake import MAX_AT_ONCE
-from retention.rules.deadlines import MAX_DAYS, Regime
+from records.validation import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
+from retention.erasure.intake import MAX_AT_ONCE
+from retention.requests.regimes import MAX_DAYS, Regime
 
 REGIMES = [
     (Regime.GDPR.value, "GDPR: one month"),

@@ -13,11 +13,11 @@ from django.utils import timezone
 
 from memory_admin.accounts.links import absolute
 from memory_admin.dashboard.views import Action, FormPage
-from records.queries.customers import get_customer
-from records.rules.permissions import Permission
-from retention.actions.portal_links import DEFAULT_HOURS, MAX_HOURS, issue_link, revoke_links
-from retention.queries.requests import usual_regime
-from retention.rules.deadlines import NAMED_REGIMES
+from records.customers.details import get_customer
+from records.permissions import Permission
+from retention.access.portal_links import DEFAULT_HOURS, MAX_HOURS, issue_link, revoke_links
+from retention.requests.lookup import usual_regime
+from retention.requests.regimes import NAMED_REGIMES
 
 
 class LinkForm(forms.Form):

@@ -14,11 +14,11 @@ from django.utils.html import format_html
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import privacy, ui
+from records.customers.search import search_customers
 from records.models import Workspace
-from records.queries.customers import search_customers
 from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, ErasureStatus, RequestSubject
-from retention.queries.requests import access_requests_for, erasures_for, naming, referenced
-from retention.rules.deadlines import Regime
+from retention.requests.lookup import access_requests_for, erasures_for, naming, referenced
+from retention.requests.regimes import Regime
 
 BY_DUE_DATE = (F("closed_at").desc(nulls_first=True), "due_on", "id")
 PAGES = {ErasureRequest.KIND: "requests:detail", AccessRequest.KIND: "requests:access"}

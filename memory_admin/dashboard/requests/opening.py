@@ -12,12 +12,13 @@ from memory_admin.dashboard.requests.forms import ClockForm, ErasureForm, ManyEr
 from memory_admin.dashboard.views import FormPage
 from records.errors import Invalid, Problem
 from records.models import Customer
-from records.rules.permissions import Permission
-from retention.actions.access_requests import open_access_request
-from retention.actions.erasure.intake import MAX_IDENTIFIERS, open_erasure, open_erasures
+from records.permissions import Permission
+from retention.access.requests import open_access_request
+from retention.erasure.intake import MAX_IDENTIFIERS, open_erasure, open_erasures
+from retention.erasure.people import Candidate, find_person, near_matches, with_counts
 from retention.models.erasure import RequestSubject
-from retention.queries.people import Candidate, find_person, kind_of, near_matches, with_counts
-from retention.queries.requests import search_requests, usual_regime
+from retention.requests.identifiers import kind_of
+from retention.requests.lookup import search_requests, usual_regime
 
 
 class Opening(FormPage):

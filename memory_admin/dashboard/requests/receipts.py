@@ -12,12 +12,12 @@ from memory_admin.dashboard.views import FormPage, Page, page
 from memory_admin.portal.report import json_file
 from records.actor import Actor
 from records.errors import Invalid
-from records.rules.permissions import Permission
-from retention.actions.erasure.receipt import get_receipt
-from retention.actions.erasure.shredders import LABELS
-from retention.queries.requests import get_erasure
-from retention.rules import signing
-from retention.rules.deadlines import Regime
+from records.permissions import Permission
+from retention.erasure import signing
+from retention.erasure.receipt import get_receipt
+from retention.erasure.shredders import LABELS
+from retention.requests.lookup import get_erasure
+from retention.requests.regimes import Regime
 
 
 class Receipt(OfErasure, Page):

@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import connection
-
-from retention.actions.erasure.shredders import SHREDDERS
+from records.db.deleted_bytes import is_purged_at_erasure
+from retention.erasure.shredders import SHREDDERS
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
 
 
@@ -40,7 +39,7 @@ def approvals_of(request: ErasureRequest) -> list[Approval]:
 
 
 def job_steps(request: ErasureRequest) -> list[JobStep]:
-    steps = [each for each in Step if each != Step.PURGE or connection.vendor == "sqlite"]
+    steps = [each for each in Step if each != Step.PURGE or is_purged_at_erasure()]
     if not request.approved_at:
         return [JobStep(each.value, each.label, "ahead") for each in steps]
     current = request.step if request.step in steps else Step.RECEIPT

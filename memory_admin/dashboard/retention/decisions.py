@@ -19,14 +19,13 @@ from memory_admin.dashboard.tables import CustomerColumn, StatusColumn, Table, T
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import FormPage, go_to
 from records.errors import Conflict, Invalid
+from records.filters import MAX_QUERY_LENGTH, NameFilter, containing
 from records.models import Record, Workspace
-from records.queries.listing import MAX_QUERY_LENGTH, NameFilter, containing
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Authority, Category
-from retention.actions.dispose import Disposal, delete_awaiting, extend_awaiting
+from records.permissions import Permission
+from records.vocabulary import Authority, Category
+from retention.expiry.decisions import Disposal, awaiting_decision, delete_awaiting, extend_awaiting
 from retention.models.policy import PolicyAction
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.reach import reach_of
+from retention.reach import reach_of
 
 SAMPLES = 5
 
@@ -143,7 +142,7 @@ class Delete(Decide):
     is_destructive = True
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        reach = reach_of(self.workspace, self.ids, with_versions=False)
+        reach = reach_of(self.workspace, self.ids, by_policy=True)
         return super().get_context_data(derived=len(reach.derived - reach.held), held=len(reach.held), **kwargs)
 
     def decide(self, values: dict[str, Any]) -> str:

@@ -3,11 +3,11 @@ from typing import Any
 
 from django import forms
 
-from records.rules.inputs import MAX_KEY_LENGTH, MAX_NAME_LENGTH
-from records.rules.vocabulary import Authority, Category
-from retention.actions.dispose import MAX_EXTENSION_DAYS, DeleteReason, ExtendReason
-from retention.actions.policies import MAX_DAYS
-from retention.actions.schedule import MAX_INTERVAL_MINUTES
+from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH
+from records.vocabulary import Authority, Category
+from retention.expiry.decisions import MAX_EXTENSION_DAYS, DeleteReason, ExtendReason
+from retention.expiry.policies import MAX_DAYS
+from retention.expiry.schedule import MAX_INTERVAL_MINUTES
 from retention.models.policy import LIMITS, PolicyAction
 from retention.models.sweep import SweepSchedule
 

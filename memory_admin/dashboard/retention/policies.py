@@ -14,11 +14,11 @@ from memory_admin.dashboard.retention.section import RetentionList
 from memory_admin.dashboard.retention.wording import conditions_of, limits_of
 from memory_admin.dashboard.tables import Table, TextColumn
 from memory_admin.dashboard.templatetags import ui
-from records.rules.permissions import Permission
-from records.rules.vocabulary import Authority, Category
+from records.permissions import Permission
+from records.vocabulary import Authority, Category
+from retention.expiry.forecast import coming_deletions
+from retention.expiry.starting_points import STARTING_POINTS
 from retention.models.policy import Policy, PolicyAction
-from retention.queries.outlook import coming_deletions
-from retention.queries.starting_points import STARTING_POINTS
 
 
 class PolicyFilter(filters.FilterSet):

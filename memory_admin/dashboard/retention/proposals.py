@@ -14,16 +14,15 @@ from memory_admin.dashboard.forms import add_problem
 from memory_admin.dashboard.retention.forms import DefaultsForm, PolicyForm
 from memory_admin.dashboard.retention.wording import conditions_of, limits_of
 from memory_admin.dashboard.views import Page, go_to
-from records.actions.change import change
+from records.change import change
 from records.errors import Conflict, Problem
 from records.models import Workspace
-from records.rules.permissions import Permission
-from retention.actions import policies
-from retention.actions.policies import Defaults, PolicyDraft
+from records.permissions import Permission
+from retention.expiry import policies
+from retention.expiry.policies import Defaults, PolicyDraft, get_policy
+from retention.expiry.preview import Preview
+from retention.expiry.starting_points import STARTING_POINTS
 from retention.models import Policy
-from retention.queries.policies import get_policy
-from retention.queries.preview import Preview
-from retention.queries.starting_points import STARTING_POINTS
 
 NOT_PREVIEWED = "Nothing was saved yet: the form or the other rules changed since the last preview. Check this one."
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from memory_admin.dashboard.counts import count_up_to
 from memory_admin.dashboard.lists import ListPage
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.rules import Rulebook
-from retention.queries.sweeps import sweep_health
+from retention.expiry.decisions import awaiting_decision
+from retention.expiry.rulebook import Rulebook
+from retention.expiry.sweep_health import sweep_health
 
 
 class RetentionList(ListPage):

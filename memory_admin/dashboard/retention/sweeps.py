@@ -15,12 +15,12 @@ from memory_admin.dashboard.retention.wording import cleared_in_words
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage
-from records.rules.permissions import Permission
-from retention.actions.schedule import set_schedule
-from retention.actions.sweep import request_sweep, unpause_sweeps
+from records.permissions import Permission
+from retention.backups import unconfirmed_restore
+from retention.expiry.schedule import set_schedule
+from retention.expiry.sweep import request_sweep, unpause_sweeps
+from retention.expiry.sweep_health import schedule_of
 from retention.models import SweepRun
-from retention.queries.ledger import unconfirmed_restore
-from retention.queries.sweeps import schedule_of
 
 Status = SweepRun.Status
 TONES: dict[str, str] = {

@@ -1,6 +1,6 @@
 """Policies and sweeps in an operator's words."""
 
-from records.rules.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category
 from retention.models import Policy
 
 LIMIT_WORDS = {

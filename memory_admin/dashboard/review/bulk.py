@@ -14,12 +14,12 @@ from django.utils import timezone
 
 from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, STALE, Queue
 from memory_admin.dashboard.views import Action, FormPage
-from records.actions import review, stale
-from records.actions.settle_stale import settle_many
 from records.actor import Actor
 from records.errors import Invalid
-from records.rules.inputs import MAX_NOTE_LENGTH
-from records.rules.permissions import Permission
+from records.permissions import Permission
+from records.review import decisions
+from records.review.stale import confirm, let_go, settle_many
+from records.validation import MAX_NOTE_LENGTH
 
 MOST_AT_ONCE = 5000  # a request should end before a proxy gives up on it
 SAMPLE = 8
@@ -94,11 +94,11 @@ def _decide(
     request: HttpRequest, actor: Actor, ids: Sequence[UUID], decision: str, reason: str, *, was_read: bool
 ) -> None:
     if decision == "approve":
-        result = review.approve_many(ids, actor=actor, verify=was_read)
+        result = decisions.approve_many(ids, actor=actor, verify=was_read)
     elif decision == "reject":
-        result = review.reject_many(ids, reason, actor=actor)
+        result = decisions.reject_many(ids, reason, actor=actor)
     else:
-        result = settle_many(ids, stale.confirm if decision == "confirm" else stale.let_go, actor=actor)
+        result = settle_many(ids, confirm if decision == "confirm" else let_go, actor=actor)
     if result.decided or not result.skipped:
         messages.success(request, f"{DONE[decision]} {len(result.decided):,} record{pluralize(len(result.decided))}.")
     causes = Counter(

@@ -11,16 +11,15 @@ from django.utils import dateformat, timezone
 from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.records.fields import TextField, ValueField, edit_of
 from memory_admin.dashboard.views import page
-from records.actions import review, stale
-from records.actions.correct import Correction
-from records.actions.settle_stale import correct_stale
 from records.actor import Actor
 from records.errors import Invalid, NotFound, Problem
+from records.lookup import get_record
 from records.models import Record
-from records.queries import queue
-from records.queries.access import get_record
-from records.rules.permissions import Permission
-from records.rules.vocabulary import EndedBy, State
+from records.permissions import Permission
+from records.review import decisions, queue
+from records.review.stale import confirm, correct_stale, let_go
+from records.vocabulary import EndedBy, State
+from records.writing.correct import Correction
 
 MAX_DECISIONS = 200
 
@@ -84,13 +83,13 @@ def _carry_out(record: Record, given: dict[str, Any], actor: Actor) -> None:
     edit = edit_of(record, given["text"], given["value"])
     match given["decision"]:
         case "approve":
-            review.approve(record.id, actor=actor, text=edit.text, value=edit.value, replaces=given["replaces"])
+            decisions.approve(record.id, actor=actor, text=edit.text, value=edit.value, replaces=given["replaces"])
         case "reject":
-            review.reject(record.id, given["reason"], actor=actor)
+            decisions.reject(record.id, given["reason"], actor=actor)
         case "confirm":
-            stale.confirm(record.id, actor=actor)
+            confirm(record.id, actor=actor)
         case "let_go":
-            stale.let_go(record.id, actor=actor)
+            let_go(record.id, actor=actor)
         case "correct":
             if edit == Correction():
                 raise Invalid("Nothing differs from the record. Change it, or confirm it as it is.")

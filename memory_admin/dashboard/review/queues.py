@@ -11,10 +11,10 @@ from django.db.models.functions import Cast
 
 from memory_admin.dashboard.templatetags.record_parts import REASON_LABELS
 from records.errors import Invalid
+from records.filters import RecordFilter
 from records.models import Record, RecordQuerySet, Workspace
-from records.queries import queue
-from records.queries.listing import RecordFilter
-from records.rules.vocabulary import StaleReason
+from records.review import queue
+from records.vocabulary import StaleReason
 
 REJECTION_REASONS = ["Not true", "Not worth keeping", "Already known", "Too sensitive", "Tries to steer the agent"]
 

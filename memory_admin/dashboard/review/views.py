@@ -18,11 +18,11 @@ from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, 
 from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Page
 from records.actor import Actor
+from records.filters import RecordFilter
 from records.models import Record
-from records.queries import queue
-from records.queries.listing import RecordFilter
-from records.queries.similar import similar_to
-from records.rules.vocabulary import Category, StaleReason, State, Status
+from records.review import queue
+from records.review.similar import similar_to
+from records.vocabulary import Category, StaleReason, State, Status
 
 PER_PAGE = 25
 UNDO_MILLISECONDS = 5000

@@ -5,12 +5,12 @@ from typing import Any
 from django.db.models import Q
 
 from memory_admin.dashboard.views import Page
+from records.customers.search import search_customers
 from records.errors import Invalid
+from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.models import Customer, Workspace
-from records.queries.customers import search_customers
-from records.queries.listing import MAX_QUERY_LENGTH, RecordFilter
 from retention.models.erasure import AccessRequest, ErasureRequest, RequestSubject
-from retention.queries.requests import naming, referenced
+from retention.requests.lookup import naming, referenced
 
 SHOWN = 10
 

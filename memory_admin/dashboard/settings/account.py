@@ -10,7 +10,7 @@ from django.contrib import messages
 from memory_admin.accounts.models import User
 from memory_admin.dashboard.settings.workspace import zone_choices
 from memory_admin.dashboard.views import FormPage
-from records.rules.inputs import clean_name
+from records.validation import clean_name
 
 
 class AccountForm(forms.Form):

@@ -5,10 +5,10 @@ from typing import Any
 
 from django import forms
 
-from records.actions.fields import MAX_CONFIRM_DAYS
 from records.models import Field
-from records.rules.inputs import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
-from records.rules.vocabulary import Consequence
+from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
+from records.vocabulary import Consequence
+from records.writing.fields import MAX_CONFIRM_DAYS
 
 KINDS = {
     "choice": "One of a list",

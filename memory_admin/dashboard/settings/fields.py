@@ -20,15 +20,15 @@ from memory_admin.dashboard.settings.starters import STARTERS
 from memory_admin.dashboard.tables import PlainValueColumn, Table
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage
-from records.actions.change import change
-from records.actions.fields import declare_field, remove_field
 from records.actor import Actor
+from records.change import change
 from records.errors import Conflict, Invalid, NotFound
 from records.models import Field, Workspace
-from records.rules.inputs import MAX_KEY_LENGTH, clean_name, to_json
-from records.rules.permissions import Permission
-from records.rules.schemas import leaves_no_room
-from records.rules.vocabulary import Consequence
+from records.permissions import Permission
+from records.validation import MAX_KEY_LENGTH, clean_name, to_json
+from records.vocabulary import Consequence
+from records.writing.field_schemas import leaves_no_room
+from records.writing.fields import declare_field, remove_field
 
 CONSEQUENCE_TONES = {"low": "green", "high": "orange", "owned": "purple"}
 

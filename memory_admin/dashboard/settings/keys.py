@@ -21,13 +21,12 @@ from memory_admin.dashboard.settings.snippets import snippets_for
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage, Page, page
-from records.actions.credentials import KEY_PREFIX, create_key
 from records.actor import Actor
+from records.credentials import KEY_PREFIX, create_key, revoke_key
 from records.errors import NotFound
 from records.models import ApiKey, Workspace
-from records.rules.inputs import MAX_NAME_LENGTH
-from records.rules.permissions import KeyRole, Permission
-from retention.actions.revoke_key import revoke_key
+from records.permissions import KeyRole, Permission
+from records.validation import MAX_NAME_LENGTH
 
 ROLES: dict[str, str] = {
     KeyRole.AGENT: "Recalls, and writes on the word of a customer, a tool or a model.",

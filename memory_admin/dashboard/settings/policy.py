@@ -9,11 +9,11 @@ from django.contrib import messages
 from django.template.defaultfilters import pluralize
 
 from memory_admin.dashboard.views import FormPage
-from records.actions.workspace import set_policy_cells
-from records.queries.tallies import last_days, writes_by_cell
-from records.rules.permissions import Permission
-from records.rules.policy import DEFAULT_GRID, Cell, Grid, grid
-from records.rules.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, Outcome
+from records.permissions import Permission
+from records.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, Outcome
+from records.workspaces import set_policy_cells
+from records.writing.policy import DEFAULT_GRID, Cell, Grid, grid
+from records.writing.tallies import last_days, writes_by_cell
 
 CATEGORY_HINTS = {
     Category.FACT: "Something that is so",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from records.models import ApiKey
-from records.rules.permissions import KeyRole
+from records.permissions import KeyRole
 
 CUSTOMER = "example-1"
 PLACEHOLDER = "PASTE_THE_KEY_HERE"

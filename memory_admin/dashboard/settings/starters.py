@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from records.rules.vocabulary import Consequence
+from records.vocabulary import Consequence
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage
-from records.rules.permissions import MemberRole, Permission
+from records.permissions import MemberRole, Permission
 
 ROLES = {
     MemberRole.VIEWER: "Reads records, requests and the audit log, and changes nothing.",

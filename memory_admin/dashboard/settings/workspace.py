@@ -9,10 +9,10 @@ from django.contrib import messages
 
 from memory_admin.dashboard.settings.field_form import lines_of
 from memory_admin.dashboard.views import FormPage
-from records.actions.workspace import MAX_BACKUP_DAYS, Preferences, set_preferences, time_zones
-from records.rules.inputs import MAX_NAME_LENGTH
-from records.rules.permissions import Permission
-from retention.actions.schedule import ensure_schedule
+from records.permissions import Permission
+from records.validation import MAX_NAME_LENGTH
+from records.workspaces import MAX_BACKUP_DAYS, Preferences, set_preferences, time_zones
+from retention.expiry.schedule import ensure_schedule
 
 
 def zone_choices() -> list[tuple[str, str]]:

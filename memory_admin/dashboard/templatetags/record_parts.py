@@ -8,8 +8,8 @@ from django.utils.text import Truncator
 from memory_admin.dashboard.records.diff import Diff, word_diff
 from memory_admin.dashboard.templatetags.ui import badge, status_badge
 from records.models import Record
-from records.rules.reasons import REASONS
-from records.rules.vocabulary import StaleReason
+from records.vocabulary import StaleReason
+from records.writing.reasons import REASONS
 
 register = template.Library()
 

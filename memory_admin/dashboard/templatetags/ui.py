@@ -21,7 +21,7 @@ from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.charts import BarChart
 from memory_admin.dashboard.counts import COUNT_LIMIT
 from records.models import ActorKind
-from records.rules.vocabulary import Authority, Status
+from records.vocabulary import Authority, Status
 
 register = template.Library()
 

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from memory_admin.management.base import ProductCommand, workspace_named
-from records.actions.credentials import create_key
 from records.actor import Actor
-from records.rules.permissions import KeyRole
+from records.credentials import create_key
+from records.permissions import KeyRole
 
 
 class Command(ProductCommand):

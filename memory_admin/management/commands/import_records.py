@@ -13,17 +13,17 @@ from memory_admin.management.base import ProductCommand, workspace_named
 from memory_admin.management.files import create_private, open_input
 from memory_admin.management.import_report import Report
 from memory_admin.startup import prepare_to_start
-from records.actions.import_jobs import import_now
-from records.actions.import_records import Chunk, rehearse_rows, stage_file
 from records.actor import Actor
 from records.errors import Invalid, Problem
-from records.importers.columns import FIELDS
-from records.importers.dates import ORDERS
-from records.importers.options import Options
-from records.importers.reading import Row
+from records.importing.jobs import import_now
+from records.importing.readers.columns import FIELDS
+from records.importing.readers.dates import ORDERS
+from records.importing.readers.options import Options
+from records.importing.readers.reading import Row
+from records.importing.rows import Chunk, rehearse_rows, stage_file
 from records.models.columns import new_id
-from records.rules.vocabulary import Authority, Category
-from retention.queries.imports import count_due
+from records.vocabulary import Authority, Category
+from retention.expiry.forecast import count_due
 
 
 class Command(ProductCommand):

@@ -14,8 +14,8 @@ from memory_admin.accounts.actions import add_member
 from memory_admin.accounts.models import User
 from memory_admin.management.base import ProductCommand
 from memory_admin.setup import check_slug, create_installation, create_workspace
-from records.rules.inputs import clean_name
-from records.rules.permissions import MemberRole
+from records.permissions import MemberRole
+from records.validation import clean_name
 
 PASSWORD_VARIABLE = "MEMORY_ADMIN_ADMIN_PASSWORD"
 

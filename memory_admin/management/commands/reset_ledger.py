@@ -5,8 +5,8 @@ from django.core.management import CommandError
 
 from memory_admin.management.base import ProductCommand
 from memory_admin.startup import check_installation
-from retention.actions.reset_ledger import reset_ledger
-from retention.ledger import files
+from records.ledger import files
+from records.ledger.reset import reset_ledger
 
 
 class Command(ProductCommand):

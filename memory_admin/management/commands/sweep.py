@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from memory_admin.management.base import ProductCommand, workspace_named
 from memory_admin.startup import prepare_to_start
 from records.models import Workspace
-from retention.actions.sweep import sweep
+from retention.expiry.sweep import sweep
 from retention.models import SweepRun
 
 

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from memory_admin.management.base import ProductCommand
+from records.audit import verify_audit
+from records.ledger import files
+from records.ledger.reading import unreadable
 from records.models import Workspace
-from retention.ledger import files
-from retention.ledger.reading import unreadable
-from retention.queries.audit import verify_audit
 
 
 class Command(ProductCommand):

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
 from records.errors import Problem
-from retention.rules import signing
+from retention.erasure import signing
 
 
 class Command(BaseCommand):

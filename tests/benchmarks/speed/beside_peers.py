@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from records.search.ranking import pack
+from records.recall.ranking import pack
 from tests.benchmarks.speed import corpus, stores
 from tests.benchmarks.speed.ours import Ours
 from tests.benchmarks.speed.peers import LangGraph, Mem0

@@ -33,15 +33,15 @@ def write_everything():
     from django.conf import settings
     from django.db import connection
 
-    from records.actions.customers import describe_customer
-    from records.actions.embed import embed_batch
-    from records.actions.write import write_records
+    from records.customers.details import describe_customer
+    from records.db.batches import chunks
     from records.models import Record, Workspace
-    from records.queries.closure import chunks
-    from records.rules.draft import Draft
-    from retention.actions.policies import PolicyDraft, save_policy
-    from retention.actions.schedule import set_schedule
-    from retention.actions.sweep import sweep
+    from records.recall.vectors.job import embed_batch
+    from records.writing.draft import Draft
+    from records.writing.write import write_records
+    from retention.expiry.policies import PolicyDraft, save_policy
+    from retention.expiry.schedule import set_schedule
+    from retention.expiry.sweep import sweep
     from tests.cast import Cast
 
     cast = Cast(Workspace.objects.get())

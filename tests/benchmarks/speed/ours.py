@@ -8,14 +8,14 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import connections
 
-from records.actions.embed import embed_batch
-from records.actions.recall import recall
-from records.actions.write import write_record
 from records.models import IndexEntry, Record, Workspace
-from records.queries.recall import Question
-from records.rules.draft import Draft
-from retention.actions.policies import PolicyDraft, save_policy
-from retention.actions.sweep import sweep
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.recall.vectors.job import embed_batch
+from records.writing.draft import Draft
+from records.writing.write import write_record
+from retention.expiry.policies import PolicyDraft, save_policy
+from retention.expiry.sweep import sweep
 from tests import erasing
 from tests.benchmarks.speed import corpus, stores
 from tests.scene import Scene

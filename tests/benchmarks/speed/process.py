@@ -14,7 +14,7 @@ def set_up(installation):
     django.setup()
     from django.conf import settings
 
-    from records.search.endpoint import EndpointEmbedder
+    from records.recall.vectors.endpoint import EndpointEmbedder
 
     # An endpoint's embedder that never calls out, so that a real server accepts the stored vectors as its model's.
     settings.EMBEDDINGS = EndpointEmbedder("", corpus.MODEL)

@@ -7,7 +7,7 @@ from functools import partial
 from django.urls import reverse
 
 from records.models import Record
-from retention.actions.sweep import sweep
+from retention.expiry.sweep import sweep
 from retention.models import Policy
 from tests import erasing
 from tests.benchmarks.speed import corpus

@@ -8,9 +8,9 @@ import psycopg
 import pytest
 
 from records.models import Workspace
-from retention.actions.copies import erase_copies
 from retention.connectors import Subject, connectors_of
-from retention.queries.copies import copies_of, receipt_lines
+from retention.connectors.copies import erase_copies
+from retention.connectors.status import copies_of, receipt_lines
 from tests.installation import scratch_database
 from tests.retention.connectors.entries import entry
 from tests.retention.connectors.servers import Receiver, serving

@@ -3,12 +3,12 @@
 import pytest
 import time_machine
 
-from records.actions.correct import Correction, correct
-from records.actions.fields import declare_field
-from records.actions.sources import publish_source
-from records.actions.stale import confirm
-from retention.actions.announce import deliver_announcements
-from retention.actions.forget import forget
+from records.review.stale import confirm
+from records.writing.correct import Correction, correct
+from records.writing.fields import declare_field
+from records.writing.sources import publish_source
+from retention.connectors.announcements import deliver_announcements
+from retention.forget import forget
 from tests.cast import days
 from tests.retention.connectors.servers import SECRET
 

@@ -12,11 +12,11 @@ from django.utils import timezone
 from records.actor import Actor
 from records.errors import Conflict, Forbidden, NotFound
 from records.models import AuditEvent, Workspace
-from retention.actions.connectors import try_connector
-from retention.actions.copies import Progress, confirm_copy, erase_copies, retry_copies
 from retention.connectors import Subject
+from retention.connectors.calls import try_connector
+from retention.connectors.copies import Progress, confirm_copy, erase_copies, retry_copies
 from retention.connectors.sql import SqlTable
-from retention.queries.copies import copies_of, count_copies, failing_connectors, receipt_lines
+from retention.connectors.status import copies_of, count_copies, failing_connectors, receipt_lines
 from tests.retention.connectors.servers import SECRET
 
 REQUEST = uuid.uuid4()

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from records.actor import Actor
-from retention.actions.connectors import try_connector
+from retention.connectors.calls import try_connector
 from tests.retention.connectors.conftest import AWKWARD_IDS, NEIGHBOURS
 from tests.retention.connectors.servers import QdrantRoutes, serving
 

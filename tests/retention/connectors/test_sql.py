@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from records.actor import Actor
-from retention.actions.connectors import try_connector
+from retention.connectors.calls import try_connector
 from tests.retention.connectors.conftest import AWKWARD_IDS, NEIGHBOURS
 
 

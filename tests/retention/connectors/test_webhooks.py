@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.models import Announcement, Customer
-from retention.actions.announce import deliver_announcements
-from retention.actions.connectors import try_connector
-from retention.actions.copies import erase_copies
 from retention.connectors import Subject
-from retention.queries.copies import copies_of, declared_copies
+from retention.connectors.announcements import deliver_due
+from retention.connectors.calls import try_connector
+from retention.connectors.copies import erase_copies
+from retention.connectors.status import copies_of, declared_copies
 from tests.retention.connectors.servers import SECRET
 
 AVA = Subject(("C-1", 'عميل "2"'), emails=("ava@example.com",))
@@ -75,7 +75,7 @@ def test_after_410_nothing_is_sent_until_a_test_passes(shop, declare, receiver, 
     receiver.status = 410
     assert [erase("C-1").fault, erase("C-2").fault] == ["gone", "gone"]
     announce(shop)
-    deliver_announcements()
+    deliver_due()
     assert len(receiver.messages) == 1
     receiver.status = 204
     try_connector("webhook", actor=Actor.system(shop))
@@ -88,7 +88,7 @@ def test_announcements_reach_their_subscribers_and_the_rest_are_dropped(shop, de
     corrected = announce(shop, customer=Customer.objects.create(workspace=shop, external_id="C-1").id)
     announce(shop, "record.stale")
 
-    assert deliver_announcements() is False
+    assert deliver_due() is False
 
     (message,) = receiver.messages
     assert (message["id"], message["type"]) == (str(corrected.id), "record.corrected")
@@ -101,15 +101,15 @@ def test_one_subscriber_being_down_repeats_nothing_to_another(shop, declare, rec
     declare("webhook", name="down", url=f"http://127.0.0.1:{closed_port}", secret=SECRET)
     declare("webhook", name="up", url=receiver.url, secret=SECRET)
     ids = [str(announce(shop).id) for _ in range(3)]
-    deliver_announcements()
+    deliver_due()
     with later(minutes=1):
-        deliver_announcements()
+        deliver_due()
     assert [message["id"] for message in receiver.messages] == ids
     assert list(Announcement.objects.values_list("attempts", flat=True)) == [2, 2, 2]
 
     Announcement.objects.update(attempts=70)
     with later(days=4):
-        deliver_announcements()
+        deliver_due()
     assert not Announcement.objects.exists()
 
 
@@ -118,5 +118,5 @@ def test_announcements_wait_for_a_broken_file_and_not_for_an_absent_one(shop, de
     if entry:
         declare(**entry)
     announce(shop)
-    deliver_announcements()
+    deliver_due()
     assert Announcement.objects.exists() is kept

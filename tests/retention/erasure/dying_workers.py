@@ -9,19 +9,20 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 
-from retention import ledger, storage
-from retention.actions.erasure import job, shredders
+from records.db import deleted_bytes
+from records.ledger import files
 from retention.connectors.sql import SqlTable
+from retention.erasure import job, shredders
 
 # Each worker dies when this call returns: its work is done, and neither noted nor committed.
 POINTS = {
     "mentions": (job.IN_DATABASE, "mentions"),
-    "ledger entry": (vars(ledger), "append"),
+    "ledger entry": (vars(files), "write"),
     "half the stores": (shredders.Tokens, "delete"),
     "stores": (job.IN_DATABASE, "stores"),
     "outside copy": (SqlTable, "delete"),
     "check": (job.IN_DATABASE, "check"),
-    "purge": (vars(storage), "purge_deleted_bytes"),
+    "purge": (vars(deleted_bytes), "purge_deleted_bytes"),
     "receipt": (vars(job), "issue_receipt"),
 }
 
@@ -49,7 +50,7 @@ def _work_until(holder, attribute, name):
     @wraps(work)
     def work_and_die(*arguments, **options):
         work(*arguments, **options)
-        if name != "ledger entry" or arguments[1] == "erasure":
+        if name != "ledger entry" or arguments[1].kind == "erasure":
             os.kill(os.getpid(), signal.SIGKILL)
 
     holder.__setitem__(attribute, work_and_die) if is_dict else setattr(holder, attribute, work_and_die)

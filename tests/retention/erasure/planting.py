@@ -4,23 +4,22 @@ import json
 
 from django.core.files.base import ContentFile
 
-from records.actions.cases import close_case
-from records.actions.correct import Correction, correct
-from records.actions.credentials import issue_token
-from records.actions.fields import declare_field
-from records.actions.import_jobs import upload_file
-from records.actions.quarantine import open_quarantine
-from records.actions.recall import recall
-from records.actions.review import reject
+from records.credentials import issue_token
+from records.customers.cases import close_case
+from records.importing.jobs import upload_file
 from records.models import ImportJob, Transcript, Workspace
-from records.queries.quarantine import Criteria
-from records.queries.recall import Question
-from retention.actions.access_requests import open_access_request, reject_access_request
-from retention.actions.erasure.intake import open_erasure, reject_erasure
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold, release_hold
-from retention.actions.policies import PolicyDraft, save_policy
-from retention.actions.portal_links import issue_link
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.review.decisions import reject
+from records.review.quarantine import Criteria, open_quarantine
+from records.writing.correct import Correction, correct
+from records.writing.fields import declare_field
+from retention.access.portal_links import issue_link
+from retention.access.requests import open_access_request, reject_access_request
+from retention.erasure.intake import open_erasure, reject_erasure
+from retention.expiry.policies import PolicyDraft, save_policy
+from retention.forget import forget
+from retention.holds import place_hold, release_hold
 from tests.cast import Cast, days
 from tests.erasing import describe
 

@@ -1,12 +1,12 @@
 import pytest
 
 from records.errors import Conflict, Forbidden, Invalid
-from retention.actions.erasure.approval import approve_erasure
-from retention.actions.erasure.intake import open_erasure, reject_erasure
-from retention.actions.erasure.preview import preview_erasure
-from retention.actions.erasure.receipt import get_receipt
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold
+from retention.erasure.approval import approve_erasure
+from retention.erasure.intake import open_erasure, reject_erasure
+from retention.erasure.preview import preview_erasure
+from retention.erasure.receipt import get_receipt
+from retention.forget import forget
+from retention.holds import place_hold
 from tests.cast import exists, fresh
 from tests.erasing import EMAIL, NAME, approve, describe, run, verified
 

@@ -6,10 +6,10 @@ import psycopg
 import pytest
 import redis
 
-from records.search.spelling import spelling_key
-from retention.actions.erasure.shredders import SHREDDERS
-from retention.queries.mentions import PLACES
-from retention.storage import private_columns
+from records.db.deleted_bytes import private_columns
+from records.spelling import spelling_key
+from retention.erasure.mentions import PLACES
+from retention.erasure.shredders import SHREDDERS
 from tests.api.caller import Caller, record
 from tests.cast import marker
 from tests.installation import wait_for

@@ -3,20 +3,14 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
-from records.actions.credentials import authenticate, issue_token
 from records.actor import Actor
+from records.credentials import authenticate, issue_token
 from records.errors import Conflict, Forbidden, Gone, Invalid, Refused, TooLarge, Unauthenticated
 from records.models import Customer
-from retention.actions.erasure.intake import (
-    extend_erasure,
-    open_erasure,
-    open_erasures,
-    reject_erasure,
-    verify_identity,
-)
+from retention.erasure.intake import extend_erasure, open_erasure, open_erasures, reject_erasure, verify_identity
+from retention.erasure.people import find_person
 from retention.models.erasure import ErasureRequest
-from retention.queries.people import find_person
-from retention.rules.deadlines import due_date
+from retention.requests.regimes import due_date
 from tests.erasing import EMAIL, describe, erase, verified
 
 

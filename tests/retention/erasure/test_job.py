@@ -7,17 +7,17 @@ import time_machine
 from django.core.management import call_command
 from django.db import connection
 
-from records.actions.credentials import issue_token
-from records.actions.recall import recall
-from records.actions.write import write_records
+from records.credentials import issue_token
+from records.db import deleted_bytes
 from records.errors import Conflict, Gone, Problem
 from records.models import AuditEvent, Customer, IndexEntry, Record
-from records.queries.recall import Question
-from retention import storage
-from retention.actions.erasure import job, shredders
-from retention.actions.erasure.intake import open_erasure
-from retention.actions.erasure.reinstate import reinstate
-from retention.actions.holds import place_hold, release_hold
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.writing.write import write_records
+from retention.erasure import job, shredders
+from retention.erasure.intake import open_erasure
+from retention.erasure.reinstate import reinstate
+from retention.holds import place_hold, release_hold
 from tests.cast import days, draft, exists, fresh, marker
 from tests.erasing import EMAIL, approve, describe, erase, run, verified
 from tests.retention.erasure.dump import rows_holding, whole_database
@@ -158,7 +158,7 @@ def test_no_receipt_is_signed_while_the_check_finds_something(cast, api, monkeyp
 def test_no_receipt_is_signed_while_the_bytes_are_in_the_files(cast, monkeypatch):
     cast.write()
     with monkeypatch.context() as busy:
-        busy.setattr(storage, "purge_deleted_bytes", lambda: False)
+        busy.setattr(deleted_bytes, "purge_deleted_bytes", lambda: False)
         request = erase(cast)
         assert (request.status, request.step, request.receipt) == ("running", "purge", None)
     assert run(request).status == "completed"

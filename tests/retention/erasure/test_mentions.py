@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from records.actions.recall import recall
-from records.queries.recall import Question
-from retention.actions.erasure.preview import preview_erasure
-from retention.actions.holds import place_hold, release_hold
-from retention.rules.mentions import Identifiers, cut, find, needles_for
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from retention.erasure.matching import Identifiers, cut, find, needles_for
+from retention.erasure.preview import preview_erasure
+from retention.holds import place_hold, release_hold
 from tests.cast import fresh
 from tests.erasing import EMAIL, NAME, PHONE, approve, describe, erase, run, verified
 

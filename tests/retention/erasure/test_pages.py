@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
-from retention.actions.erasure.intake import open_erasure
-from retention.actions.erasure.preview import preview_erasure
+from retention.erasure.intake import open_erasure
+from retention.erasure.preview import preview_erasure
 from retention.models import Hold
 from retention.models.erasure import ErasureRequest
 from tests.cast import days, exists

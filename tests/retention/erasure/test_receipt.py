@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 
 from records.errors import Invalid
-from retention.rules import signing
+from retention.erasure import signing
 from tests.cast import days
 from tests.erasing import EMAIL, PHONE, describe, erase
 

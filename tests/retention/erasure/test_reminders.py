@@ -6,8 +6,8 @@ import time_machine
 from django.core.cache import cache
 
 from memory_admin.tasks import pick_up
-from retention.actions.access_requests import open_access_request
-from retention.actions.erasure.intake import extend_erasure
+from retention.access.requests import open_access_request
+from retention.erasure.intake import extend_erasure
 from tests.erasing import NAME, approve, describe, run, verified
 
 

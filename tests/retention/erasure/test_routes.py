@@ -3,7 +3,7 @@ import json
 import pytest
 from django.test import Client
 
-from retention.rules import signing
+from retention.erasure import signing
 from tests.cast import exists, fresh
 from tests.erasing import EMAIL, describe, erase, verified
 

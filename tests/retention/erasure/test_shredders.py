@@ -1,6 +1,6 @@
 from django.apps import apps
 
-from retention.actions.erasure.shredders import NO_CUSTOMER_DATA, SHREDDERS
+from retention.erasure.shredders import NO_CUSTOMER_DATA, SHREDDERS
 
 # Sign-in, the team and the schedule.
 OTHER_APPS = {"account", "accounts", "auth", "contenttypes", "django_celery_beat", "mfa", "sessions", "socialaccount"}

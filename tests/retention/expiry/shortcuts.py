@@ -1,12 +1,12 @@
 from datetime import timedelta
 
-from records.actions.recall import recall
-from records.actions.write import write_records
 from records.actor import Actor
-from records.queries.closure import chunks
-from records.queries.recall import Question
-from retention.actions.policies import PolicyDraft, save_policy
-from retention.actions.sweep import sweep
+from records.db.batches import chunks
+from records.recall.access_log import recall
+from records.recall.answer import Question
+from records.writing.write import write_records
+from retention.expiry.policies import PolicyDraft, save_policy
+from retention.expiry.sweep import sweep
 from tests.cast import draft
 
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)

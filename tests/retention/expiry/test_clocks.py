@@ -4,11 +4,11 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.utils import timezone
 
-from records.actions.cases import close_case
-from records.actions.correct import Correction, correct
-from records.actions.review import reject
-from retention.actions.policies import PolicyDraft, preview_policy
-from retention.queries.fate import fate_of
+from records.customers.cases import close_case
+from records.review.decisions import reject
+from records.writing.correct import Correction, correct
+from retention.expiry.deletion_date import deletion_date_of
+from retention.expiry.policies import PolicyDraft, preview_policy
 from tests.cast import exists, fresh
 from tests.retention.expiry.shortcuts import DAY, SECOND, add_policy, recalled, swept
 
@@ -18,7 +18,7 @@ BERLIN = ZoneInfo("Europe/Berlin")
 def assert_goes_at(moment, record, cast, clock):
     """Its page names that moment; a sweep a second earlier keeps it, and one at that moment deletes it."""
     moment = moment.astimezone(UTC)
-    assert fate_of(fresh(record)).goes_at == moment
+    assert deletion_date_of(fresh(record)).goes_at == moment
     clock.move_to(moment - SECOND)
     swept(cast)
     assert exists(record)
@@ -74,7 +74,7 @@ def test_a_recall_keeps_an_idle_record_alive_but_never_past_its_maximum_age(cast
         swept(cast)
 
     assert not exists(unused)
-    assert fate_of(fresh(used)).reason == "A policy: 100 days after it was first stored"
+    assert deletion_date_of(fresh(used)).reason == "A policy: 100 days after it was first stored"
     assert_goes_at(stored + 100 * DAY, used, cast, clock)
 
 
@@ -115,7 +115,7 @@ def test_closing_a_case_starts_the_time_after_ending(cast, clock):
     add_policy(cast, keep_after_end_days=7)
     record = cast.write(case="T-1")
     clock.shift(50 * DAY)
-    assert fate_of(record).goes_at is None
+    assert deletion_date_of(record).goes_at is None
     close_case("C-1", "T-1", actor=cast.agent)
     assert_goes_at(timezone.now() + 7 * DAY, record, cast, clock)
 

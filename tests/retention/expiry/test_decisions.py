@@ -3,11 +3,10 @@ from django.utils import timezone
 
 from records.errors import Forbidden, Invalid
 from records.models import AuditEvent
-from retention.actions.dispose import Disposal, delete_awaiting, extend_awaiting
-from retention.actions.holds import place_hold
-from retention.actions.policies import remove_policy
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.fate import fate_of
+from retention.expiry.decisions import Disposal, awaiting_decision, delete_awaiting, extend_awaiting
+from retention.expiry.deletion_date import deletion_date_of
+from retention.expiry.policies import remove_policy
+from retention.holds import place_hold
 from tests.cast import exists, fresh
 from tests.retention.expiry.shortcuts import DAY, SECOND, add_policy, recalled, summary_of, swept
 
@@ -40,7 +39,7 @@ def test_deleting_takes_what_was_made_from_it_and_notes_the_reason(cast, waiting
 
 def test_an_extension_comes_up_again_when_it_ends(cast, clock, waiting):
     extend_awaiting([waiting.id], 60, "open_matter", actor=cast.operator)
-    assert fate_of(fresh(waiting)).review.at == timezone.now() + 60 * DAY
+    assert deletion_date_of(fresh(waiting)).review.at == timezone.now() + 60 * DAY
 
     clock.shift(60 * DAY - SECOND)
     assert (swept(cast).referred, queue(cast)) == (0, [])

@@ -4,11 +4,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from records.actions.credentials import issue_token
-from records.actions.customers import describe_customer
+from records.credentials import issue_token
+from records.customers.details import describe_customer
 from records.models import Access, Customer, IdempotentReply, Token, Transcript
 from records.models.transfer import ImportJob
-from retention.actions.holds import place_hold
+from retention.holds import place_hold
 from retention.models import SweepRun
 from retention.models.erasure import PortalLink
 from tests.retention.expiry.shortcuts import DAY, SECOND, add_policy, recalled, swept

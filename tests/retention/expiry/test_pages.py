@@ -2,10 +2,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from retention.models import Policy
-from retention.models.ledger import Restore
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.sweeps import schedule_of, sweep_health
+from retention.expiry.decisions import awaiting_decision
+from retention.expiry.sweep_health import schedule_of, sweep_health
+from retention.models import Policy, Restore
 from tests.cast import exists
 from tests.retention.expiry.shortcuts import add_policy, summary_of, swept
 

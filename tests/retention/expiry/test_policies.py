@@ -1,15 +1,15 @@
 import pytest
 from django.utils import timezone
 
-from records.actions.review import approve
 from records.errors import Forbidden, Invalid, NotFound, TooLarge
 from records.models import AuditEvent
-from retention.actions import policies
-from retention.actions.holds import place_hold
-from retention.actions.policies import PolicyDraft, preview_policy, preview_removal, remove_policy, save_policy
+from records.review.decisions import approve
+from retention.expiry import policies
+from retention.expiry.deletion_date import deletion_date_of
+from retention.expiry.policies import PolicyDraft, preview_policy, preview_removal, remove_policy, save_policy
+from retention.expiry.starting_points import STARTING_POINTS
+from retention.holds import place_hold
 from retention.models import Policy
-from retention.queries.fate import fate_of
-from retention.queries.starting_points import STARTING_POINTS
 from tests.cast import exists, fresh
 from tests.retention.expiry.shortcuts import DAY, add_policy, summary_of, swept
 
@@ -19,7 +19,7 @@ def test_the_policy_with_most_attributes_wins_even_when_it_is_longer(cast, clock
     narrow = add_policy(cast, category="observation", authority="model", max_age_days=60)
     add_policy(cast, category="observation", max_age_days=20)
     by_model, by_tool = cast.write(authority="model"), cast.write(authority="tool")
-    assert fate_of(by_model).policy == narrow
+    assert deletion_date_of(by_model).policy == narrow
 
     clock.shift(19 * DAY)
     assert swept(cast).deleted == 0
@@ -32,17 +32,17 @@ def test_the_shorter_wins_a_tie_and_asking_wins_a_dead_heat(cast, clock):
     record = cast.write()
     add_policy(cast, category="observation", max_age_days=60)
     shorter = add_policy(cast, authority="tool", max_age_days=20)
-    assert fate_of(record).policy == shorter
+    assert deletion_date_of(record).policy == shorter
 
     asks = add_policy(cast, purpose="general", max_age_days=20, action="review")
-    assert (fate_of(record).goes_at, fate_of(record).review.rule.policy) == (None, asks)
+    assert (deletion_date_of(record).goes_at, deletion_date_of(record).review.rule.policy) == (None, asks)
 
 
 def test_each_limit_has_its_own_winner(cast, clock):
     add_policy(cast, category="observation", authority="tool", max_age_days=300)
     idle = add_policy(cast, idle_days=30, max_age_days=5)
-    fate = fate_of(cast.write())
-    assert (fate.policy, fate.goes_at) == (idle, timezone.now() + 30 * DAY)
+    deletion = deletion_date_of(cast.write())
+    assert (deletion.policy, deletion.goes_at) == (idle, timezone.now() + 30 * DAY)
 
 
 def test_a_policy_can_keep_ended_records_longer_than_the_default(cast, clock):
@@ -76,7 +76,7 @@ def test_a_preview_tells_new_derived_and_held_apart_and_changes_nothing(cast, cl
     assert preview.deleted == {due_anyway.id, newly_due.id, summary.id}
     assert (preview.newly, preview.derived, preview.held, preview.delete_later) == (2, 1, 1, 1)
     assert [sample.record for sample in preview.samples] == [newly_due, summary, due_anyway]
-    assert preview.samples[1].fate.with_input == newly_due.id
+    assert preview.samples[1].deletion.with_input == newly_due.id
     assert [sample.record for sample in preview.held_samples] == [held]
     assert (Policy.objects.count(), AuditEvent.objects.count(), exists(newly_due)) == (1, events, True)
 
@@ -98,7 +98,7 @@ def test_a_policy_reaches_only_its_own_workspace(cast, outsider, clock):
     assert preview_policy(PolicyDraft(max_age_days=0), actor=cast.operator).delete_now == 0
     swept(cast)
     swept(outsider)
-    assert fate_of(fresh(theirs)).goes_at is None
+    assert deletion_date_of(fresh(theirs)).goes_at is None
     with pytest.raises(NotFound):
         remove_policy(policy.id, actor=outsider.operator)
     with pytest.raises(Forbidden):

@@ -1,4 +1,4 @@
-"""Random records, policies, holds and dates: the preview, a record's fate and the sweep all say the same."""
+"""Random records, policies, holds and dates: the preview, a record's deletion and the sweep all say the same."""
 
 import random
 from collections import Counter
@@ -8,19 +8,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from records.actions.correct import Correction, correct
-from records.actions.review import approve, reject
 from records.errors import Problem
 from records.models import Derivation, IndexEntry, Record
-from retention.actions import policies
-from retention.actions.dispose import extend_awaiting
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold, release_hold
-from retention.actions.policies import Defaults, PolicyDraft
+from records.review.decisions import approve, reject
+from records.writing.correct import Correction, correct
+from retention.expiry import policies
+from retention.expiry.decisions import awaiting_decision, extend_awaiting
+from retention.expiry.deletion_date import deletion_dates_of
+from retention.expiry.policies import Defaults, PolicyDraft
+from retention.expiry.rulebook import Rulebook
+from retention.forget import forget
+from retention.holds import place_hold, release_hold
 from retention.models import Hold
-from retention.queries.dispositions import awaiting_decision
-from retention.queries.fate import fates_of
-from retention.queries.rules import Rulebook
 from tests.retention.expiry.shortcuts import recalled, summary_of, swept
 
 CUSTOMERS = ["C-1", "C-2", "C-3"]
@@ -145,10 +144,14 @@ def test_the_sweep_deletes_what_the_preview_showed_and_nothing_held(cast, clock,
         before, held = stored(), under_hold()
         links = list(Derivation.objects.values_list("input", "derived"))
         preview = world.change_the_rules()
-        fates = fates_of(list(Record.objects.all()), Rulebook.of(cast.workspace))
+        deletion_dates = deletion_dates_of(list(Record.objects.all()), Rulebook.of(cast.workspace))
 
-        def fated_by(moment, fates=fates):
-            return {each for each, fate in fates.items() if fate.goes_at and fate.goes_at <= moment and not fate.held}
+        def fated_by(moment, deletion_dates=deletion_dates):
+            return {
+                each
+                for each, deletion in deletion_dates.items()
+                if deletion.goes_at and deletion.goes_at <= moment and not deletion.held
+            }
 
         run = swept(cast)
 

@@ -1,13 +1,12 @@
 import pytest
 from django.utils import timezone
 
-from records.actions.correct import Correction
-from records.actions.fields import declare_field
-from records.actions.settle_stale import correct_stale
-from records.actions.stale import confirm, let_go
 from records.errors import Conflict
-from records.queries.queue import stale
-from retention.queries.fate import fate_of
+from records.review.queue import stale
+from records.review.stale import confirm, correct_stale, let_go
+from records.writing.correct import Correction
+from records.writing.fields import declare_field
+from retention.expiry.deletion_date import deletion_date_of
 from tests.cast import fresh
 from tests.retention.expiry.shortcuts import DAY, SECOND, summary_of
 
@@ -49,7 +48,7 @@ def test_a_correction_starts_a_new_period(cast, clock, record):
 def test_letting_go_ends_it_and_leaves_the_rest_to_retention(cast, clock, record):
     clock.shift(200 * DAY)
     let_go(record.id, actor=cast.operator)
-    assert (fresh(record).status, fate_of(fresh(record)).goes_at) == ("expired", timezone.now() + 365 * DAY)
+    assert (fresh(record).status, deletion_date_of(fresh(record)).goes_at) == ("expired", timezone.now() + 365 * DAY)
     with pytest.raises(Conflict):
         confirm(record.id, actor=cast.reviewer)
 

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from retention.actions.schedule import set_schedule
+from retention.expiry.schedule import set_schedule
 from retention.models import Policy
 from tests.cast import exists
 from tests.retention.expiry.shortcuts import DAY, add_policy, swept
@@ -23,8 +23,8 @@ def test_preview_save_and_sweep(cast, clock, run_jobs):
     assert (preview["delete_now"], preview["samples"][0]["text"]) == (1, "Prefers the side door")
     saved = call(cast, "post", "/policies", NOTES)
     assert saved.status_code == 201
-    fate = call(cast, "get", f"/records/{record.id}/retention").json()
-    assert (fate["policy"], fate["goes_at"]) == (saved.json()["id"], "2031-02-14T12:00:00Z")
+    deletion = call(cast, "get", f"/records/{record.id}/retention").json()
+    assert (deletion["policy"], deletion["goes_at"]) == (saved.json()["id"], "2031-02-14T12:00:00Z")
 
     asked = call(cast, "post", "/sweeps", {})
     assert (asked.status_code, asked.json()["status"], exists(record)) == (202, "queued", True)

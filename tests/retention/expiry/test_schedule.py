@@ -7,10 +7,9 @@ from django_celery_beat.schedulers import ModelEntry
 
 from memory_admin.celery import app
 from records.errors import Forbidden, Invalid
-from retention.actions.schedule import ensure_schedules, set_schedule
-from retention.actions.sweep import request_sweep, sweep_on_schedule
-from retention.queries.sweeps import sweep_health
-from retention.tasks.sweep import resume_sweeps
+from retention.expiry.schedule import ensure_schedules, set_schedule
+from retention.expiry.sweep import request_sweep, resume_sweeps, sweep_on_schedule
+from retention.expiry.sweep_health import sweep_health
 
 MINUTE = timedelta(minutes=1)
 

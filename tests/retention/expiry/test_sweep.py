@@ -9,15 +9,14 @@ from django.utils import timezone
 
 from records.errors import Conflict, Forbidden
 from records.models import AuditEvent, Record
-from retention.actions import sweep as sweeping
-from retention.actions.forget import forget
-from retention.actions.holds import place_hold, release_hold
-from retention.actions.policies import remove_policy
-from retention.actions.sweep import request_sweep, resume, sweep, sweep_on_schedule, unpause_sweeps
-from retention.models import SweepRun
-from retention.models.ledger import Restore
-from retention.queries.fate import fate_of
-from retention.queries.sweeps import sweep_health
+from retention.expiry import sweep as sweeping
+from retention.expiry.deletion_date import deletion_date_of
+from retention.expiry.policies import remove_policy
+from retention.expiry.sweep import request_sweep, resume, sweep, sweep_on_schedule, unpause_sweeps
+from retention.expiry.sweep_health import sweep_health
+from retention.forget import forget
+from retention.holds import place_hold, release_hold
+from retention.models import Restore, SweepRun
 from tests.cast import exists, fresh, marker
 from tests.retention.expiry.shortcuts import DAY, add_policy, fill, recalled, summary_of, swept
 
@@ -64,7 +63,7 @@ def test_a_hold_beats_a_policy_and_leaves_recall_alone_until_it_is_released(cast
     record = cast.write()
     hold = place_hold("A dispute", customer="C-1", actor=cast.operator)
 
-    assert (swept(cast).held, recalled(cast.agent), fate_of(record).held) == (1, [record], True)
+    assert (swept(cast).held, recalled(cast.agent), deletion_date_of(record).held) == (1, [record], True)
     release_hold(hold.id, actor=cast.operator)
     assert swept(cast).deleted == 1
 

@@ -1,0 +1,116 @@
+"""The frame of every change: one transaction, with the workspace's lock first, and the audit log and the ledger last.
+
+    with change(actor) as tx:
+        ...  # check, then change
+        tx.audit("case.closed", customer=customer.id, records=3)
+
+The lock serialises a workspace's changes, so what is checked under it stays true until the commit. A change inside
+another shares its lock, its time and its transaction.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from records.actor import Actor
+from records.db import dialect
+from records.db.sql import execute, fetch, insert
+from records.ledger.entry import Step
+from records.ledger.writing import append
+from records.models import AuditEvent, Workspace
+
+_CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
+_open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
+
+
+@dataclass(frozen=True)
+class Change:
+    actor: Actor
+    workspace: Workspace  # as read under the lock
+    now: datetime
+    events: list[AuditEvent] = field(default_factory=list)
+    ledger_steps: list[Step] = field(default_factory=list)
+
+    def audit(self, action: str, *, record: UUID | None = None, customer: UUID | None = None, **details: Any) -> None:
+        """Adds an event. Details are internal ids, codes and counts, or lists and dicts of those."""
+        self.events.append(
+            AuditEvent(
+                workspace=self.workspace,
+                at=self.now,
+                action=action,
+                actor_kind=self.actor.kind,
+                actor_id=self.actor.id,
+                record_id=record,
+                customer_id=customer,
+                details=without_prose(details),
+            )
+        )
+
+    def ledger(self, kind: str, **data: Any) -> None:
+        """Notes a step that has to be done again after a backup is restored. `data` must hold no personal data."""
+        self.ledger_steps.append(Step.of(kind, self.now, data))
+
+
+@contextmanager
+def change(actor: Actor) -> Iterator[Change]:
+    outer = _open_change.get()
+    if outer and outer.workspace.id == actor.workspace.id:
+        yield from _inside(outer, actor)
+        return
+    with transaction.atomic():
+        # Written out, like the update below, since every write pays for it.
+        (workspace,) = fetch(Workspace, f"id = %(id)s {dialect.row_lock()}", id=actor.workspace.id)
+        tx = Change(actor, workspace, timezone.now())
+        reset = _open_change.set(tx)
+        try:
+            yield tx
+        finally:
+            _open_change.reset(reset)
+        _extend_chain(workspace, tx.events)
+        if tx.ledger_steps:
+            append(workspace, tx.ledger_steps)
+
+
+def _inside(outer: Change, actor: Actor) -> Iterator[Change]:
+    events, steps = len(outer.events), len(outer.ledger_steps)
+    try:
+        with transaction.atomic():
+            yield replace(outer, actor=actor)
+    except BaseException:
+        del outer.events[events:], outer.ledger_steps[steps:]
+        raise
+
+
+def _extend_chain(workspace: Workspace, events: list[AuditEvent]) -> None:
+    if not events:
+        return
+    for event in events:
+        event.sequence = workspace.audit_sequence = workspace.audit_sequence + 1
+        event.digest = workspace.audit_digest = event.digest_after(workspace.audit_digest)
+    insert(events)
+    execute(
+        "UPDATE records_workspace SET audit_sequence = %(sequence)s, audit_digest = %(digest)s WHERE id = %(id)s",
+        sequence=workspace.audit_sequence,
+        digest=workspace.audit_digest,
+        id=workspace.id,
+    )
+
+
+def without_prose(detail: Any) -> Any:
+    if isinstance(detail, dict):
+        return {without_prose(name): without_prose(part) for name, part in detail.items()}
+    if isinstance(detail, list | tuple | set):
+        return [without_prose(part) for part in detail]
+    if isinstance(detail, int | None):
+        return detail
+    if isinstance(detail, UUID | str) and _CODE.fullmatch(str(detail)):
+        return str(detail)
+    raise TypeError("An audit event holds only ids, codes and counts.")

@@ -1,0 +1,73 @@
+"""Closing a case ends the validity of its records; retention decides when they go."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, F, Max, Q, Value
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from records.actor import Actor
+from records.change import change
+from records.customers.details import find_customer
+from records.errors import NotFound
+from records.models import ClosedCase, Customer, Record
+from records.models.record import not_ended
+from records.permissions import Permission
+from records.validation import clean_name
+from records.vocabulary import EndedBy, State
+
+MAX_CASES = 50
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    records: int
+    in_force: int  # what closing it would end
+    closed_at: datetime | None
+
+
+def cases_of(customer: Customer) -> list[Case]:
+    """The most recently used ones, open before closed."""
+    in_force = Q(state__in=[State.ACCEPTED, State.CANDIDATE]) & not_ended(timezone.now())
+    used = (
+        customer.records.exclude(case="")
+        .values_list("case")
+        .annotate(records=Count("id"), in_force=Count("id", filter=in_force))
+        .alias(last_used=Max("created_at"))
+        .order_by("-last_used")
+    )
+    closed = dict(customer.closed_cases.order_by("-closed_at").values_list("name", "closed_at"))
+    cases = [Case(name, records, in_force, closed.pop(name, None)) for name, records, in_force in used]
+    cases += [Case(name, 0, 0, closed_at) for name, closed_at in closed.items()]
+    return sorted(cases, key=lambda case: case.closed_at is not None)[:MAX_CASES]
+
+
+def close_case(external_id: str, case: str, *, actor: Actor) -> int:
+    """Returns how many records ended. Closing again, or for a customer who has nothing here, changes nothing."""
+    actor.require(Permission.CLOSE_CASES)
+    case = clean_name("case", case)
+    with change(actor) as tx:
+        customer = find_customer(tx.workspace, external_id)
+        if customer is None:
+            return 0
+        _, is_new = ClosedCase.objects.get_or_create(customer=customer, name=case, defaults={"closed_at": tx.now})
+        in_force = Q(state__in=[State.ACCEPTED, State.CANDIDATE]) & not_ended(tx.now)
+        # What derives from these records belongs to the same case, and so ends with them.
+        ended = Record.objects.filter(in_force, customer=customer, case=case).update(
+            valid_until=Greatest(F("valid_from"), Value(tx.now)), ended_by=EndedBy.CASE
+        )
+        if is_new or ended:
+            tx.audit("case.closed", customer=customer.id, count=ended)
+    return ended
+
+
+def reopen_case(external_id: str, case: str, *, actor: Actor) -> None:
+    """Lets the case take new records. Those that ended with it stay ended."""
+    actor.require(Permission.CLOSE_CASES)
+    with change(actor) as tx:
+        customer = find_customer(tx.workspace, external_id)
+        if not customer or not customer.closed_cases.filter(name=clean_name("case", case)).delete()[0]:
+            raise NotFound("This customer has no closed case of that name.", field="case")
+        tx.audit("case.reopened", customer=customer.id)

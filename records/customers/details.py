@@ -1,0 +1,113 @@
+"""Creating and describing customers."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from records.actor import Actor
+from records.change import Change, change
+from records.errors import Conflict, Gone, Invalid, NotFound
+from records.models import Customer, ErasedCustomer, Workspace
+from records.permissions import Permission
+from records.spelling import spelling_key
+from records.validation import clean_name
+
+MAX_DETAILS = 50
+FEWEST_PHONE_DIGITS = 5
+
+
+def find_customer(workspace: Workspace, external_id: str) -> Customer | None:
+    return Customer.objects.filter(workspace=workspace, external_id=clean_name("customer", external_id)).first()
+
+
+def erased_mark(workspace: Workspace, external_id: str) -> ErasedCustomer | None:
+    fingerprint = workspace.customer_fingerprint(external_id)
+    return ErasedCustomer.objects.filter(workspace=workspace, fingerprint=fingerprint).first()
+
+
+def check_open(customer: Customer | None, mark: ErasedCustomer | None = None) -> None:
+    """Refuses to store anything about a customer who is erased or restricted."""
+    if mark and mark.reinstated_at is None:
+        raise Gone("This customer was erased, so nothing is stored about them. An operator can reinstate them.")
+    if customer and customer.restricted_at:
+        raise Conflict(
+            "This customer asked to be erased, so nothing new is stored about them.", code="customer_restricted"
+        )
+
+
+def describe_customer(
+    external_id: str,
+    *,
+    actor: Actor,
+    name: str | None = None,
+    aliases: Sequence[str] | None = None,
+    emails: Sequence[str] | None = None,
+    phones: Sequence[str] | None = None,
+) -> Customer:
+    """Sets the parts that are given and keeps the others."""
+    actor.require(Permission.DESCRIBE_CUSTOMERS)
+    given = {"aliases": aliases, "emails": emails, "phones": phones}
+    parts: dict[str, object] = {part: _clean(part, each) for part, each in given.items() if each is not None}
+    if name is not None:
+        parts["name"] = clean_name("name", name, required=False)
+    with change(actor) as tx:
+        customer = open_customer(tx, actor.customer_named(external_id))
+        for part, value in parts.items():
+            setattr(customer, part, value)
+        customer.search_text = search_text(customer)
+        customer.save()
+        tx.audit("customer.described", customer=customer.id, parts=sorted(parts))
+    return customer
+
+
+def open_customer(tx: Change, external_id: str) -> Customer:
+    """The customer, created if they are new; an error if nothing may be stored about them."""
+    customer, mark = find_customer(tx.workspace, external_id), erased_mark(tx.workspace, external_id)
+    check_open(customer, mark)
+    if customer is None:
+        customer = new_customer(tx, external_id, mark)
+        customer.save()
+    return customer
+
+
+def new_customer(tx: Change, external_id: str, mark: ErasedCustomer | None) -> Customer:
+    """Unsaved."""
+    customer = Customer(
+        workspace=tx.workspace, external_id=external_id, created_at=tx.now, not_before=mark.erased_at if mark else None
+    )
+    customer.search_text = search_text(customer)
+    return customer
+
+
+def search_text(customer: Customer) -> str:
+    """One line for each spelling key, lower-case id and address, and phone number in digits."""
+    names = [customer.external_id, customer.name, *customer.aliases]
+    literal = [each.casefold() for each in (*names, *customer.emails)]
+    numbers = ["".join(filter(str.isdigit, phone)) for phone in customer.phones]
+    return "\n".join(dict.fromkeys(filter(None, [*map(spelling_key, names), *literal, *numbers])))
+
+
+def _clean(part: str, values: Sequence[str]) -> list[str]:
+    if len(values) > MAX_DETAILS:
+        raise Invalid.at(part, f"has more than {MAX_DETAILS} entries.")
+    cleaned = list(dict.fromkeys(clean_name(part, value) for value in values))
+    for value in cleaned:
+        if part == "phones" and sum(map(str.isdigit, value)) < FEWEST_PHONE_DIGITS:
+            raise Invalid.at(part, f"{value!r} is not a phone number.")
+        if part == "emails":
+            try:
+                # Django's validator knows only ASCII before the @, and people's addresses are not all ASCII.
+                validate_email(value.encode("ascii", "replace").decode().replace("?", "x"))
+            except ValidationError:
+                raise Invalid.at(part, f"{value!r} is not an e-mail address.") from None
+    return cleaned
+
+
+def get_customer(actor: Actor, customer_id: UUID) -> Customer:
+    actor.require(Permission.INSPECT)
+    customer = Customer.objects.filter(workspace=actor.workspace, id=customer_id).first()
+    if customer is None:
+        raise NotFound("There is no such customer.")
+    return customer

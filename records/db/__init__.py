@@ -1,0 +1,1 @@
+"""The database itself. Only this package asks whether it is SQLite or PostgreSQL."""

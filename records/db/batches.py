@@ -1,0 +1,27 @@
+"""Long work goes in batches, so that it never holds a lock for long."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from django.db import connection
+
+from records.db.dialect import is_postgresql
+
+T = TypeVar("T")
+CHUNK = 5000
+# SQLite keeps no queue of waiting writers: each sleeps, for up to 100 ms, and tries again.
+SQLITE_PAUSE_SECONDS = 0.12
+
+
+def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def let_writers_in() -> None:
+    """Call between two batches, so that a long job does not take the lock again before anyone else wakes."""
+    if not is_postgresql() and not connection.in_atomic_block:
+        time.sleep(SQLITE_PAUSE_SECONDS)

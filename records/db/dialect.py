@@ -1,0 +1,70 @@
+"""Where SQLite and PostgreSQL need different SQL for the same thing."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models.expressions import RawSQL
+
+
+def is_postgresql() -> bool:
+    return connection.vendor == "postgresql"
+
+
+def has_trigram_index() -> bool:
+    return is_postgresql()
+
+
+def row_lock(*, skip_locked: bool = False) -> str:
+    """Ends a SELECT. NO KEY, so that rows which only refer to these need not wait. SQLite locks at BEGIN IMMEDIATE."""
+    return "FOR NO KEY UPDATE" + " SKIP LOCKED" * skip_locked if is_postgresql() else ""
+
+
+def as_hex(id_column: str) -> str:
+    """Making a UUID of each row would cost more than reading the row."""
+    return f"encode(uuid_send({id_column}), 'hex')" if is_postgresql() else id_column
+
+
+def using_index(name: str) -> str:
+    """Follows a table's name. Without statistics, SQLite may prefer an index of the whole workspace."""
+    return "" if is_postgresql() else f"INDEXED BY {name}"
+
+
+def id_array(ids: Iterable[UUID]) -> str:
+    """Many ids as one parameter: binding thousands one by one costs more than the query."""
+    listed = [each.hex for each in ids]
+    return "{" + ",".join(listed) + "}" if is_postgresql() else json.dumps(listed)
+
+
+def id_list(ids: Iterable[UUID]) -> RawSQL:
+    """For an `__in` filter."""
+    rows = "SELECT unnest(%s::uuid[])" if is_postgresql() else "SELECT value FROM json_each(%s)"
+    return RawSQL(rows, [id_array(ids)])
+
+
+def is_among(parameter: str) -> str:
+    """Follows a column's name. The parameter is an `id_array`."""
+    if is_postgresql():
+        # The subquery hides the ids from the planner, which would weigh each and then pick the index anyway.
+        return f"= ANY((SELECT %({parameter})s::uuid[])::uuid[])"
+    return f"IN (SELECT value FROM json_each(%({parameter})s))"
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Inside, reads see the database as it stood at one instant, and writers go on."""
+    if connection.in_atomic_block:
+        yield
+    elif is_postgresql():
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")  # atomic() would take the write lock
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")

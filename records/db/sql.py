@@ -1,0 +1,128 @@
+"""SQL written out, for writing and recall: the ORM takes several times longer to build their queries than they run."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from datetime import datetime
+from functools import cache
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.utils import CursorWrapper
+from django.db.models import Model
+
+from records.db.dialect import is_postgresql
+
+M = TypeVar("M", bound=Model)
+
+
+def adapted(value: Any) -> Any:
+    if isinstance(value, UUID):
+        return value.hex
+    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+
+
+def listed(values: Iterable[Any], name: str = "item") -> tuple[str, dict[str, Any]]:
+    """The markers and the parameters of an `IN` list. An empty one matches nothing."""
+    parameters = {f"{name}{number}": value for number, value in enumerate(values)}
+    return ", ".join(f"%({each})s" for each in parameters) or "NULL", parameters
+
+
+def cursor() -> CursorWrapper:
+    """On PostgreSQL it prepares a statement that recurs, since planning these takes longer than running them.
+
+    Django's own cursors there paste the parameters into the text, so no two statements are alike.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+    opened = database.cursor()
+    if is_postgresql():
+        from psycopg import Cursor, pq
+
+        opened.cursor.close()
+        opened.cursor = Cursor(database.connection)
+        opened.cursor.format = pq.Format.BINARY  # as text, a vector is twice the size and has to be decoded
+    return opened
+
+
+def rows(sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
+    with cursor() as opened:
+        opened.execute(sql, {name: adapted(value) for name, value in parameters.items()})
+        return opened.fetchall()
+
+
+def together(*statements: str, **parameters: Any) -> list[tuple[Any, ...]]:
+    """Runs statements that do not depend on each other, all or none, and returns the last one's rows.
+
+    PostgreSQL gets them as one statement: one round trip, one commit, and each parameter sent once.
+    """
+    values = {name: adapted(value) for name, value in parameters.items()}
+    if is_postgresql():
+        *first, last = statements
+        steps = ", ".join(f"step{number} AS ({sql})" for number, sql in enumerate(first))
+        statements = (f"WITH {steps} {last}",)
+    with transaction.atomic(savepoint=False) if len(statements) > 1 else nullcontext(), cursor() as opened:
+        for sql in statements:
+            opened.execute(sql, values)
+        return opened.fetchall() if opened.description else []
+
+
+def execute(sql: str, **parameters: Any) -> None:
+    with cursor() as opened:
+        opened.execute(sql, {name: adapted(value) for name, value in parameters.items()})
+
+
+def fetch(model: type[M], where: str, **parameters: Any) -> list[M]:
+    return instances(model, rows(f"SELECT {columns(model)} FROM {model._meta.db_table} r WHERE {where}", **parameters))
+
+
+@cache
+def columns(model: type[Model]) -> str:
+    """Of the table called `r`. Not `*`: a prepared statement fails once a migration changes what it returns."""
+    return ", ".join(f'r."{field.column}"' for field in model._meta.concrete_fields)
+
+
+def instances(model: type[M], found: Iterable[Sequence[Any]]) -> list[M]:
+    """From rows that start with `columns(model)`."""
+    database = connections[DEFAULT_DB_ALIAS]
+    names, converters = _reading(model)
+    made = []
+    for row in found:
+        values = list(row[: len(names)])
+        for position, convert, column in converters:
+            if values[position] is not None:
+                values[position] = convert(values[position], column, database)
+        made.append(model.from_db(DEFAULT_DB_ALIAS, names, values))
+    return made
+
+
+def insert(new: Sequence[Model]) -> None:
+    """`bulk_create` for instances of one model that bring their own primary keys."""
+    if not new:
+        return
+    database, fields = connections[DEFAULT_DB_ALIAS], new[0]._meta.concrete_fields
+    values = [[f.get_db_prep_save(getattr(each, f.attname), database) for f in fields] for each in new]
+    with cursor() as opened:
+        if len(values) == 1:  # psycopg's executemany costs another round trip
+            opened.execute(_insert_statement(type(new[0])), values[0])
+        else:
+            opened.executemany(_insert_statement(type(new[0])), values)
+    for each in new:
+        each._state.adding, each._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _reading(model: type[Model]) -> tuple[list[str], list[tuple[int, Any, Any]]]:
+    """The attributes' names, and what the ORM would apply to each column."""
+    fields = model._meta.concrete_fields
+    converters = [
+        (position, convert, column)
+        for position, column in enumerate(field.cached_col for field in fields)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    ]
+    return [field.attname for field in fields], converters
+
+
+@cache
+def _insert_statement(model: type[Model]) -> str:
+    names = [f'"{field.column}"' for field in model._meta.concrete_fields]
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"

@@ -1,0 +1,47 @@
+"""The keyed hashes by which records are recognised."""
+
+from records.content import comparable_text, comparable_value, text_from_value
+from records.models import Record, Tombstone, Workspace
+from records.vocabulary import FILE_SYSTEM
+
+
+def content_digest(workspace: Workspace, record: Record) -> str:
+    return workspace.fingerprint("content", *_scope(workspace, record), record.category, comparable_text(record.text))
+
+
+def slot_number(workspace: Workspace, record: Record) -> int | None:
+    if not record.key:
+        return None
+    return int(workspace.fingerprint("slot", *_scope(workspace, record), record.category, record.key)[:16], 16) >> 2
+
+
+def source_fingerprint(workspace: Workspace, system: str, ref: str) -> str:
+    return workspace.fingerprint("source", system, ref)
+
+
+def origin(record: Record) -> tuple[str, str]:
+    """The record's source. All imported files count as one, so that renaming a file brings nothing back."""
+    return record.source_system, "" if record.source_system == FILE_SYSTEM else record.source_ref
+
+
+def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
+    """Unsaved. They ignore category, case and purpose, so that a new label does not bring the content back."""
+    customer = record.customer.external_id if record.customer else None
+    contents: list[object] = []
+    if record.value is not None:
+        contents.append([record.key, comparable_value(record.value)])
+    if record.value is None or record.text != text_from_value(record.key, record.value):
+        contents.append(comparable_text(record.text))
+    return [
+        Tombstone(
+            workspace=workspace,
+            fingerprint=workspace.fingerprint("tombstone", customer, *origin(record), content),
+            customer_fingerprint=workspace.customer_fingerprint(customer) if customer else "",
+        )
+        for content in contents
+    ]
+
+
+def _scope(workspace: Workspace, record: Record) -> tuple[str, str | None, str, str]:
+    """With the workspace's id, since a copy that was loaded from an export has the same fingerprint key."""
+    return workspace.id.hex, record.customer.external_id if record.customer else None, record.case, record.purpose

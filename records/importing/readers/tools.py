@@ -1,0 +1,141 @@
+"""Other memory tools' exports, and our own, recognised by their shape and put into a record's own fields."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from records.errors import Invalid
+from records.importing.readers.columns import FIELDS, plain
+from records.importing.readers.options import Options
+from records.vocabulary import Authority, Status
+
+Fields = dict[str, Any]
+
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+
+
+class Cells:
+    """An object's values by name, however a tool's language spells it: `created_at` or `createdAt`."""
+
+    def __init__(self, cells: dict[str, Any]) -> None:
+        self.cells = {plain(name): value for name, value in cells.items()}
+
+    def __getitem__(self, name: str) -> Any:
+        return self.cells.get(plain(name))
+
+    def has(self, *names: str) -> bool:
+        return all(plain(name) in self.cells for name in names)
+
+    def among(self, *names: str) -> dict[str, Any]:
+        return {name: self[name] for name in names if self[name] not in (None, "", [], {})}
+
+
+def recognise(cells: Cells, *, is_table: bool) -> str:
+    """The tool that wrote an object, or nothing."""
+    if cells.has("customer"):
+        return "Memory Admin" if cells.has("id", "status", "source", "authority") and not is_table else ""
+    if cells.has("id", "memory") and (
+        cells.has("hash") or (not is_table and any(map(cells.has, ("user_id", "agent_id", "run_id"))))
+    ):
+        return "mem0"
+    if cells.has("uuid", "fact"):
+        return "Graphiti"
+    if is_table:
+        return ""
+    if cells.has("namespace", "key", "value"):
+        return "LangGraph"
+    return "MCP memory" if cells.has("name", "observations") or cells.has("from", "to", "relation_type") else ""
+
+
+def _origin(system: str, ref: Any) -> Fields:
+    return {"source_system": system, "source_ref": ref, "default_authority": Authority.MODEL}
+
+
+def _mem0(cells: Cells, options: Options) -> list[Fields]:
+    return [
+        _origin("mem0", cells["id"])
+        | {
+            "customer": (options.customer or None) if cells["user_id"] is None else cells["user_id"],
+            "text": cells["memory"],
+            "metadata": cells["metadata"],
+            "more_metadata": cells.among("agent_id", "run_id", "app_id", "actor_id", "categories"),
+            "valid_until": cells["expiration_date"],
+            **cells.among("created_at", "updated_at"),
+        }
+    ]
+
+
+def _graphiti(cells: Cells, options: Options) -> list[Fields]:
+    return [
+        _origin("graphiti", cells["uuid"])
+        | {
+            **({"customer": cells["group_id"] or ""} if cells.has("group_id") else {}),
+            "text": cells["fact"],
+            "metadata": cells.among("name", "episodes", "attributes", "expired_at"),
+            "valid_from": cells["valid_at"],
+            # `expired_at` is when the tool learnt of the end: the best there is when it never learnt the end itself.
+            "valid_until": cells["invalid_at"] or cells["expired_at"],
+            "created_at": cells["created_at"],
+        }
+    ]
+
+
+def _langgraph(cells: Cells, options: Options) -> list[Fields]:
+    namespace, key, value = cells["namespace"], cells["key"], cells["value"]
+    labels = namespace.split(".") if isinstance(namespace, str) else namespace
+    if not isinstance(labels, list) or len(labels) < (options.namespace_label or 1):
+        raise Invalid.at("namespace", f"has no label {options.namespace_label or 1} to take as the customer.")
+    at = (options.namespace_label or len(labels)) - 1
+    fields = _origin("langgraph", key) | cells.among("created_at", "updated_at")
+    fields |= {"customer": labels[at] or "", "metadata": {"namespace": labels}, "valid_until": cells["expires_at"]}
+    if not _UUID.fullmatch(str(key)):
+        # A named item is one that the application overwrites, so a later export of it replaces this one.
+        fields["key"] = "/".join(map(str, [*labels[:at], *labels[at + 1 :], key]))
+    content = value
+    if isinstance(value, dict) and value.keys() == {"kind", "content"}:  # LangMem's wrapper
+        fields["metadata"]["kind"], content = value["kind"], value["content"]
+    if isinstance(content, dict) and len(content) == 1 and content.keys() <= {"content", "text", "memory"}:
+        (content,) = content.values()
+    return [fields | {"text" if isinstance(content, str) else "value": content}]
+
+
+def _mcp_memory(cells: Cells, options: Options) -> list[Fields]:
+    if not cells.has("observations"):
+        parts = [cells["from"], cells["relation_type"], cells["to"]]
+        if not all(isinstance(part, str) and part.strip() for part in parts):
+            raise Invalid("A relation needs `from`, `relationType` and `to`.")
+        text = f"{parts[0]} {parts[1].replace('_', ' ')} {parts[2]}"
+        metadata = cells.among("relation_type", "to")
+        return [_origin("mcp-memory", parts[0]) | {"customer": parts[0], "text": text, "metadata": metadata}]
+    if not isinstance(cells["observations"], list):
+        raise Invalid.at("observations", "must be a list.")
+    entity = _origin("mcp-memory", cells["name"]) | {"customer": cells["name"] or ""}
+    return [entity | {"text": text, "metadata": cells.among("entity_type")} for text in cells["observations"]]
+
+
+def _own_export(cells: Cells, options: Options) -> list[Fields]:
+    """A record as the API or `export_records` gives it. What no agent could recall there must not be accepted here."""
+    if cells["format"] not in (None, 1):
+        raise Invalid.at("format", "the record was exported by a newer release. Upgrade first.")
+    kept_out = {
+        str(cells["status"]): cells["status"] in (Status.REJECTED, Status.HIDDEN, Status.STALE, Status.CANDIDATE),
+        "corrected": cells["superseded_by"] == "correction",
+        "quarantined": cells["quarantined"],
+        "of a restricted customer": cells["restricted"],
+    }
+    fields = cells.among(*FIELDS) | {"customer": cells["customer"], "source_system": cells["source"]}
+    fields |= {"created_at": cells["stored_at"] or cells["created_at"], "value": cells["value"]}
+    if state := next((name for name, applies in kept_out.items() if applies), None):
+        fields["fault"] = f"status: a record that is {state} is not imported. load_workspace keeps every status."
+    elif cells["derived_from"]:
+        fields["fault"] = "derived_from: a derived record is not imported without its lineage. load_workspace keeps it."
+    return [fields]
+
+
+TOOLS: dict[str, Callable[[Cells, Options], list[Fields]]] = {
+    "mem0": _mem0,
+    "Graphiti": _graphiti,
+    "LangGraph": _langgraph,
+    "MCP memory": _mcp_memory,
+    "Memory Admin": _own_export,
+}

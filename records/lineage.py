@@ -1,0 +1,47 @@
+"""What was made from a record, what it was made from, and its other versions."""
+
+from collections.abc import Callable, Iterable
+from uuid import UUID
+
+from records.db.batches import chunks
+from records.db.dialect import id_list
+from records.models import Derivation, Record
+
+
+def descendants(ids: Iterable[UUID]) -> set[UUID]:
+    """What derives from these records, through every level; not the records themselves."""
+    return _walk(ids, _derived)
+
+
+def earlier_versions(ids: Iterable[UUID]) -> set[UUID]:
+    return _walk(ids, lambda level: Record.objects.filter(replaced_by__in=level).values_list("id", flat=True))
+
+
+def latest_version(record: Record) -> Record:
+    while record.replaced_by is not None:
+        record = record.replaced_by
+    return record
+
+
+def _derived(ids: list[UUID]) -> Iterable[UUID]:
+    return Derivation.objects.filter(input__in=id_list(ids)).values_list("derived_id", flat=True)
+
+
+def _walk(start: Iterable[UUID], step: Callable[[list[UUID]], Iterable[UUID]]) -> set[UUID]:
+    roots = set(start)
+    found: set[UUID] = set()
+    level = roots
+    while level:
+        level = {each for chunk in chunks(level) for each in step(chunk)} - found - roots
+        found |= level
+    return found
+
+
+def inputs_of(record: Record) -> list[Record]:
+    return list(Record.objects.filter(derived_links__derived=record).order_by("valid_from", "id"))
+
+
+def current_inputs(record: Record) -> list[Record]:
+    """The latest version of each input. A rolling summary is the latest version of one of its own."""
+    latest = {version.id: version for version in map(latest_version, inputs_of(record))}
+    return [version for version in latest.values() if version.id != record.id]

@@ -1,0 +1,31 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from uuid import UUID
+
+from records.change import Change
+from records.jobs import enqueue
+from records.models import Announcement
+
+
+def announce(
+    tx: Change, kind: str, records: Iterable[tuple[UUID, UUID | None]], *, at: datetime | None = None, **ids: UUID
+) -> None:
+    """Queues one webhook message for each customer. `records` are pairs of a record's and its customer's id."""
+    by_customer = defaultdict(list)
+    for record_id, customer_id in records:
+        by_customer[customer_id].append(str(record_id))
+    if not by_customer:
+        return
+    Announcement.objects.bulk_create(
+        Announcement(
+            workspace=tx.workspace,
+            kind=kind,
+            customer_id=customer_id,
+            details={"record_ids": record_ids} | {name: str(each) for name, each in ids.items()},
+            created_at=tx.now,
+            due_at=at or tx.now,
+        )
+        for customer_id, record_ids in by_customer.items()
+    )
+    enqueue("retention.deliver_announcements")

@@ -1,0 +1,78 @@
+"""What each role may do."""
+
+from enum import Enum
+
+from django.db.models import TextChoices
+
+from records.vocabulary import Authority
+
+
+class Permission(Enum):
+    """Each value finishes the sentence "This credential may not ..."."""
+
+    RECALL = "recall"
+    RECALL_AS_OF = "recall as of another date"
+    INSPECT = "read records in every status"
+    WRITE = "write records"
+    CORRECT = "correct records"
+    REVIEW = "review or quarantine records"
+    HIDE = "forget records"
+    FORGET = "delete or restore records"
+    ISSUE_TOKENS = "issue tokens"
+    DESCRIBE_CUSTOMERS = "describe customers"
+    CLOSE_CASES = "close cases"
+    MANAGE_SOURCES = "publish or withdraw sources"
+    EXTRACT = "hand in conversations"
+    OPEN_ERASURE = "ask for erasure"
+    HANDLE_REQUESTS = "handle privacy requests"
+    MANAGE_HOLDS = "place or release holds"
+    MANAGE_FIELDS = "declare fields"
+    MANAGE_POLICIES = "change policies"
+    IMPORT = "import or export a workspace's records"
+    ADMINISTER = "administer the workspace"
+
+
+class KeyRole(TextChoices):
+    READER = "reader"
+    AGENT = "agent"
+    SOURCE = "source"
+    OPERATOR = "operator"
+
+
+class MemberRole(TextChoices):
+    VIEWER = "viewer"
+    REVIEWER = "reviewer"
+    PRIVACY_OFFICER = "privacy_officer", "Privacy officer"
+    ADMINISTRATOR = "administrator"
+
+
+_P = Permission
+_READER = frozenset({_P.RECALL, _P.RECALL_AS_OF})
+_VIEWER = _READER | {_P.INSPECT}
+_WRITER = frozenset({_P.WRITE, _P.CORRECT, _P.DESCRIBE_CUSTOMERS, _P.CLOSE_CASES})
+_REVIEWER = _VIEWER | _WRITER | {_P.REVIEW, _P.HIDE, _P.FORGET}
+
+ROLE_PERMISSIONS: dict[str, frozenset[Permission]] = {
+    KeyRole.READER: _READER,
+    KeyRole.AGENT: _READER | _WRITER | {_P.HIDE, _P.ISSUE_TOKENS, _P.OPEN_ERASURE, _P.EXTRACT},
+    KeyRole.SOURCE: _WRITER | {_P.MANAGE_SOURCES},
+    KeyRole.OPERATOR: frozenset(Permission) - {_P.ADMINISTER, _P.ISSUE_TOKENS, _P.EXTRACT},
+    MemberRole.VIEWER: _VIEWER,
+    MemberRole.REVIEWER: _REVIEWER,
+    MemberRole.PRIVACY_OFFICER: _REVIEWER | {_P.OPEN_ERASURE, _P.HANDLE_REQUESTS, _P.MANAGE_HOLDS},
+    MemberRole.ADMINISTRATOR: frozenset(Permission),
+}
+TOKEN_PERMISSIONS = frozenset({_P.RECALL, _P.WRITE, _P.CORRECT, _P.HIDE, _P.OPEN_ERASURE})
+READ_ONLY_TOKEN_PERMISSIONS = frozenset({_P.RECALL})
+CUSTOMER_PERMISSIONS = frozenset({_P.CORRECT, _P.HIDE, _P.FORGET, _P.OPEN_ERASURE})
+
+ROLE_AUTHORITIES: dict[str, frozenset[str]] = {
+    KeyRole.READER: frozenset(),
+    KeyRole.AGENT: frozenset({Authority.CUSTOMER, Authority.TOOL, Authority.MODEL}),
+    KeyRole.SOURCE: frozenset({Authority.SYSTEM}),
+    KeyRole.OPERATOR: frozenset({Authority.STAFF}),
+    MemberRole.VIEWER: frozenset(),
+    MemberRole.REVIEWER: frozenset({Authority.STAFF}),
+    MemberRole.PRIVACY_OFFICER: frozenset({Authority.STAFF}),
+    MemberRole.ADMINISTRATOR: frozenset({Authority.STAFF}),
+}

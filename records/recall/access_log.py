@@ -1,0 +1,124 @@
+"""Reads that count as use: each is logged, and an agent's also keeps its records from going idle.
+
+None takes the workspace's lock, and none is part of the audit chain.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from records.actor import Actor
+from records.db.dialect import row_lock
+from records.db.sql import execute, listed, together
+from records.models import Access, Record, RecordQuerySet, Workspace
+from records.models.columns import new_id
+from records.permissions import Permission
+from records.recall.answer import Question, Recalled, answer
+from records.recall.profile import DEFAULT_TOKENS, Profile, build_profile
+from records.visibility import Scope
+
+# Written out, since every recall pays for it. A customer who is unknown or restricted is logged as nobody.
+_LOG = """
+    INSERT INTO records_access (id, workspace_id, at, route, actor_kind, actor_id, customer_id, purpose, record_ids)
+    VALUES (%(id)s, %(workspace)s, %(now)s, %(route)s, %(kind)s, %(actor)s, (
+        SELECT id FROM records_customer
+        WHERE workspace_id = %(workspace)s AND external_id = %(customer)s AND restricted_at IS NULL
+    ), %(purpose)s, %(records)s)
+"""
+
+# The log has no index by record, which would slow every recall, so a look reads only this many of its newest entries.
+ENTRIES_READ = 100_000
+
+
+def recall(question: Question, *, actor: Actor) -> Recalled:
+    recalled = answer(question, actor)
+    _note_use("recall", recalled.scope, [*recalled.records, *recalled.prevailing], actor)
+    return recalled
+
+
+def read_profile(
+    customer: str | None = None, purpose: str = "", case: str = "", max_tokens: int = DEFAULT_TOKENS, *, actor: Actor
+) -> Profile:
+    scope = Scope.of(actor, customer, purpose, case)
+    profile = build_profile(scope, max_tokens)
+    _note_use("profile", scope, profile.records, actor)
+    return profile
+
+
+def log_get(record: Record, *, actor: Actor) -> None:
+    """For a record whose content was fetched by its id."""
+    customer = record.customer.external_id if record.customer else ""
+    _note_use("get", Scope(record.workspace_id, customer, record.purpose, record.case, timezone.now()), [record], actor)
+
+
+def _note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor) -> None:
+    ids = " ".join(record.id.hex for record in records)
+    entry = scope.parameters() | {
+        "id": new_id(),
+        "route": route,
+        "kind": str(actor.kind),
+        "actor": actor.id,
+        "records": ids,
+    }
+    yesterday = scope.now - timedelta(days=1)
+    idle = [record.id for record in records if not record.last_recalled_at or record.last_recalled_at <= yesterday]
+    if not idle or actor.can(Permission.INSPECT):
+        execute(_LOG, **entry)
+        return
+    markers, parameters = listed(idle)
+    # It never waits for a row, so it cannot deadlock with a sweep.
+    free = f"SELECT id FROM records_record WHERE id IN ({markers}) {row_lock(skip_locked=True)}"
+    together(f"UPDATE records_record SET last_recalled_at = %(now)s WHERE id IN ({free})", _LOG, **entry, **parameters)
+
+
+@dataclass
+class Reader:
+    """One key, or the tokens that it issued."""
+
+    actor_kind: str
+    actor_id: UUID | None
+    first_at: datetime
+    last_at: datetime
+    times: int = 0
+    purposes: list[str] = field(default_factory=list)  # the most recent first
+    record_ids: set[str] = field(default_factory=set)
+    customer_ids: set[UUID] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Readership:
+    readers: list[Reader]  # the most recent first
+    read_back_to: datetime | None = None  # set when older entries were left unread
+
+
+def who_recalled(workspace: Workspace, records: RecordQuerySet) -> Readership:
+    rows = list(records.order_by().values_list("id", "customer_id", "created_at"))
+    if not rows:
+        return Readership([])
+    ids, customers, written = zip(*rows, strict=True)
+    wanted = {each.hex for each in ids}
+    log = Access.objects.filter(workspace=workspace, at__gte=min(written))
+    if None not in customers:
+        log = log.filter(customer_id__in=records.order_by().values("customer"))
+    read_back_to = log.order_by("-at").values_list("at", flat=True)[ENTRIES_READ:].first()
+    if read_back_to:
+        log = log.filter(at__gt=read_back_to)
+    if len(ids) == 1:
+        log = log.filter(record_ids__contains=ids[0].hex)
+
+    readers: dict[UUID | None, Reader] = {}
+    entries = log.order_by("-at").values_list("actor_kind", "actor_id", "at", "purpose", "customer_id", "record_ids")
+    for kind, actor_id, at, purpose, customer_id, record_ids in entries.iterator():
+        if got := wanted.intersection(record_ids.split()):
+            reader = readers.setdefault(actor_id, Reader(kind, actor_id, first_at=at, last_at=at))
+            reader.first_at = at
+            reader.times += 1
+            if purpose not in reader.purposes:
+                reader.purposes.append(purpose)
+            reader.record_ids |= got
+            if customer_id:
+                reader.customer_ids.add(customer_id)
+    return Readership(list(readers.values()), read_back_to)

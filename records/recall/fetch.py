@@ -1,0 +1,51 @@
+"""Reads what a scope may get. The SQL is written out, since building it in the ORM takes longer than running it."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from records.db.dialect import as_hex, using_index
+from records.db.sql import columns, instances, listed, rows
+from records.models import Record
+from records.recall.ranking import Entry
+from records.visibility import Scope, visible_sql
+
+if TYPE_CHECKING:
+
+    class RecalledRecord(Record):
+        change_pending: bool
+
+else:
+    RecalledRecord = Record
+
+_CHANGE_PENDING = """EXISTS (
+    SELECT 1 FROM records_record c
+    WHERE (c.slot = r.slot OR c.replaces_id = r.id) AND c.state || '' = 'candidate'
+        AND c.hidden_at IS NULL AND c.quarantine_id IS NULL AND (c.valid_until IS NULL OR c.valid_until > %(now)s)
+)"""  # The `|| ''` keeps planners off the review queue's index, which they would read whole.
+
+
+def visible_records(scope: Scope, rest: str, **parameters: Any) -> list[RecalledRecord]:
+    """Whole records. `rest` goes on from the filter: more conditions on `r`, an order, a limit."""
+    found = _select(f"{columns(Record)}, {_CHANGE_PENDING}", "", scope, rest, parameters)
+    records = instances(RecalledRecord, found)
+    for record, row in zip(records, found, strict=True):
+        record.change_pending = bool(row[-1])
+    return records
+
+
+def visible_among(scope: Scope, column: str, values: Iterable[Any]) -> list[RecalledRecord]:
+    markers, parameters = listed(values)
+    return visible_records(scope, f"AND r.{column} IN ({markers})", **parameters) if parameters else []
+
+
+def visible_entries(scope: Scope, rest: str, vector_model: str | None, **parameters: Any) -> list[Entry]:
+    """What ranking needs of each record, and its key. Ids are in hex."""
+    wanted = f"{as_hex('r.id')}, i.terms, CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END, r.key"
+    join, parameters = "CROSS JOIN records_indexentry i", parameters | {"vector_model": vector_model}
+    return _select(wanted, join, scope, f"AND i.record_id = r.id {rest}", parameters)
+
+
+def _select(wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any]) -> list[Any]:
+    visible, constants = visible_sql()
+    sql = f"SELECT {wanted} FROM records_record r {using_index('record_by_customer')} {join} WHERE {visible} {rest}"
+    return rows(sql, **scope.parameters(), **constants, **parameters)

@@ -1,0 +1,60 @@
+"""Keeps each record's row in the search index. Call these inside the change that writes the record."""
+
+import re
+from collections.abc import Sequence
+
+from django.conf import settings
+
+from records.db.sql import insert
+from records.jobs import enqueue
+from records.models import IndexEntry, Record
+from records.recall.terms import record_terms
+from records.spelling import fold
+from records.validation import strings_in
+
+__all__ = ["EMBED_TASK", "fold", "index_records", "long_numbers", "refold", "reindex_records", "searchable_text"]
+
+EMBED_TASK = "records.embed"
+_LONG_NUMBER = re.compile(r"\d(?:[ \t().\-/\u2010-\u2015]{0,3}\d){5,}")
+
+
+def index_records(records: Sequence[Record]) -> None:
+    insert([_entry(record) for record in records])
+    if records and settings.EMBEDDINGS != "off":
+        enqueue(EMBED_TASK)
+
+
+def reindex_records(records: Sequence[Record]) -> None:
+    """After a redaction. The vector goes too, since it was made from the old text."""
+    IndexEntry.objects.filter(record__in=[record.id for record in records]).delete()
+    index_records(records)
+
+
+def refold(records: Sequence[Record]) -> None:
+    """After a note was added."""
+    IndexEntry.objects.bulk_update([_entry(record) for record in records], ["folded", "digits"], batch_size=200)
+
+
+def searchable_text(record: Record) -> str:
+    """What a query is matched against. Never the excerpt: agents do not get it, so they may not probe it either."""
+    parts = (record.key, *strings_in(record.value))
+    return "\n".join([record.text, *(part for part in parts if part not in record.text[:2000])])
+
+
+def long_numbers(text: str) -> list[str]:
+    """Each number of six digits or more, in ASCII and without its punctuation."""
+    return ["".join(str(int(each)) for each in number if each.isdecimal()) for number in _LONG_NUMBER.findall(text)]
+
+
+def _entry(record: Record) -> IndexEntry:
+    parts = (
+        *(record.text, record.key, *strings_in(record.value), *strings_in(record.metadata)),
+        *(record.source_excerpt, record.source_ref, record.source_version, record.case, record.note),
+    )
+    folded = fold("\n".join(filter(None, parts)))
+    return IndexEntry(
+        record_id=record.id,
+        terms="".join(f" {term} " for term in record_terms(searchable_text(record))),
+        folded=folded,
+        digits=" ".join(long_numbers(folded)),
+    )

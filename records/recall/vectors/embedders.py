@@ -1,0 +1,94 @@
+"""Where vectors come from. Whatever goes wrong here, keyword search goes on."""
+
+import hashlib
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.conf import settings
+from django.utils.module_loading import import_string
+from numpy.typing import NDArray
+
+logger = logging.getLogger(__name__)
+
+Vectors = NDArray[np.float32]
+
+MAX_CHARACTERS = 2000  # the rest of a long record is found by keyword
+QUERY_SECONDS = 3
+REST_SECONDS = 30
+
+
+class EmbeddingFailed(Exception):
+    """Its message is for operators, and never quotes a text or a reply."""
+
+
+class StillLoading(EmbeddingFailed):
+    pass
+
+
+class TextRefused(EmbeddingFailed):
+    """The model works, but not on one of these texts."""
+
+
+class Embedder(ABC):
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self.id = hashlib.sha256(f"1 {type(self).__name__} {model}".encode()).hexdigest()[:12]
+        self.failure = ""
+        self.rest_until = 0.0
+
+    @abstractmethod
+    def compute(self, texts: list[str], timeout: float) -> Any:
+        """One vector for each text."""
+
+    def embed(self, texts: Sequence[str], timeout: float) -> Vectors:
+        try:
+            vectors = np.asarray(self.compute([text[:MAX_CHARACTERS] for text in texts], timeout), np.float32)
+        except EmbeddingFailed:
+            raise
+        except Exception as error:
+            raise EmbeddingFailed(f"The embedding model failed ({type(error).__name__}).") from None
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+            raise EmbeddingFailed("The embedding model did not return one vector for each text.")
+        return vectors
+
+
+class EmbeddedQuery(NamedTuple):
+    model: str | None = None
+    vector: Vectors | None = None
+    notice: str = ""
+
+
+def current_embedder() -> Embedder | None:
+    """`EMBEDDINGS` is `off`, `local`, a URL, or, for tests and benchmarks, an `Embedder` itself."""
+    if isinstance(settings.EMBEDDINGS, Embedder):
+        return settings.EMBEDDINGS
+    return None if settings.EMBEDDINGS == "off" else _configured(settings.EMBEDDINGS, settings.EMBEDDINGS_MODEL)
+
+
+def embed_query(query: str) -> EmbeddedQuery:
+    embedder = current_embedder()
+    if not embedder:
+        return EmbeddedQuery()
+    if time.monotonic() >= embedder.rest_until:
+        try:
+            return EmbeddedQuery(embedder.id, embedder.embed([query], QUERY_SECONDS)[0])
+        except EmbeddingFailed as failure:
+            logger.warning("%s", failure)
+            embedder.failure = str(failure)
+            # A model that is down would otherwise add its timeout to every recall.
+            if not isinstance(failure, TextRefused | StillLoading):
+                embedder.rest_until = time.monotonic() + REST_SECONDS
+    return EmbeddedQuery(notice=f"{embedder.failure} These results are ranked by keyword alone.")
+
+
+@cache
+def _configured(source: str, model: str) -> Embedder:
+    # Imported late: their libraries take time and memory that an installation without vectors should not pay.
+    if source == "local":
+        return import_string("records.recall.vectors.local_model.LocalEmbedder")(model)
+    return import_string("records.recall.vectors.endpoint.EndpointEmbedder")(source, model)

@@ -1,0 +1,85 @@
+"""Gives index entries their vectors. A change of model makes every entry wait again."""
+
+import logging
+import time
+
+from django.core.cache import cache
+from django.db import connection, transaction
+
+from records.jobs import enqueue, resuming_task
+from records.models import IndexEntry
+from records.recall.index import EMBED_TASK, searchable_text
+from records.recall.ranking import pack
+from records.recall.vectors.embedders import REST_SECONDS, Embedder, EmbeddingFailed, TextRefused, current_embedder
+from records.recall.vectors.progress import PROBLEM_KEY, waiting_for
+
+logger = logging.getLogger(__name__)
+
+BATCH_SIZE = 64
+BATCH_SECONDS = 30
+TURN_SECONDS = 5
+_TURN_KEY = "embedding-turn"
+
+
+def take_a_turn() -> None:
+    """Works for a few seconds and then makes way, so that a large backlog does not hold up an erasure.
+
+    One worker has the turn at a time. It keeps it for a moment afterwards, in which the hints that have piled up in
+    the queue are dropped.
+    """
+    embedder = current_embedder()
+    if not embedder or not cache.add(_TURN_KEY, True, 4 * BATCH_SECONDS):
+        return
+    pause, ends = 0, time.monotonic() + TURN_SECONDS
+    try:
+        while embed_batch(embedder):
+            if time.monotonic() >= ends:
+                pause = 1
+                enqueue(EMBED_TASK, countdown=pause + 0.2)
+                break
+        if cache.get(PROBLEM_KEY):
+            _check_that_it_works(embedder)
+            cache.delete(PROBLEM_KEY)
+    except EmbeddingFailed as failure:
+        logger.warning("%s", failure)
+        cache.set(PROBLEM_KEY, f"{failure} Keyword search still finds every record.", None)
+        pause = REST_SECONDS
+    finally:
+        cache.set(_TURN_KEY, True, pause)
+
+
+def embed_batch(embedder: Embedder, size: int = BATCH_SIZE) -> int:
+    """Returns how many entries it settled."""
+    entries = list(waiting_for(embedder).select_related("record").defer("vector", "terms")[:size])
+    if not entries:
+        return 0
+    vectors = _vectors(embedder, [searchable_text(entry.record) for entry in entries])
+    read = {entry.pk: (entry.folded, vector) for entry, vector in zip(entries, vectors, strict=True)}
+    # While the model worked, a record may have been deleted or redacted. So this only updates, and only rows whose
+    # text is still what was read. It never waits for a row, so it cannot deadlock with a sweep.
+    with transaction.atomic(), connection.cursor() as cursor:
+        current = IndexEntry.objects.select_for_update(skip_locked=True).filter(pk__in=read).values_list("pk", "folded")
+        rows = [(read[pk][1], embedder.id, pk.hex) for pk, folded in current if folded == read[pk][0]]
+        cursor.executemany("UPDATE records_indexentry SET vector = %s, vector_model = %s WHERE record_id = %s", rows)
+    return len(rows)
+
+
+def _vectors(embedder: Embedder, texts: list[str]) -> list[bytes | None]:
+    """A text that the model refuses gets none, and so does not block those behind it."""
+    try:
+        return [pack(vector) for vector in embedder.embed(texts, BATCH_SECONDS)]
+    except TextRefused:
+        if len(texts) == 1:
+            _check_that_it_works(embedder)
+            return [None]
+        half = len(texts) // 2
+        return _vectors(embedder, texts[:half]) + _vectors(embedder, texts[half:])
+
+
+def _check_that_it_works(embedder: Embedder) -> None:
+    embedder.embed(["hello"], BATCH_SECONDS)
+
+
+@resuming_task(EMBED_TASK)
+def embed() -> None:
+    take_a_turn()

@@ -1,0 +1,209 @@
+"""A reviewer's decisions on candidates."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from records.actor import Actor
+from records.change import Change, change
+from records.customers.details import check_open
+from records.db.batches import chunks
+from records.errors import Conflict, Forbidden, Problem, Refused
+from records.fingerprints import tombstones_for
+from records.lineage import inputs_of
+from records.lookup import get_record_to_change
+from records.models import Derivation, Record, Tombstone
+from records.permissions import Permission
+from records.recall.index import refold
+from records.vocabulary import Consequence, Replacement, StaleReason, State
+from records.writing import field_schemas, policy
+from records.writing.correct import Correction, checked_note, draft_from
+from records.writing.prefetch import Prefetched, active_at_most
+from records.writing.propose import propose
+from records.writing.reasons import explain
+from records.writing.replace import apply_change, apply_correction, check_correctable_dates, slot_from, undo_replacement
+from records.writing.staleness import mark_derived_stale, start_freshness
+from records.writing.store import insert_records
+from records.writing.write import check_replaceable, check_room
+
+DECISIONS_A_CHUNK = 100
+
+
+@dataclass
+class BulkDecision:
+    decided: list[UUID] = field(default_factory=list)
+    skipped: dict[UUID, Problem] = field(default_factory=dict)
+
+
+def approve(
+    record_id: UUID, *, actor: Actor, text: str | None = None, value: Any = None, replaces: UUID | None = None
+) -> Record:
+    """Returns the accepted record. With an edit that is a new one, since content never changes in place."""
+    actor.require(Permission.REVIEW)
+    with change(actor) as tx:
+        record = _approve(tx, record_id, verify=True, edit=Correction(text=text, value=value), replaces=replaces)
+        tx.audit(
+            "record.approved",
+            record=record_id,
+            customer=record.customer_id,
+            edited_as=record.id if record.id != record_id else None,
+            replaces=record.replaces_id,
+        )
+    return record
+
+
+def reject(record_id: UUID, reason: str = "", *, actor: Actor) -> Record:
+    """Turns down a candidate or a quarantined record."""
+    actor.require(Permission.REVIEW)
+    note = checked_note(reason)
+    with change(actor) as tx:
+        record = _reject(tx, record_id, note)
+        tx.audit("record.rejected", record=record.id, customer=record.customer_id)
+    return record
+
+
+def approve_many(ids: Iterable[UUID], *, actor: Actor, verify: bool = True) -> BulkDecision:
+    """Pass `verify=False` for candidates that the reviewer has not read."""
+    return _decide_many(actor, ids, lambda tx, each: _approve(tx, each, verify=verify), "approved", verified=verify)
+
+
+def reject_many(ids: Iterable[UUID], reason: str = "", *, actor: Actor) -> BulkDecision:
+    note = checked_note(reason)
+    return _decide_many(actor, ids, lambda tx, each: _reject(tx, each, note), "rejected")
+
+
+def _decide_many(
+    actor: Actor, ids: Iterable[UUID], decide: Callable[[Change, UUID], Record], verb: str, **details: Any
+) -> BulkDecision:
+    actor.require(Permission.REVIEW)
+    result = BulkDecision()
+    for chunk in chunks(dict.fromkeys(ids), DECISIONS_A_CHUNK):
+        with change(actor) as tx:
+            decided = []
+            for record_id in chunk:
+                try:
+                    with change(actor) as step:
+                        decided.append(decide(step, record_id).id)
+                except Problem as problem:
+                    result.skipped[record_id] = problem
+            if decided:
+                tx.audit(f"records.{verb}", count=len(decided), records=decided, **details)
+        result.decided += decided
+    return result
+
+
+def _approve(
+    tx: Change, record_id: UUID, *, verify: bool, edit: Correction | None = None, replaces: UUID | None = None
+) -> Record:
+    candidate = get_record_to_change(tx.actor, record_id)
+    _check_approvable(tx, candidate)
+    is_edited = edit is not None and (edit.text not in (None, candidate.text) or edit.value is not None)
+    record = _edited(tx, candidate, edit) if edit and is_edited else candidate
+
+    declared = tx.workspace.fields.filter(key=record.key).first() if record.key else None
+    if declared and declared.consequence == Consequence.OWNED:
+        raise Refused(explain("owned_field"), code="owned_field")
+    if declared and record.value is not None:
+        field_schemas.check_value(declared.schema, record.value)
+    inputs = inputs_of(candidate)
+    start_freshness(record, declared, [each for each in inputs if not each.has_ended(tx.now)], tx.now)
+    record.state, record.verified = State.ACCEPTED, verify
+    record.decided_at, record.decided_by = tx.now, tx.actor.id
+    _put_in_force(tx, record, replaces)
+
+    if record is candidate:
+        record.save()
+    else:
+        insert_records([record], [Derivation(derived=record, input=each) for each in inputs])
+        candidate.state, candidate.corrected_at, candidate.replaced_by = State.CORRECTED, tx.now, record
+        candidate.decided_at, candidate.decided_by = tx.now, tx.actor.id
+        candidate.replaces, candidate.replacement = None, ""
+        candidate.save()
+    return record
+
+
+def _check_approvable(tx: Change, candidate: Record) -> None:
+    if candidate.state != State.CANDIDATE or candidate.hidden_at:
+        raise _already_decided(tx, candidate)
+    if candidate.author_id is not None and candidate.author_id == tx.actor.id and not tx.actor.is_only_reviewer:
+        raise Forbidden("You wrote this record, so another reviewer has to approve it.", code="own_write")
+    if candidate.quarantine_id:
+        raise Conflict("This candidate is in quarantine. Release it first.", code="quarantined")
+    if candidate.is_stale_at(tx.now) and candidate.stale_reason != StaleReason.UNCONFIRMED:
+        raise Conflict("Its source or one of its inputs has changed since it was written. Reject it.", code="outdated")
+    check_open(candidate.customer)
+
+
+def _edited(tx: Change, candidate: Record, edit: Correction) -> Record:
+    draft = draft_from(candidate, edit, candidate.authority)
+    known = Prefetched(tx.workspace, [draft], tx.now)
+    record = propose(tx, draft, known, policy.DEFAULT_GRID, by_operator=True, keep_text=True).record
+    for name in (
+        *("author_kind", "author_id", "import_id", "confidence", "reasons", "note", "stored_at"),
+        *("valid_until", "ended_by", "replaces_id", "replacement"),
+    ):
+        setattr(record, name, getattr(candidate, name))
+    return record
+
+
+def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
+    proposed = record.replaces
+    if record.replacement == Replacement.CORRECTION:
+        if proposed is None or proposed.state != State.ACCEPTED or proposed.hidden_at:
+            raise Conflict("The record that this corrects has been corrected since. Reject it.", code="not_current")
+        check_correctable_dates(record, proposed)
+        apply_correction(tx, record, proposed)
+        return
+
+    chosen = get_record_to_change(tx.actor, chosen_id) if chosen_id else None
+    if chosen:
+        check_replaceable(tx, record, chosen)
+    if proposed and (proposed.slot == record.slot is not None or not _is_current(tx, proposed)):
+        proposed = None  # the slot knows better, or there is nothing left to replace
+    holder, successor = (None, None) if record.valid_until == record.valid_from else slot_from(record)
+    replaced = list(dict.fromkeys(filter(None, [chosen, holder, proposed])))
+    if not replaced:
+        check_room(active_at_most(tx.workspace, {record.customer_id}, 1, tx.now)[record.customer_id])
+    apply_change(tx, record, replaced, None if successor == chosen else successor)
+    if chosen and chosen == successor:  # it has made room, but a later record may still follow
+        apply_change(tx, record, replaced, slot_from(record)[1])
+
+
+def _is_current(tx: Change, record: Record) -> bool:
+    return record.state == State.ACCEPTED and record.replaced_by_id is None and not record.has_ended(tx.now)
+
+
+def _reject(tx: Change, record_id: UUID, note: str) -> Record:
+    record = get_record_to_change(tx.actor, record_id)
+    was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
+    if record.hidden_at or record.state == State.REJECTED or (was_in_force and not record.quarantine_id):
+        raise _already_decided(tx, record)
+    held_its_slot = record.state == State.ACCEPTED
+    record.state, record.verified, record.quarantine = State.REJECTED, False, None
+    record.decided_at, record.decided_by, record.note = tx.now, tx.actor.id, note or record.note
+    record.save()
+    if held_its_slot:
+        undo_replacement(tx, record)
+    if was_in_force:
+        mark_derived_stale(tx, [record.id])
+    if note:
+        refold([record])
+    Tombstone.objects.bulk_create(tombstones_for(tx.workspace, record), ignore_conflicts=True)
+    return record
+
+
+def _already_decided(tx: Change, record: Record) -> Conflict:
+    if record.hidden_at:
+        happened = "was forgotten"
+    elif record.decided_at is None:
+        happened = "was accepted without review"
+    else:
+        verb = "rejected" if record.state == State.REJECTED else "approved"
+        happened = f"was already {verb} at {record.decided_at:%Y-%m-%d %H:%M} UTC"
+    return Conflict(
+        f"This record {happened}. Nothing was changed.",
+        code="already_decided",
+        record_status=record.status_at(tx.now),
+        decided_by=record.decided_by and str(record.decided_by),
+    )

@@ -1,0 +1,231 @@
+"""What a quarantine would cover."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Count, F, Q
+from django.utils import timezone
+
+from records import validation
+from records.actor import Actor
+from records.change import Change, change
+from records.db.batches import chunks
+from records.db.dialect import id_list
+from records.errors import Conflict, Forbidden, Invalid, NotFound
+from records.jobs import resuming_task
+from records.lineage import descendants
+from records.models import ApiKey, Derivation, Quarantine, Record, RecordQuerySet, Workspace
+from records.models.record import has_status
+from records.permissions import Permission
+from records.recall.access_log import Readership, who_recalled
+from records.review import decisions
+from records.validation import clean_note
+from records.vocabulary import State, Status
+from records.writing.correct import checked_note
+from records.writing.staleness import mark_derived_stale
+
+CHUNK = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criteria:
+    """A record is covered if it meets all that are set."""
+
+    source_system: str = ""
+    source_ref: str = ""
+    key_id: UUID | None = None
+    import_id: UUID | None = None
+    written_from: datetime | None = None
+    written_until: datetime | None = None
+
+    def as_quarantine(self, workspace: Workspace) -> Quarantine:
+        """An unsaved quarantine, or an error that names the field."""
+        cleaned = replace(
+            self,
+            source_system=validation.clean_name("source_system", self.source_system, required=False),
+            source_ref=validation.clean_name(
+                "source_ref", self.source_ref, required=False, limit=validation.MAX_KEY_LENGTH
+            ),
+        )
+        if cleaned == Criteria():
+            raise Invalid("Name a source, a key, an import or a time span.", code="no_criteria")
+        validation.check_time("written_from", self.written_from)
+        validation.check_time("written_until", self.written_until)
+        if self.written_from and self.written_until and self.written_until <= self.written_from:
+            raise Invalid.at("written_until", "must be later than the start of the span.")
+        if self.key_id and not ApiKey.objects.filter(workspace=workspace, id=self.key_id).exists():
+            raise Invalid.at("key_id", "is not a key of this workspace.")
+        return Quarantine(workspace=workspace, **asdict(cleaned))
+
+
+def require_whole_workspace(actor: Actor) -> None:
+    actor.require(Permission.INSPECT)
+    if actor.purposes or actor.systems:
+        raise Forbidden("A quarantine spans every purpose, and this key is limited.", code="purpose_not_allowed")
+
+
+def get_quarantine(actor: Actor, quarantine_id: UUID) -> Quarantine:
+    require_whole_workspace(actor)
+    quarantine = Quarantine.objects.filter(workspace=actor.workspace, id=quarantine_id).first()
+    if quarantine is None:
+        raise NotFound("There is no such quarantine.")
+    return quarantine
+
+
+def covered_by(quarantine: Quarantine) -> RecordQuerySet:
+    """Corrected and hidden records count too, since a later decision can bring them back."""
+    return Record.objects.filter(quarantine.criteria()).exclude(state=State.REJECTED)
+
+
+@dataclass(frozen=True)
+class Preview:
+    records: RecordQuerySet
+    counts: dict[str, int]
+    readership: Readership
+
+
+def preview(criteria: Criteria, *, actor: Actor) -> Preview:
+    require_whole_workspace(actor)
+    quarantine = criteria.as_quarantine(actor.workspace)
+    records = covered_by(quarantine)
+    now = timezone.now()
+    counts = records.aggregate(
+        records=Count("id"),
+        active=Count("id", filter=has_status(Status.ACTIVE, now)),
+        candidates=Count("id", filter=has_status(Status.CANDIDATE, now)),
+        already_quarantined=Count("id", filter=Q(quarantine__isnull=False)),
+        customers=Count("customer", distinct=True),
+    )
+    used = Derivation.objects.filter(input__in=records).values_list("input", flat=True)
+    derived = Record.objects.filter(id__in=id_list(descendants(used))).exclude(quarantine.criteria())
+    counts["derived"] = derived.with_status(Status.ACTIVE, now).count()
+    return Preview(records, counts, who_recalled(actor.workspace, records))
+
+
+def who_recalled_from(quarantine: Quarantine) -> Readership:
+    """Decided records count too: an agent that got one may have acted on it."""
+    records = Record.objects.filter(quarantine.criteria(), created_at__lte=quarantine.marked_at or timezone.now())
+    return who_recalled(quarantine.workspace, records)
+
+
+@dataclass(frozen=True)
+class Settled:
+    quarantine: Quarantine
+    count: int
+
+
+def open_quarantine(criteria: Criteria, note: str = "", *, actor: Actor) -> Quarantine:
+    """Returns once every covered record has left recall."""
+    actor.require(Permission.REVIEW)
+    require_whole_workspace(actor)
+    with change(actor) as tx:
+        quarantine = criteria.as_quarantine(tx.workspace)
+        quarantine.note = clean_note("note", note)
+        quarantine.opened_by, quarantine.opened_at = actor.id, tx.now
+        quarantine.save()
+        tx.audit("quarantine.opened", quarantine=quarantine.id, key=criteria.key_id, import_id=criteria.import_id)
+    return finish_marking(quarantine.id, actor=actor)
+
+
+def finish_marking(quarantine_id: UUID, *, actor: Actor) -> Quarantine:
+    """Safe to repeat, and to run twice at once."""
+    actor.require(Permission.REVIEW)
+    unmarked: list[UUID] = []
+    while True:
+        with change(actor) as tx:
+            quarantine = get_quarantine(actor, quarantine_id)
+            if quarantine.marked_at:
+                return quarantine
+            # One scan serves many chunks, and the last scan proves that nothing is left.
+            unmarked = unmarked or _ids(covered_by(quarantine).filter(quarantine=None))
+            if not unmarked:
+                quarantine.marked_at = tx.now
+                quarantine.save(update_fields=["marked_at"])
+                return quarantine
+            _mark(tx, quarantine, unmarked[-CHUNK:])
+            del unmarked[-CHUNK:]
+
+
+def release(quarantine_id: UUID, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
+    """Lets the records back as they were. Without `record_ids`, all of them, which closes the quarantine."""
+
+    def release_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
+        Record.objects.filter(id__in=ids).update(quarantine=None)
+        _count(quarantine, released_count=len(ids))
+        tx.audit("quarantine.released", quarantine=quarantine.id, count=len(ids), records=ids)
+        for other in Quarantine.objects.filter(workspace=tx.workspace, closed_at=None).exclude(id=quarantine.id):
+            _mark(tx, other, ids)
+        return len(ids)
+
+    return _settle(quarantine_id, record_ids, release_chunk, actor)
+
+
+def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
+    """Rejects the records, which brings back what they had replaced. `record_ids` is as for `release`."""
+    reason = checked_note(clean_note("reason", reason, required=True))
+
+    def reject_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
+        count = len(decisions.reject_many(ids, reason, actor=actor).decided)
+        _count(quarantine, rejected_count=count)
+        tx.audit("quarantine.rejected", quarantine=quarantine.id, count=count)
+        return count
+
+    return _settle(quarantine_id, record_ids, reject_chunk, actor)
+
+
+def _settle(
+    quarantine_id: UUID,
+    record_ids: Sequence[UUID] | None,
+    settle_chunk: Callable[[Change, Quarantine, list[UUID]], int],
+    actor: Actor,
+) -> Settled:
+    actor.require(Permission.REVIEW)
+    if record_ids is not None and not 0 < len(record_ids) <= CHUNK:
+        raise Invalid.at("records", f"must name between 1 and {CHUNK} records, or be left out for all.")
+    quarantine = finish_marking(quarantine_id, actor=actor)
+    if quarantine.closed_at:
+        raise Conflict("This quarantine is already closed. Nothing was changed.", code="already_decided")
+    # Newest first, so that each rejection hands its time back to the version before it.
+    held = Record.objects.filter(quarantine=quarantine).order_by("-created_at", "-id")
+    count = 0
+    for chunk in chunks(_ids(held) if record_ids is None else record_ids, CHUNK):
+        with change(actor) as tx:
+            if ids := _ids(held.filter(id__in=chunk)):
+                count += settle_chunk(tx, quarantine, ids)
+    if record_ids is None:
+        _close_if_empty(quarantine, actor)
+    elif not count:
+        raise Conflict("These records are no longer in this quarantine. Nothing was changed.", code="already_decided")
+    return Settled(get_quarantine(actor, quarantine_id), count)
+
+
+def _close_if_empty(quarantine: Quarantine, actor: Actor) -> None:
+    with change(actor) as tx:
+        still_open = Quarantine.objects.filter(id=quarantine.id, closed_at=None)
+        if not quarantine.records.exists() and still_open.update(closed_at=tx.now):
+            tx.audit("quarantine.closed", quarantine=quarantine.id)
+
+
+def _mark(tx: Change, quarantine: Quarantine, among: list[UUID]) -> None:
+    if ids := _ids(covered_by(quarantine).filter(id__in=among, quarantine=None)):
+        Record.objects.filter(id__in=ids).update(quarantine=quarantine)
+        mark_derived_stale(tx, ids)
+        _count(quarantine, record_count=len(ids))
+        tx.audit("quarantine.marked", quarantine=quarantine.id, count=len(ids), records=ids)
+
+
+def _ids(records: RecordQuerySet) -> list[UUID]:
+    return list(records.values_list("id", flat=True))
+
+
+def _count(quarantine: Quarantine, **more: int) -> None:
+    Quarantine.objects.filter(id=quarantine.id).update(**{name: F(name) + count for name, count in more.items()})
+
+
+@resuming_task("records.finish_quarantines")
+def finish_quarantines() -> None:
+    """Takes over where a process stopped between two chunks."""
+    for quarantine in Quarantine.objects.filter(marked_at=None).select_related("workspace"):
+        finish_marking(quarantine.id, actor=Actor.system(quarantine.workspace))

@@ -1,0 +1,102 @@
+"""What waits for a reviewer. Quarantined records are decided with their quarantine instead."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils import timezone
+
+from records.models import Derivation, Record, RecordQuerySet, Workspace
+from records.visibility import recallable_among
+from records.vocabulary import AUTHORITY_RANK, State, Status
+
+MAX_VERSIONS_FOLLOWED = 50
+
+
+def candidates(workspace: Workspace) -> RecordQuerySet:
+    """Riskiest first, then oldest first."""
+    return _in_status(workspace, Status.CANDIDATE).order_by("-priority", "created_at", "id")
+
+
+def stale(workspace: Workspace) -> RecordQuerySet:
+    """Longest out of recall first."""
+    return _in_status(workspace, Status.STALE).order_by("stale_at", "id")
+
+
+def waiting(workspace: Workspace) -> RecordQuerySet:
+    return (candidates(workspace) | stale(workspace)).order_by("-priority", "created_at", "id")
+
+
+def _in_status(workspace: Workspace, status: Status) -> RecordQuerySet:
+    return Record.objects.filter(workspace=workspace, quarantine=None).with_status(status).select_related("customer")
+
+
+def would_replace(waiting: Sequence[Record]) -> dict[UUID, Record]:
+    """For each candidate, the record that approving it now would end: its slot's current one, or the one it names."""
+    now = timezone.now()
+    accepted = Record.objects.filter(state=State.ACCEPTED, hidden_at=None)
+    named = accepted.in_bulk([each.replaces_id or each.id for each in waiting])
+    in_slots = accepted.filter(slot__in=[each.slot or 0 for each in waiting]).exclude(valid_until__lte=now)
+    by_slot = defaultdict(list)
+    for record in in_slots.order_by("valid_from"):
+        by_slot[record.workspace_id, record.customer_id, record.slot].append(record)
+    found = {}
+    for candidate in waiting:
+        rivals = by_slot[candidate.workspace_id, candidate.customer_id, candidate.slot]
+        current = next((each for each in rivals if each.is_valid_at(max(now, candidate.valid_from))), None)
+        proposed = named.get(candidate.replaces_id)
+        if replaced := (proposed if proposed and candidate.replacement == "correction" else current or proposed):
+            found[candidate.id] = replaced
+    return found
+
+
+def is_outranked(candidate: Record, current: Record) -> bool:
+    return AUTHORITY_RANK[candidate.authority] < AUTHORITY_RANK[current.authority]
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a record was made from, and what stands in its place today."""
+
+    original: Record
+    current: Record | None
+
+    @property
+    def changed(self) -> bool:
+        return self.current is None or self.current.id != self.original.id
+
+
+def inputs_of(derived: Sequence[Record]) -> dict[UUID, list[Input]]:
+    now = timezone.now()
+    links = Derivation.objects.filter(derived__in=derived).select_related("input").order_by("input__created_at", "id")
+    known = {link.input.id: link.input for link in links}
+    for _ in range(MAX_VERSIONS_FOLLOWED):
+        successors = {each.replaced_by_id for each in known.values()} - {None, *known}
+        if not (found := Record.objects.in_bulk(successors)):
+            break
+        known |= found
+    in_force = recallable_among(known.values(), now)
+    inputs = defaultdict(list)
+    seen = set()
+    for link in links:
+        versions = _versions_from(link.input, known)
+        # A rolling summary is made from its own earlier version, and a confirmed one from several versions of an input.
+        if any(each.id == link.derived_id for each in versions) or (link.derived_id, versions[-1].id) in seen:
+            continue
+        seen.add((link.derived_id, versions[-1].id))
+        current = next((each for each in versions if each.id in in_force), None)
+        inputs[link.derived_id].append(Input(link.input, current))
+    return inputs
+
+
+def draft_summary(inputs: Sequence[Input]) -> str:
+    """The current inputs word for word, so that no negation, date or limit is lost."""
+    return "\n".join(f"- {each.current.text}" for each in inputs if each.current)
+
+
+def _versions_from(original: Record, known: dict[UUID, Record]) -> list[Record]:
+    versions = [original]
+    while versions[-1].replaced_by_id in known and len(versions) <= len(known):
+        versions.append(known[versions[-1].replaced_by_id])
+    return versions

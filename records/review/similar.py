@@ -1,0 +1,50 @@
+"""The records that a candidate may repeat or contradict."""
+
+from dataclasses import dataclass
+
+from anyascii import anyascii
+from django.utils import timezone
+from rapidfuzz import fuzz, utils
+
+from records.models import Record
+from records.models.record import not_ended
+from records.vocabulary import State
+
+COMPARED_RECORDS = 2000  # the newest
+COMPARED_CHARACTERS = 500
+LEAST_LIKENESS = 45
+
+
+@dataclass(frozen=True)
+class Similar:
+    record: Record
+    replaceable: bool
+
+
+def similar_to(candidate: Record, limit: int = 5) -> list[Similar]:
+    """The same customer's records in force, most alike first. Those of the same key always count as alike."""
+    in_force = Record.objects.filter(
+        not_ended(timezone.now()),
+        workspace=candidate.workspace_id,
+        customer=candidate.customer_id,
+        state=State.ACCEPTED,
+        hidden_at=None,
+    ).exclude(id=candidate.id)
+    words = _comparable(candidate.text)
+
+    def likeness(other: Record) -> float:
+        same_key = bool(candidate.key) and other.key == candidate.key
+        same_category = other.category == candidate.category
+        return fuzz.token_set_ratio(words, _comparable(other.text)) + 100 * same_key + 10 * same_category
+
+    scored = [(likeness(other), other) for other in in_force.order_by("-created_at")[:COMPARED_RECORDS]]
+    best = sorted(scored, key=lambda pair: -pair[0])[:limit]
+    return [Similar(other, _can_replace(candidate, other)) for score, other in best if score >= LEAST_LIKENESS]
+
+
+def _comparable(text: str) -> str:
+    return utils.default_process(anyascii(text[:COMPARED_CHARACTERS]))
+
+
+def _can_replace(candidate: Record, other: Record) -> bool:
+    return (other.purpose, other.case) == (candidate.purpose, candidate.case) and other.replaced_by_id is None

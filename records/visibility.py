@@ -1,0 +1,181 @@
+"""What an agent may get. `CONDITIONS` is the only statement of it, and a new rule is one more entry there.
+
+Recall and the profile get it as SQL, other code as a queryset, and an operator as the reason why a record is left out.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
+
+from records.actor import Actor
+from records.db.dialect import id_list
+from records.models import Customer, Record, RecordQuerySet
+from records.models.record import not_ended, not_stale
+from records.permissions import Permission
+from records.validation import check_time
+from records.vocabulary import GENERAL_PURPOSE, EndedBy, State
+
+
+@dataclass(frozen=True)
+class Read:
+    """What a condition may refer to. Put the parts into the filter as they are: they may be SQL's placeholders."""
+
+    customer: QuerySet[Customer]  # the one whom the read is about; empty if they are unknown
+    at: Any  # the time that is asked about
+    fresh_at: Any  # that time or now, whichever is later
+    workspace: Any = None
+    purpose: Any = None
+    case: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    name: str
+    holds: Callable[[Read], Q]
+    reason: str | Callable[[Record], str]  # for an operator, where it does not hold
+    is_scope: bool = False  # only these may use the read's workspace, purpose and case
+
+    def reason_for(self, record: Record) -> str:
+        return self.reason if isinstance(self.reason, str) else self.reason(record)
+
+
+_NOT_ACCEPTED: dict[str, str] = {
+    State.CANDIDATE: "It waits for review.",
+    State.REJECTED: "A reviewer rejected it.",
+    State.CORRECTED: "It was corrected, so it was never true.",
+}
+_ENDED: dict[str, str] = {
+    EndedBy.CHANGE: "A newer value had replaced it by then.",
+    EndedBy.CASE: "Its case was closed by then.",
+}
+
+# An operator is told of the first that does not hold.
+CONDITIONS = (
+    Condition(
+        "other_customer",
+        # The workspace stands in both halves, so that each is one range of an index.
+        lambda read: (
+            Q(customer=Subquery(read.customer.values("id")), workspace=read.workspace)
+            | Q(customer=None, workspace=read.workspace)
+        ),
+        "It is another customer's.",
+        is_scope=True,
+    ),
+    Condition(
+        "restricted",
+        lambda read: Q(customer=None) | Q(Exists(read.customer.filter(restricted_at=None))),
+        "The customer is restricted while a request is handled.",
+    ),
+    Condition("hidden", lambda _: Q(hidden_at=None), "It was forgotten."),
+    Condition("quarantined", lambda _: Q(quarantine=None), "It is in quarantine."),
+    Condition("not_accepted", lambda _: Q(state=State.ACCEPTED), lambda record: _NOT_ACCEPTED[record.state]),
+    Condition(
+        "other_purpose",
+        lambda read: Q(purpose__in=[read.purpose, GENERAL_PURPOSE]),
+        "It was stored for another purpose.",
+        is_scope=True,
+    ),
+    Condition("other_case", lambda read: Q(case__in=[read.case, ""]), "It belongs to another case.", is_scope=True),
+    Condition(
+        "ended",
+        lambda read: not_ended(read.at),
+        lambda record: _ENDED.get(record.ended_by, "Its validity had ended by then."),
+    ),
+    Condition("not_yet_valid", lambda read: Q(valid_from__lte=read.at), "It was not valid yet."),
+    Condition("stale", lambda read: not_stale(read.fresh_at), "It is stale, and waits to be confirmed or replaced."),
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Whose records a read is about, for what, and when."""
+
+    workspace_id: UUID
+    customer: str
+    purpose: str
+    case: str
+    now: datetime
+    as_of: datetime | None = None
+
+    @classmethod
+    def of(cls, actor: Actor, customer: str | None, purpose: str, case: str, as_of: datetime | None = None) -> "Scope":
+        actor.require(Permission.RECALL)
+        if as_of:
+            actor.require(Permission.RECALL_AS_OF)
+            check_time("as_of", as_of)
+        named = actor.customer_named(customer), actor.purpose_to_read(purpose), actor.case_to_read(case)
+        return cls(actor.workspace.id, *named, timezone.now(), as_of)
+
+    def parameters(self) -> dict[str, Any]:
+        at = self.as_of or self.now
+        own = {"workspace": self.workspace_id, "customer": self.customer, "purpose": self.purpose, "case": self.case}
+        return own | {"now": self.now, "at": at, "fresh_at": max(at, self.now)}
+
+
+def visible(scope: Scope) -> RecordQuerySet:
+    """All that an agent with this scope may get."""
+    return Record.objects.filter(_all_hold(CONDITIONS, _read_in(scope.parameters().get)))
+
+
+def in_scope(scope: Scope) -> Q:
+    """The scope's records, in whatever state they are."""
+    return _all_hold((each for each in CONDITIONS if each.is_scope), _read_in(scope.parameters().get))
+
+
+def recallable(now: datetime) -> Q:
+    """The records that an agent with the right scope may get now."""
+    return _all_hold((each for each in CONDITIONS if not each.is_scope), _read_of_each_record(now))
+
+
+def recallable_among(records: Iterable[Record], now: datetime) -> set[UUID]:
+    among = Record.objects.filter(recallable(now), id__in=id_list(record.id for record in records))
+    return set(among.values_list("id", flat=True))
+
+
+def is_recallable(record: Record, now: datetime) -> bool:
+    return bool(recallable_among([record], now))
+
+
+def unmet_conditions(records: Iterable[Record], scope: Scope | None = None) -> dict[UUID, Condition]:
+    """For each of these records that is left out, the first condition that it fails. With no scope: by any agent."""
+    read = _read_in(scope.parameters().get) if scope else _read_of_each_record(timezone.now())
+    conditions = [each for each in CONDITIONS if scope or not each.is_scope]
+    verdicts = (Case(When(each.holds(read), then=True), default=False) for each in conditions)
+    rows = Record.objects.filter(id__in=id_list(record.id for record in records)).values_list("id", *verdicts)
+    return {record_id: conditions[holds.index(False)] for record_id, *holds in rows if not all(holds)}
+
+
+def visible_sql() -> tuple[str, dict[str, Any]]:
+    """`visible` as a condition on the table `r`, and the parameters that it needs besides the scope's."""
+    return _compiled(CONDITIONS)
+
+
+@cache
+def _compiled(conditions: tuple[Condition, ...]) -> tuple[str, dict[str, Any]]:
+    """Once for each process: the ORM takes longer to build this query than the database takes to run it."""
+    query = Record.objects.filter(_all_hold(conditions, _read_in(lambda name: RawSQL(f"%%({name})s", [])))).query
+    sql, values = query.get_compiler(connection=connection).compile(query.where)
+    constants = {f"constant{number}": value for number, value in enumerate(values)}
+    sql %= tuple(f"%({name})s" for name in constants)
+    return sql.replace(f'"{Record._meta.db_table}".', "r."), constants
+
+
+def _all_hold(conditions: Iterable[Condition], read: Read) -> Q:
+    return Q(*(each.holds(read) for each in conditions))
+
+
+def _read_in(part: Callable[[str], Any]) -> Read:
+    customer = Customer.objects.filter(workspace=part("workspace"), external_id=part("customer"))
+    return Read(customer, *map(part, ("at", "fresh_at", "workspace", "purpose", "case")))
+
+
+def _read_of_each_record(now: datetime) -> Read:
+    return Read(Customer.objects.filter(pk=OuterRef("customer")), now, now)

@@ -1,0 +1,178 @@
+"""Correcting a record that was never true."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum
+from typing import Any, Literal
+from uuid import UUID
+
+from records.actor import Actor
+from records.change import Change, change
+from records.content import text_from_value
+from records.errors import Conflict, Forbidden, Invalid, Refused
+from records.lineage import current_inputs, inputs_of
+from records.lookup import get_record_to_change
+from records.models import Derivation, Record
+from records.permissions import Permission
+from records.validation import clean_note
+from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
+from records.writing import policy, screening
+from records.writing.draft import Draft
+from records.writing.prefetch import Prefetched
+from records.writing.propose import propose, usable_inputs
+from records.writing.reasons import explain
+from records.writing.replace import apply_correction, check_correctable_dates, slot_from
+from records.writing.staleness import start_freshness
+from records.writing.store import insert_records
+from records.writing.tallies import count_writes
+from records.writing.write import Written, check_not_forgotten, hold_for_review
+
+
+class Keep(Enum):
+    KEEP = "keep"
+
+
+KEEP = Keep.KEEP
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction:
+    """What is left out stays as it was."""
+
+    text: str | None = None
+    value: Any = None
+    valid_from: datetime | None = None
+    valid_until: datetime | Literal[Keep.KEEP] | None = KEEP  # None removes the end
+    reason: str = ""
+    authority: str = ""  # by default the lowest that the credential has
+
+
+def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written:
+    actor.require(Permission.CORRECT)
+    note = checked_note(correction.reason)
+    if replace(correction, reason="", authority="") == Correction():
+        raise Invalid.at("text", "a correction names at least one of `text`, `value`, `valid_from` and `valid_until`.")
+    with change(actor) as tx:
+        old = get_record_to_change(actor, record_id)
+        authority = _authority(actor, correction)
+        by_operator = authority == Authority.STAFF
+        _check_correctable(tx, old, authority)
+        _check_not_owned_by_a_system(old, authority)
+
+        draft = draft_from(old, correction, authority)
+        grid = policy.grid(tx.workspace.write_policy)
+        known = Prefetched(tx.workspace, [draft], tx.now)
+        # New words alone are what the caller wants said, so they must not be set aside as a typed value's excerpt.
+        words_alone = correction.text is not None and correction.value is None
+        proposal = propose(tx, draft, known, grid, by_operator=by_operator, keep_text=by_operator or words_alone)
+        record = proposal.record
+        record.note, record.replaces = note, old
+        check_correctable_dates(record, old)
+        inputs = _inputs(tx, record, old, by_operator)
+        if not by_operator:
+            known.look_for([record])
+            check_not_forgotten(record, known)
+            if waiting := _same_proposal(record, old):
+                return Written(waiting, Outcome.DUPLICATE, draft)
+
+        start_freshness(record, proposal.field, inputs, tx.now)
+        if known.is_outdated(record) and not by_operator:
+            record.stale_at, record.stale_reason = tx.now, StaleReason.SOURCE
+        holder, _ = slot_from(record)
+        displaces = tuple(each.authority for each in {old, holder or old})
+        decision = policy.decide(replace(proposal.claim, displaces=displaces), grid)
+        if decision.outcome == Outcome.ACCEPTED:
+            record.state, record.verified = State.ACCEPTED, by_operator
+            apply_correction(tx, record, old)
+        else:
+            hold_for_review(record, decision, old, Replacement.CORRECTION)
+        # It keeps the old inputs too: its words may still come from them, and must go when they go.
+        input_ids = {*draft.derived_from, *(each.id for each in inputs)}
+        insert_records([record], [Derivation(derived=record, input_id=each) for each in input_ids])
+        count_writes(tx, [(record.category, authority, decision.outcome)])
+        tx.audit(
+            "record.corrected" if record.state == State.ACCEPTED else "record.correction_proposed",
+            record=old.id,
+            customer=old.customer_id,
+            correction=record.id,
+        )
+    return Written(record, decision.outcome, draft)
+
+
+def checked_note(reason: str) -> str:
+    note = clean_note("reason", reason)
+    if secret := screening.find_secret([note]):
+        raise Refused(f"reason: {explain(secret)}", code=secret, field="reason")
+    return note
+
+
+def draft_from(old: Record, correction: Correction, authority: str) -> Draft:
+    # A new value outdates the words that described the old one.
+    keeps_text = correction.value is None and old.text != text_from_value(old.key, old.value)
+    return Draft(
+        customer=old.customer.external_id if old.customer else None,
+        case=old.case,
+        purpose=old.purpose,
+        category=old.category,
+        authority=authority,
+        key=old.key,
+        text=correction.text if correction.text is not None else old.text if keeps_text else "",
+        value=old.value if correction.value is None else correction.value,
+        metadata=old.metadata,
+        source_system=old.source_system,
+        source_ref=old.source_ref,
+        source_version=old.source_version,
+        source_excerpt=old.source_excerpt,
+        valid_from=correction.valid_from or old.valid_from,
+        valid_until=old.stated_until if correction.valid_until is KEEP else correction.valid_until,
+        derived_from=tuple(each.id for each in inputs_of(old)),
+    ).cleaned()
+
+
+def _authority(actor: Actor, correction: Correction) -> str:
+    if actor.can(Permission.REVIEW) and not correction.authority:
+        authority: str = Authority.STAFF
+    else:
+        authority = correction.authority or min(actor.authorities, key=AUTHORITY_RANK.__getitem__)
+    if authority not in actor.authorities:
+        raise Forbidden(
+            "This credential may not claim that authority.", code="authority_not_allowed", field="authority"
+        )
+    return authority
+
+
+def _check_not_owned_by_a_system(old: Record, authority: str) -> None:
+    if old.authority == Authority.SYSTEM and authority != Authority.SYSTEM:
+        raise Refused(
+            f"This record comes from a system of record. "
+            f"Correct it at its source: {old.source_system}, {old.source_ref}.",
+            code="correct_at_source",
+        )
+
+
+def _check_correctable(tx: Change, old: Record, authority: str) -> None:
+    status = old.status_at(tx.now)
+    # The correction copies the old record, so an agent corrects only what it may recall.
+    out_of_sight = old.has_ended(tx.now) or old.is_stale_at(tx.now)
+    trusted = authority in (Authority.STAFF, Authority.SYSTEM)
+    if old.state != State.ACCEPTED or old.hidden_at or (out_of_sight and not trusted):
+        raise Conflict(
+            f"This record is {status}, so it cannot be corrected. Read the current one.",
+            code="not_current",
+            record_status=status,
+        )
+    if old.quarantine_id:
+        raise Conflict("This record is in quarantine. A reviewer releases or rejects it first.", code="quarantined")
+
+
+def _inputs(tx: Change, record: Record, old: Record, by_operator: bool) -> list[Record]:
+    inputs = current_inputs(old)
+    if by_operator and old.has_ended(tx.now) and not old.is_stale_at(tx.now):
+        return inputs
+    return usable_inputs(tx.actor, record, [each.id for each in inputs], tx.now) if inputs else []
+
+
+def _same_proposal(record: Record, old: Record) -> Record | None:
+    same = {name: getattr(record, name) for name in ("authority", "text", "value", "valid_from", "stated_until")}
+    waiting = Record.objects.filter(replaces=old, state=State.CANDIDATE, replacement=Replacement.CORRECTION)
+    return waiting.filter(hidden_at=None, **same).first()

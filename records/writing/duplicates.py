@@ -1,0 +1,116 @@
+"""The stored records that a new one repeats or would replace."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db.models import Q
+
+from records.content import comparable_value
+from records.fingerprints import origin
+from records.models import Record
+from records.vocabulary import AUTHORITY_RANK, Authority, Category, State
+from records.writing.draft import Draft
+from records.writing.replace import slot_from
+from records.writing.source_versions import is_older
+
+
+@dataclass
+class Neighbours:
+    holder: Record | None = None
+    successor: Record | None = None
+    same_content: list[Record] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, record: Record) -> "Neighbours":
+        holder, successor = slot_from(record)
+        same_text = Record.objects.filter(content_digest=record.content_digest).order_by("-created_at", "-id")
+        same = [old for old in same_text if _says_the_same(record, old)]
+        # What is accepted of a typed write is its value, so the words around an equal value make no difference.
+        if holder and record.typed and holder not in same and _same_value(record, holder):
+            same.append(holder)
+        return cls(holder, successor, same)
+
+    def duplicate(self, record: Record, draft: Draft, now: datetime) -> Record | None:
+        return next((old for old in self.same_content if _repeats(record, draft, old, now)), None)
+
+    def restated(self, record: Record, draft: Draft, now: datetime) -> list[Record]:
+        """The current records without a key that this one says again: with more authority, or for longer."""
+        return [
+            old
+            for old in self.same_content
+            if old.slot is None
+            and old.state == State.ACCEPTED
+            and not (old.hidden_at or old.quarantine_id or old.replaced_by_id or old.has_ended(now))
+            and old.is_valid_at(max(record.valid_from, now))
+            and not (record.has_ended(now) or _is_another_event(draft, old))
+        ]
+
+    def was_corrected_away(self, record: Record) -> bool:
+        """A system of record may change its mind; anyone else's repeat of a corrected claim is the same mistake."""
+        return (record.authority != Authority.SYSTEM or record.import_id is not None) and any(
+            old.state == State.CORRECTED and _same_source(record, old) for old in self.same_content
+        )
+
+
+def _same_value(new: Record, old: Record) -> bool:
+    return comparable_value(new.value) == comparable_value(old.value)
+
+
+def _same_source(new: Record, old: Record) -> bool:
+    return origin(new) == origin(old)
+
+
+def _says_the_same(new: Record, old: Record) -> bool:
+    if new.key and (new.key, new.text) != (old.key, old.text):  # a keyed text may be a file, where spacing matters
+        return False
+    return new.value is None or _same_value(new, old)
+
+
+def _is_another_event(draft: Draft, old: Record) -> bool:
+    return draft.category == Category.OBSERVATION and draft.valid_from not in (None, old.valid_from)
+
+
+def _repeats(new: Record, draft: Draft, old: Record, now: datetime) -> bool:
+    if old.hidden_at or old.state == State.REJECTED:
+        return False
+    if _is_replay(new, draft, old):
+        return True
+    if old.quarantine_id or old.is_stale_at(now) or _is_another_event(draft, old):
+        return False
+    if old.state == State.CANDIDATE:
+        same_proposal = old.authority == new.authority and draft.replaces in (None, old.replaces_id)
+        return same_proposal and not (old.has_ended(now) or _adds_something(new, draft, old) or _was_followed(old))
+    if old.state != State.ACCEPTED or AUTHORITY_RANK[old.authority] < AUTHORITY_RANK[new.authority]:
+        return False
+    if old.authority == new.authority and _adds_something(new, draft, old):
+        return False
+    # Without a slot there is no history to fill, so an earlier date for what holds now adds nothing.
+    return old.is_valid_at(new.valid_from) or (new.slot is None and new.valid_from < now and old.is_valid_at(now))
+
+
+def _is_replay(new: Record, draft: Draft, old: Record) -> bool:
+    """The very same statement again, whatever became of it since."""
+    if not _same_source(new, old) or new.source_version != old.source_version:
+        return False
+    if draft.import_id:
+        return (draft.valid_from or draft.stored_at) in (None, old.valid_from)
+    same_dates = (draft.valid_from, new.stated_until) == (old.valid_from, old.stated_until)
+    return same_dates and old.authority == new.authority and old.state == State.ACCEPTED and old.valid_until is not None
+
+
+def _adds_something(new: Record, draft: Draft, old: Record) -> bool:
+    newer_version = (
+        _same_source(new, old)
+        and new.source_version not in ("", old.source_version)
+        and not is_older(new.source_version, old.source_version)
+    )
+    another_end = draft.valid_until not in (None, old.stated_until, old.valid_until)
+    return newer_version or another_end or bool(new.key and new.metadata and new.metadata != old.metadata)
+
+
+def _was_followed(candidate: Record) -> bool:
+    """Whether another value has been proposed since, which makes this a return to an earlier one."""
+    if candidate.slot is None:
+        return False
+    later = Q(created_at__gt=candidate.created_at) | Q(created_at=candidate.created_at, id__gt=candidate.id)
+    return Record.objects.filter(later, slot=candidate.slot, state__in=[State.CANDIDATE, State.ACCEPTED]).exists()

@@ -1,0 +1,136 @@
+"""Declaring keys, and moving their values to a new schema."""
+
+import copy
+from datetime import timedelta
+from typing import Any
+
+import jsonpatch
+from django.db.models import F, Q
+from jsonpointer import JsonPointerException
+
+from records import validation
+from records.actor import Actor
+from records.change import Change, change
+from records.content import comparable_value, text_from_value
+from records.errors import Conflict, Invalid, NotFound, Problem
+from records.fingerprints import content_digest
+from records.lineage import inputs_of
+from records.models import Derivation, Field, Record, RecordQuerySet
+from records.models.columns import new_id
+from records.models.record import not_ended, not_stale
+from records.permissions import Permission
+from records.vocabulary import Category, Consequence, StaleReason, State
+from records.writing import field_schemas
+from records.writing.field_schemas import Patch, check_patch, patched
+from records.writing.replace import apply_change
+from records.writing.staleness import mark_derived_stale, postpone_derived_staleness
+from records.writing.store import insert_records
+
+MAX_CONFIRM_DAYS = 36_500
+
+
+def declare_field(
+    key: str,
+    schema: dict[str, Any],
+    consequence: str,
+    *,
+    actor: Actor,
+    description: str = "",
+    owner: str = "",
+    confirm_after_days: int | None = None,
+    migration: Patch | None = None,
+) -> Field:
+    """A changed schema is a new version. `migration`, a JSON Patch, then moves every current value or none."""
+    actor.require(Permission.MANAGE_FIELDS)
+    key = validation.clean_name("key", key, limit=validation.MAX_KEY_LENGTH)
+    field_schemas.check_schema(schema)
+    validation.check_choice("consequence", consequence, Consequence.values)
+    check_patch([] if migration is None else migration)
+    if confirm_after_days is not None and not 1 <= confirm_after_days <= MAX_CONFIRM_DAYS:
+        raise Invalid.at("confirm_after_days", f"must lie between 1 and {MAX_CONFIRM_DAYS:,}.")
+    with change(actor) as tx:
+        field = tx.workspace.fields.filter(key=key).first() or Field(workspace=tx.workspace, key=key, schema_version=0)
+        is_new_schema = comparable_value(field.schema) != comparable_value(schema)
+        is_new_period = field.confirm_after_days != confirm_after_days
+        field.schema, field.schema_version = schema, field.schema_version + is_new_schema
+        field.consequence, field.confirm_after_days = consequence, confirm_after_days
+        field.description = validation.clean_note("description", description)
+        field.owner = validation.clean_name("owner", owner, required=False)
+        field.save()
+        migrated = _migrate(tx, field, migration) if is_new_schema else 0
+        if is_new_period:
+            _reschedule_confirmation(tx, key, confirm_after_days)
+        tx.audit(
+            "field.declared", field=field.id, version=field.schema_version, consequence=consequence, migrated=migrated
+        )
+    return field
+
+
+def remove_field(key: str, *, actor: Actor) -> None:
+    """The key becomes an undeclared one. Its records stay."""
+    actor.require(Permission.MANAGE_FIELDS)
+    with change(actor) as tx:
+        field = tx.workspace.fields.filter(
+            key=validation.clean_name("key", key, limit=validation.MAX_KEY_LENGTH)
+        ).first()
+        if field is None:
+            raise NotFound("No field has that key.")
+        _reschedule_confirmation(tx, field.key, None)
+        tx.audit("field.removed", field=field.id)
+        field.delete()
+
+
+def _in_force(tx: Change, key: str) -> RecordQuerySet:
+    return Record.objects.filter(not_ended(tx.now), workspace=tx.workspace, key=key, state=State.ACCEPTED)
+
+
+def _migrate(tx: Change, field: Field, patch: Patch | None) -> int:
+    current = _in_force(tx, field.key).filter(hidden_at=None, value__isnull=False).select_related("customer")
+    migrated = 0
+    # Without a patch, what people said stays as they said it; only task state has to fit, since programs read it.
+    for old in current if patch else current.filter(category=Category.TASK_STATE):
+        value = _patched(old, patch or [], field)
+        if comparable_value(value) == comparable_value(old.value):
+            Record.objects.filter(pk=old.pk).update(schema_version=field.schema_version)
+        else:
+            _write_next_version(tx, old, value, field)
+            migrated += 1
+    return migrated
+
+
+def _patched(record: Record, patch: Patch, field: Field) -> Any:
+    try:
+        value = patched(record.value, patch)
+        field_schemas.check_value(field.schema, value)
+    except (jsonpatch.JsonPatchException, JsonPointerException, TypeError, Problem) as error:
+        raise Conflict(
+            f"Record {record.id} would not fit the new schema, so nothing was changed. "
+            f"Send a `migration` that moves every current value. The cause: {str(error)[:300]}",
+            code="migration_failed",
+            field="migration",
+        ) from None
+    return value
+
+
+def _write_next_version(tx: Change, old: Record, value: Any, field: Field) -> None:
+    new = copy.copy(old)
+    new.id, new.value, new.schema_version = new_id(), value, field.schema_version
+    new.created_at, new.valid_from = tx.now, max(tx.now, old.valid_from)
+    new.typed = old.typed and field_schemas.is_typed(field.schema, value)
+    if old.text == text_from_value(old.key, old.value):
+        new.text = text_from_value(new.key, value)
+    new.content_digest = content_digest(tx.workspace, new)
+    apply_change(tx, new, [old], None)
+    insert_records([new], [Derivation(derived=new, input=each) for each in inputs_of(old)])
+
+
+def _reschedule_confirmation(tx: Change, key: str, days: int | None) -> None:
+    fresh = _in_force(tx, key).filter(not_stale(tx.now))
+    fresh.filter(stale_reason=StaleReason.UNCONFIRMED).update(stale_at=None, stale_reason="")
+    if days is not None:
+        due = F("confirmed_at") + timedelta(days=days)
+        fresh.filter(Q(stale_at=None) | Q(stale_at__gt=due)).update(stale_at=due, stale_reason=StaleReason.UNCONFIRMED)
+    postpone_derived_staleness(tx, fresh.filter(derived_links__isnull=False).values_list("id", flat=True))
+    with_derived = _in_force(tx, key).filter(stale_reason=StaleReason.UNCONFIRMED, derived_links__isnull=False)
+    for record_id, stale_at in with_derived.values_list("id", "stale_at").distinct():
+        mark_derived_stale(tx, [record_id], at=stale_at)

@@ -1,0 +1,123 @@
+"""What the database knows that bears on a batch of writes, fetched once for all of them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.conf import settings
+
+from records.db.sql import M, fetch, listed, rows
+from records.fingerprints import source_fingerprint, tombstones_for
+from records.models import (
+    ClosedCase,
+    Customer,
+    ErasedCustomer,
+    Field,
+    PublishedSource,
+    Quarantine,
+    Record,
+    Workspace,
+)
+from records.writing.draft import Draft
+from records.writing.source_versions import is_older
+
+_ACTIVE = """
+    AND state = 'accepted' AND hidden_at IS NULL
+    AND (valid_until IS NULL OR valid_until > %(now)s AND valid_until > valid_from)
+"""
+
+
+def active_at_most(workspace: Workspace, owners: set[UUID | None], adding: int, now: datetime) -> Counter[UUID | None]:
+    """Each owner's active records: exactly where `adding` more could pass the limit, and elsewhere an upper bound.
+
+    The bound counts records of every status, which takes only an index.
+    """
+    stored = _counts(workspace, owners, "", now)
+    near_limit = {owner for owner in owners if stored[owner] + adding > settings.MAX_ACTIVE_RECORDS}
+    active = _counts(workspace, near_limit, _ACTIVE, now)
+    return Counter({owner: (active if owner in near_limit else stored)[owner] for owner in owners})
+
+
+def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now: datetime) -> Counter[UUID | None]:
+    if not owners:
+        return Counter()
+    markers, customers = listed(owners - {None})
+    shared = "OR customer_id IS NULL AND workspace_id = %(workspace)s" if None in owners else ""
+    sql = f"""
+        SELECT customer_id, count(*) FROM records_record WHERE (customer_id IN ({markers}) {shared}) {conditions}
+        GROUP BY customer_id
+    """
+    found = rows(sql, workspace=workspace.id, now=now, **customers)
+    return Counter({owner and UUID(str(owner)): count for owner, count in found})
+
+
+class Prefetched:
+    def __init__(self, workspace: Workspace, drafts: Sequence[Draft], now: datetime) -> None:
+        self.workspace, self.now = workspace, now
+        named = {draft.customer for draft in drafts if draft.customer}
+        self.customers = {each.external_id: each for each in self._having(Customer, "external_id", named)}
+        # A customer with an ordinary row is not erased, which spares most writes the look-up.
+        doubtful = {
+            workspace.customer_fingerprint(name): name
+            for name in named
+            if name not in self.customers or self.customers[name].restricted_at
+        }
+        self.erased = {doubtful[m.fingerprint]: m for m in self._having(ErasedCustomer, "fingerprint", doubtful)}
+
+        self.fields = {each.key: each for each in self._having(Field, "key", {d.key for d in drafts if d.key})}
+        cases = {draft.case for draft in drafts if draft.case}
+        closed = ClosedCase.objects.filter(customer__in=self.customers.values(), name__in=cases) if cases else ()
+        self.closed_cases = {(case.customer_id, case.name) for case in closed}
+        sources = {source_fingerprint(workspace, d.source_system, d.source_ref) for d in drafts if d.source_version}
+        self.published = {each.fingerprint: each for each in self._having(PublishedSource, "fingerprint", sources)}
+        self.quarantines = fetch(Quarantine, "workspace_id = %(id)s AND closed_at IS NULL", id=workspace.id)
+
+        owners: set[UUID | None] = {customer.id for customer in self.customers.values()}
+        owners |= {None for draft in drafts if draft.customer is None}
+        self.active_at_most = active_at_most(workspace, owners, len(drafts), now)
+        self.forgotten_before: set[UUID] = set()
+        self.used: set[str | int | None] = set()
+
+    def _having(self, model: type[M], column: str, values: Collection[str]) -> list[M]:
+        markers, parameters = listed(values)
+        where = f'workspace_id = %(workspace)s AND "{column}" IN ({markers})'
+        return fetch(model, where, workspace=self.workspace.id, **parameters) if values else []
+
+    def look_for(self, records: Sequence[Record]) -> None:
+        """Notes which of these were rejected or forgotten before, and which digests and slots are in use."""
+        tombstones = [
+            (each.id, tombstone.fingerprint) for each in records for tombstone in tombstones_for(self.workspace, each)
+        ]
+        any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones}, "tombstone")
+        any_digest, of_digests = listed({each.content_digest for each in records}, "digest")
+        any_slot, of_slots = listed({each.slot for each in records} - {None}, "slot")
+        sql = f"""
+            SELECT fingerprint, NULL, CAST(NULL AS bigint) FROM records_tombstone
+                WHERE workspace_id = %(workspace)s AND fingerprint IN ({any_tombstone})
+            UNION SELECT NULL, content_digest, NULL FROM records_record WHERE content_digest IN ({any_digest})
+            UNION SELECT NULL, NULL, slot FROM records_record WHERE slot IN ({any_slot})
+        """
+        found = rows(sql, workspace=self.workspace.id, **of_tombstones, **of_digests, **of_slots)
+        found_tombstones = {tombstone for tombstone, _, _ in found}
+        self.forgotten_before = {record_id for record_id, tombstone in tombstones if tombstone in found_tombstones}
+        self.used.update(each for _, *pair in found for each in pair if each is not None)
+
+    def is_outdated(self, record: Record) -> bool:
+        """Whether the record comes from a version that its source has moved on from."""
+        if not (record.source_version and self.published):
+            return False
+        source = self.published.get(source_fingerprint(self.workspace, record.source_system, record.source_ref))
+        version = record.source_version
+        return source is not None and (version in source.retired_versions or is_older(version, source.version))
+
+    def is_quarantined(self, record: Record) -> bool:
+        return any(
+            each.source_system in ("", record.source_system)
+            and each.source_ref in ("", record.source_ref)
+            and each.key_id in (None, record.author_id)
+            and each.import_id in (None, record.import_id)
+            and (each.written_from is None or each.written_from <= self.now)
+            and (each.written_until is None or self.now < each.written_until)
+            for each in self.quarantines
+        )

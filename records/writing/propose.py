@@ -1,0 +1,185 @@
+"""Turns a draft into an unsaved record, with every check that needs no other record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import UUID
+
+from records.actor import Actor
+from records.change import Change
+from records.content import text_from_value
+from records.customers.details import check_open, new_customer
+from records.errors import Conflict, Forbidden, Gone, Invalid, Refused
+from records.fingerprints import content_digest, slot_number
+from records.lookup import records_in_reach
+from records.models import Customer, Field, Record
+from records.validation import strings_in
+from records.visibility import recallable
+from records.vocabulary import GENERAL_PURPOSE, TRUSTED_AUTHORITIES, Category, Consequence, Outcome
+from records.writing import field_schemas, screening
+from records.writing.draft import Draft
+from records.writing.policy import Cell, Claim, Grid, decide
+from records.writing.prefetch import Prefetched
+from records.writing.reasons import explain
+
+COPIED = (
+    *("category", "authority", "case", "purpose", "key", "text", "value", "metadata", "confidence", "import_id"),
+    *("source_system", "source_ref", "source_version", "source_excerpt"),
+)
+
+
+def usable_inputs(actor: Actor, derived: Record, ids: Sequence[UUID], now: datetime) -> list[Record]:
+    inputs = list(records_in_reach(actor).filter(recallable(now), pk__in=ids))
+    if missing := set(ids) - {each.id for each in inputs}:
+        raise Refused(
+            f"derived_from: {min(missing)} is not a record that this credential can recall now. Recall again.",
+            code="input_not_recallable",
+            field="derived_from",
+        )
+    for each in inputs:
+        if (
+            each.customer_id not in (None, derived.customer_id)
+            or each.case not in ("", derived.case)
+            or each.purpose not in (GENERAL_PURPOSE, derived.purpose)
+        ):
+            raise Refused(
+                f"derived_from: {each.id} has a narrower scope. "
+                "Write this record for the same customer, case and purpose.",
+                code="scope_too_wide",
+                field="derived_from",
+            )
+    return inputs
+
+
+@dataclass(frozen=True)
+class Proposal:
+    draft: Draft
+    record: Record
+    field: Field | None
+    claim: Claim
+
+
+def authorise(draft: Draft, actor: Actor) -> Draft:
+    """The cleaned draft, in the scope that the credential gives it."""
+    draft = draft.cleaned()
+    if draft.authority not in actor.authorities:
+        raise Forbidden(
+            f"This credential writes as {' or '.join(sorted(actor.authorities))}, not as {draft.authority}.",
+            code="authority_not_allowed",
+            field="authority",
+        )
+    actor.require_system(draft.source_system)
+    if actor.customer and draft.customer is None:
+        raise Forbidden("A token cannot write shared records.", code="customer_not_allowed", field="customer")
+    if actor.customer:
+        actor.customer_named(draft.customer)
+    return replace(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
+
+
+def propose(
+    tx: Change, draft: Draft, known: Prefetched, grid: Grid, *, by_operator: bool = False, keep_text: bool = False
+) -> Proposal:
+    customer = _customer(tx, draft, known)
+    field = known.fields.get(draft.key)
+    record = Record(
+        **{name: getattr(draft, name) for name in COPIED},
+        workspace=tx.workspace,
+        customer=customer,
+        author_kind=tx.actor.kind,
+        author_id=tx.actor.id,
+        valid_from=draft.valid_from or draft.stored_at or tx.now,
+        valid_until=draft.valid_until,
+        stated_until=draft.valid_until,
+        created_at=tx.now,
+        stored_at=min(draft.stored_at or tx.now, tx.now),
+    )
+    if not draft.import_id:  # an undated row may have been imported before its end, and is then a duplicate
+        check_dates(record)
+
+    sent = [draft.text, draft.key, draft.case, draft.purpose, draft.source_system, draft.source_ref]
+    sent += [draft.source_version, *strings_in([draft.value, draft.metadata])]
+    claim = Claim(
+        category=draft.category,
+        authority=draft.authority,
+        shared=customer is None,
+        consequence=field.consequence if field else None,
+        has_inputs=bool(draft.derived_from),
+        secret=screening.find_secret([*sent, draft.source_excerpt]),
+        operator_correction=by_operator,
+    )
+    _check_not_refused(claim, grid, field)
+    if draft.category == Category.INSTRUCTION and not (draft.valid_until or draft.case):
+        raise Invalid.at("valid_until", "an instruction is temporary, so it needs `valid_until` or a `case`.")
+
+    value_only = grid[draft.category][draft.authority] == Cell.TYPED and not keep_text
+    _settle_content(record, draft, field, value_only=value_only)
+    record.content_digest, record.slot = content_digest(tx.workspace, record), slot_number(tx.workspace, record)
+    suspicions: list[str] = []
+    if draft.authority not in TRUSTED_AUTHORITIES:  # of all that an agent will be shown, which the excerpt is not
+        suspicions = screening.suspicions([record.text, *sent[1:]], tx.workspace.screened_terms)
+    claim = replace(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
+    return Proposal(draft, record, field, claim)
+
+
+def _customer(tx: Change, draft: Draft, known: Prefetched) -> Customer | None:
+    if draft.customer is None:
+        if draft.case:
+            raise Invalid.at("case", "a case belongs to a customer, so a shared record has none.")
+        return None
+    mark = known.erased.get(draft.customer)
+    check_open(known.customers.get(draft.customer), mark)
+    if draft.customer not in known.customers:
+        known.customers[draft.customer] = new_customer(tx, draft.customer, mark)
+    customer = known.customers[draft.customer]
+
+    dates = [date for date in (draft.valid_from, draft.stored_at) if date]
+    if customer.not_before and (min(dates) < customer.not_before if dates else draft.import_id):
+        raise Gone(
+            "This customer was erased and has come back. Only what is dated after the erasure is stored.",
+            code="predates_erasure",
+        )
+    return customer
+
+
+def _check_not_refused(claim: Claim, grid: Grid, field: Field | None) -> None:
+    decision = decide(claim, grid)
+    if decision.outcome == Outcome.REFUSED:
+        code = decision.reasons[0]
+        detail = explain(code)
+        if code == "owned_field" and field and field.owner:
+            detail += f" The owner is {field.owner}."
+        if code == "policy_refuse":
+            detail = (
+                f"The write policy takes no {claim.category} from {claim.authority} authority. Do not send it again."
+            )
+        raise Refused(detail, code=code)
+
+
+def _settle_content(record: Record, draft: Draft, field: Field | None, *, value_only: bool) -> None:
+    if draft.schema_version is not None and (field is None or draft.schema_version != field.schema_version):
+        current = f"The field is at version {field.schema_version}." if field else "The key is not declared."
+        raise Refused(f"schema_version: is unknown. {current}", code="unknown_schema_version", field="schema_version")
+    if field and draft.value is None and draft.category == Category.TASK_STATE:
+        raise Invalid.at("value", "task state with a declared schema needs a value.")
+    if draft.value is None:
+        return
+    made = text_from_value(draft.key, draft.value)
+    if field:
+        field_schemas.check_value(field.schema, draft.value)
+        record.schema_version = field.schema_version
+        typed = field.consequence == Consequence.LOW and field_schemas.is_typed(field.schema, draft.value)
+        record.typed = typed and (value_only or draft.text in ("", made))
+    if record.typed and draft.text not in ("", made, draft.source_excerpt):
+        record.source_excerpt = "\n".join(filter(None, [draft.source_excerpt, draft.text]))
+    if record.typed or not draft.text:
+        record.text = made
+
+
+def check_dates(record: Record) -> None:
+    if record.valid_until and record.valid_until <= record.valid_from:
+        raise Invalid.at("valid_until", "must be later than `valid_from`, which is now unless you give it.")
+
+
+def check_case_is_open(record: Record, known: Prefetched) -> None:
+    if (record.customer_id, record.case) in known.closed_cases:
+        raise Conflict("This case is closed. Reopen it, or write without a case.", code="case_closed", field="case")

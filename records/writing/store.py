@@ -1,0 +1,35 @@
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from records.db.sql import insert
+from records.models import Derivation, Record
+from records.recall.index import index_records
+from records.writing.prefetch import Prefetched
+
+
+def insert_records(records: Sequence[Record], links: Sequence[Derivation] = ()) -> None:
+    insert(records)
+    if links:
+        Derivation.objects.bulk_create(links)
+    index_records(records)
+
+
+class Store:
+    """Collects a batch's new records, so that those which touch no other are inserted together."""
+
+    def __init__(self, known: Prefetched) -> None:
+        self.known = known
+        self.records: list[Record] = []
+        self._saved = 0
+        self._links: list[Derivation] = []
+
+    def add(self, record: Record, inputs: Iterable[UUID]) -> None:
+        self.records.append(record)
+        self._links += [Derivation(derived=record, input_id=each) for each in inputs]
+        self.known.used |= {record.content_digest, record.slot} - {None}
+
+    def flush(self) -> None:
+        if waiting := self.records[self._saved :]:
+            insert(list({r.customer for r in waiting if r.customer and r.customer._state.adding}))
+            insert_records(waiting, self._links)
+            self._saved, self._links = len(self.records), []

@@ -1,0 +1,49 @@
+"""How many writes there were lately, by the workspace's calendar."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from django.db import connection
+from django.db.models import Sum
+from django.utils import timezone
+
+from records.change import Change
+from records.db.sql import cursor
+from records.models import Workspace
+
+# The ORM's upsert can only overwrite a column, not add to it.
+_ADD = """
+    INSERT INTO records_writetally (workspace_id, day, category, authority, outcome, count)
+    VALUES (%s, %s, %s, %s, %s, %s)
+    ON CONFLICT (workspace_id, day, category, authority, outcome)
+    DO UPDATE SET count = records_writetally.count + excluded.count
+"""
+
+
+def count_writes(tx: Change, writes: Iterable[tuple[str, str, str]]) -> None:
+    """Adds writes, each a category, an authority and an outcome, to today's tally."""
+    workspace_id = Workspace._meta.pk.get_db_prep_value(tx.workspace.id, connection)
+    day = tx.now.astimezone(tx.workspace.zone).date()
+    with cursor() as opened:
+        for cell, count in Counter(writes).items():
+            opened.execute(_ADD, [workspace_id, day, *map(str, cell), count])
+
+
+def last_days(workspace: Workspace, count: int) -> list[date]:
+    today = timezone.localdate(timezone=workspace.zone)
+    return [today - timedelta(days=back) for back in reversed(range(count))]
+
+
+def writes_by_day(workspace: Workspace, since: date) -> Counter[tuple[date, str]]:
+    """By day and outcome."""
+    rows = workspace.write_tallies.filter(day__gte=since).values_list("day", "outcome").annotate(Sum("count"))
+    return Counter({(day, outcome): count for day, outcome, count in rows})
+
+
+def writes_by_cell(workspace: Workspace, since: date) -> defaultdict[tuple[str, str], Counter[str]]:
+    """By category and authority, then by outcome."""
+    cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for tally in workspace.write_tallies.filter(day__gte=since):
+        cells[tally.category, tally.authority][tally.outcome] += tally.count
+    return cells

@@ -1,0 +1,198 @@
+"""The one way that a record gets in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+
+from records.actor import Actor
+from records.change import Change, change
+from records.errors import Conflict, Invalid, NotFound, Problem, Refused, TooLarge
+from records.lookup import get_record_to_change
+from records.models import Record
+from records.permissions import Permission
+from records.vocabulary import Outcome, Replacement, StaleReason, State
+from records.writing import policy
+from records.writing.draft import Draft
+from records.writing.duplicates import Neighbours
+from records.writing.prefetch import Prefetched
+from records.writing.propose import Proposal, authorise, check_case_is_open, check_dates, propose, usable_inputs
+from records.writing.reasons import priority
+from records.writing.replace import apply_change
+from records.writing.staleness import start_freshness
+from records.writing.store import Store
+from records.writing.tallies import count_writes
+
+
+@dataclass(frozen=True)
+class Written:
+    record: Record  # for a duplicate, the one that was there
+    outcome: Outcome
+    draft: Draft  # what was sent, in canonical form
+
+
+def write_record(draft: Draft, *, actor: Actor) -> Written:
+    (result,) = write_records([draft], actor=actor)
+    if isinstance(result, Problem):
+        raise result
+    return result
+
+
+def write_records(drafts: Sequence[Draft], *, actor: Actor) -> list[Written | Problem]:
+    """Writes in order, in one transaction. A draft with a problem stores nothing and does not stop the others."""
+    actor.require(Permission.WRITE)
+    if len(drafts) > settings.MAX_BATCH_RECORDS:
+        raise TooLarge(f"A batch holds at most {settings.MAX_BATCH_RECORDS:,} records. Split it.", field="records")
+    results: dict[int, Written | Problem] = {}
+    allowed: dict[int, Draft] = {}
+    for position, draft in enumerate(drafts):
+        try:
+            allowed[position] = authorise(draft, actor)
+        except Problem as problem:
+            results[position] = problem
+    if allowed:
+        with change(actor) as tx:
+            results |= _write_all(tx, allowed)
+    return [results[position] for position in range(len(drafts))]
+
+
+def _write_all(tx: Change, drafts: dict[int, Draft]) -> dict[int, Written | Problem]:
+    grid = policy.grid(tx.workspace.write_policy)
+    known = Prefetched(tx.workspace, list(drafts.values()), tx.now)
+    store = Store(known)
+    results: dict[int, Written | Problem] = {}
+    proposals: dict[int, Proposal] = {}
+    for position, draft in drafts.items():
+        try:
+            proposals[position] = propose(tx, draft, known, grid)
+        except Problem as problem:
+            results[position] = problem
+    known.look_for([proposal.record for proposal in proposals.values()])
+    for position, proposal in proposals.items():
+        try:
+            results[position] = _write(tx, proposal, known, store, grid)
+        except Problem as problem:
+            results[position] = problem
+    store.flush()
+
+    outcomes = {at: result.outcome for at, result in results.items() if isinstance(result, Written)}
+    outcomes |= {at: Outcome.REFUSED for at, result in results.items() if isinstance(result, Refused)}
+    count_writes(tx, [(drafts[at].category, drafts[at].authority, outcome) for at, outcome in outcomes.items()])
+    _audit(tx, store.records)
+    return results
+
+
+def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid: policy.Grid) -> Written:
+    """Raises before it changes anything."""
+    draft, record = proposal.draft, proposal.record
+    check_not_forgotten(record, known)
+    near = Neighbours()
+    if draft.replaces or draft.derived_from or {record.content_digest, record.slot} & known.used:
+        store.flush()
+        near = Neighbours.of(record)
+    target = _expected_record(tx, draft, record, near)
+    inputs = usable_inputs(tx.actor, record, draft.derived_from, tx.now) if draft.derived_from else []
+
+    duplicate = near.duplicate(record, draft, tx.now)
+    if duplicate and (target in (None, duplicate) or duplicate.state == State.CANDIDATE):
+        return Written(duplicate, Outcome.DUPLICATE, draft)
+    if near.was_corrected_away(record):
+        raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")
+    check_dates(record)
+    check_case_is_open(record, known)
+
+    outdated = known.is_outdated(record)
+    replaced = list(dict.fromkeys(filter(None, [target, near.holder, *near.restated(record, draft, tx.now)])))
+    if outdated and (replaced or near.successor):
+        raise Conflict("A newer version of this source is published. Write from that one.", code="source_outdated")
+    if not replaced:
+        check_room(known.active_at_most[record.customer_id])
+    claim = replace(
+        proposal.claim,
+        displaces=tuple(old.authority for old in replaced if not old.hidden_at),
+        quarantined=proposal.claim.quarantined or any(old.quarantine_id for old in near.same_content),
+    )
+    decision = policy.decide(claim, grid)
+
+    start_freshness(record, proposal.field, inputs, record.stored_at)
+    record.stated_until = record.valid_until
+    if outdated:
+        record.stale_at, record.stale_reason = tx.now, StaleReason.SOURCE
+    if decision.outcome == Outcome.ACCEPTED:
+        record.state = State.ACCEPTED
+        apply_change(tx, record, replaced, near.successor)
+        known.active_at_most[record.customer_id] += not (replaced or record.has_ended(tx.now))
+    else:
+        hold_for_review(record, decision, replaced[0] if replaced else None, Replacement.CHANGE)
+    store.add(record, draft.derived_from)
+    return Written(record, decision.outcome, draft)
+
+
+def hold_for_review(record: Record, decision: policy.Decision, replaces: Record | None, replacement: str) -> None:
+    record.state, record.reasons, record.priority = State.CANDIDATE, list(decision.reasons), priority(decision.reasons)
+    record.replaces, record.replacement = replaces, replacement if replaces else ""
+
+
+def check_not_forgotten(record: Record, known: Prefetched) -> None:
+    if record.id in known.forgotten_before:
+        raise Refused(
+            "This was rejected or forgotten, so it is not stored again from the same source ref.", code="forgotten"
+        )
+
+
+def check_room(active: int) -> None:
+    if active >= settings.MAX_ACTIVE_RECORDS:
+        raise TooLarge(
+            f"One customer, or the shared scope, holds at most {settings.MAX_ACTIVE_RECORDS:,} active records. "
+            "Forget some, or add a retention policy.",
+            code="too_many_records",
+        )
+
+
+def _expected_record(tx: Change, draft: Draft, record: Record, near: Neighbours) -> Record | None:
+    """The record that the draft says it replaces, if that is still current."""
+    if draft.if_absent and not draft.key:
+        raise Invalid.at("if_absent", "needs a `key`.")
+    if draft.if_absent and near.holder and not near.holder.hidden_at:
+        raise Conflict("This key already has a record. Read it, and name it in `replaces`.", code="already_exists")
+    if draft.replaces is None:
+        return None
+    try:
+        target = get_record_to_change(tx.actor, draft.replaces)
+    except NotFound:
+        raise NotFound("replaces: there is no such record. It may have been deleted.", field="replaces") from None
+    check_replaceable(tx, record, target)
+    return target
+
+
+def check_replaceable(tx: Change, record: Record, target: Record) -> None:
+    if (target.customer_id, target.case, target.purpose) != (record.customer_id, record.case, record.purpose):
+        raise Invalid.at("replaces", "that record has another customer, case or purpose, and scope never changes.")
+    if target.state != State.ACCEPTED or target.hidden_at or target.replaced_by_id or target.has_ended(tx.now):
+        raise Conflict(
+            "replaces: that record is no longer current. Read the current one, and write again.",
+            code="not_current",
+            field="replaces",
+        )
+
+
+def _audit(tx: Change, records: list[Record]) -> None:
+    if len(records) == 1:
+        (record,) = records
+        tx.audit(
+            "record.written",
+            record=record.id,
+            customer=record.customer_id,
+            state=record.state,
+            reasons=record.reasons,
+            replaces=record.replaces_id,
+        )
+    elif records:
+        customers = {record.customer_id for record in records}
+        tx.audit(
+            "records.written",
+            customer=customers.pop() if len(customers) == 1 else None,
+            count=len(records),
+            candidates=sum(record.state == State.CANDIDATE for record in records),
+            records=[record.id for record in records],
+        )

@@ -1,0 +1,80 @@
+"""All that is held about one customer, as they get it in answer to an access request."""
+
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from records.models import Access, ApiKey, Customer, Record
+from retention.connectors.status import declared_copies
+from retention.expiry.deletion_date import deletion_dates_of
+from retention.expiry.rulebook import Rulebook
+from retention.models.erasure import AccessRequest, ErasureRequest
+
+FORMAT = "memory-admin.access-report"
+VERSION = 1
+
+
+def access_report_of(customer: Customer) -> dict[str, Any]:
+    workspace, now = customer.workspace, timezone.now()
+    records = list(customer.records.prefetch_related("input_links").order_by("-created_at", "-id"))
+    deletion_dates = deletion_dates_of(records, Rulebook.of(workspace))
+    keys = dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
+    accesses = Access.objects.filter(customer_id=customer.id).order_by("-at")
+    requests: tuple[ErasureRequest | AccessRequest, ...] = (
+        *ErasureRequest.objects.filter(subjects__customer=customer),
+        *AccessRequest.objects.filter(customer=customer),
+    )
+    report = {
+        "format": FORMAT,
+        "version": VERSION,
+        "held_by": workspace.name,
+        "made_at": now,
+        "customer": {"id": customer.external_id} | _parts(customer, "name aliases emails phones created_at"),
+        "records": [
+            # A hold is not disclosed: the law behind it may forbid that. A held record just has no date.
+            _record(each, now)
+            | {"deleted_after": None if deletion_dates[each.id].held else deletion_dates[each.id].goes_at}
+            for each in records
+        ],
+        "closed_cases": list(customer.closed_cases.order_by("closed_at").values("name", "closed_at")),
+        "conversations": list(customer.transcripts.order_by("created_at").values("created_at", "case", "messages")),
+        "accesses": [
+            {"at": each.at, "by": keys.get(each.actor_id or UUID(int=0)), **_parts(each, "purpose records")}
+            for each in accesses
+        ],
+        "requests": [
+            {"kind": each.KIND} | _parts(each, "status received_at due_on closed_at rejection_reason")
+            for each in sorted(requests, key=lambda request: request.received_at)
+        ],
+        "other_systems": [each.label for each in declared_copies(workspace)],
+    }
+    return _as_json(report)
+
+
+def _record(record: Record, now: datetime) -> dict[str, Any]:
+    return {
+        "id": record.id,
+        "status": record.status_at(now),
+        **_parts(record, "category authority verified case purpose key text value metadata confidence"),
+        "source": {part: getattr(record, f"source_{part}") for part in ("system", "ref", "version", "excerpt")},
+        **_parts(record, "note valid_from valid_until stored_at last_recalled_at"),
+        "quarantined": record.quarantine_id is not None,
+        "replaced_by": record.replaced_by_id,
+        "derived_from": [link.input_id for link in record.input_links.all()],
+    }
+
+
+def _parts(row: object, names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names.split()}
+
+
+def _as_json(part: Any) -> Any:
+    if isinstance(part, dict):
+        return {name: _as_json(each) for name, each in part.items()}
+    if isinstance(part, list):
+        return [_as_json(each) for each in part]
+    if isinstance(part, datetime):
+        return part.astimezone(UTC).isoformat(timespec="seconds")
+    return part if isinstance(part, int | float | None) else str(part)

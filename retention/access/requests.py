@@ -1,0 +1,113 @@
+"""A customer's request to see all that is held about them."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from records.actor import Actor
+from records.change import Change, change
+from records.customers.details import find_customer
+from records.errors import Conflict, Refused
+from records.models import ActorKind, Customer
+from records.permissions import Permission
+from records.validation import clean_note
+from retention.access.report import access_report_of
+from retention.erasure.people import near_matches
+from retention.models.erasure import AccessRequest, AccessStatus
+from retention.requests.deadlines import extend_clock, start_clock
+from retention.requests.lookup import get_access_request, require_status
+
+
+def open_access_request(
+    customer: str,
+    regime: str,
+    *,
+    days: int | None = None,
+    received_at: datetime | None = None,
+    identity_verified: bool = False,
+    actor: Actor,
+) -> AccessRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    with change(actor) as tx:
+        clock = start_clock(tx, regime, days, received_at)
+        known = find_customer(tx.workspace, customer)
+        if known is None:
+            raise Refused(
+                f"No customer has the id “{customer}”, so nothing is held under it.",
+                code="unknown_customer",
+                field="customer",
+                near_matches=near_matches(tx.workspace, customer),
+            )
+        request = AccessRequest.objects.create(customer=known, **clock)
+        _audit(tx, "opened", request, regime=regime, due_on=request.due_on.isoformat())
+        return verify_access_request(request.id, actor=actor) if identity_verified else request
+
+
+def verify_access_request(request_id: UUID, *, actor: Actor) -> AccessRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    with change(actor) as tx:
+        request = get_access_request(actor, request_id)
+        require_status(request, AccessStatus.RECEIVED)
+        request.status, request.verified_at, request.verified_by = AccessStatus.VERIFIED, tx.now, actor.id
+        request.save()
+        _audit(tx, "verified", request)
+        return request
+
+
+def extend_access_request(request_id: UUID, *, actor: Actor) -> AccessRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    with change(actor) as tx:
+        request = get_access_request(actor, request_id)
+        extend_clock(tx, request)
+        return request
+
+
+def complete_access_request(request_id: UUID, *, actor: Actor) -> AccessRequest:
+    """An operator's word that the customer has their copy."""
+    actor.require(Permission.HANDLE_REQUESTS)
+    with change(actor) as tx:
+        request = get_access_request(actor, request_id)
+        require_status(request, AccessStatus.VERIFIED)
+        return _close(tx, request, AccessStatus.COMPLETED)
+
+
+def reject_access_request(request_id: UUID, reason: str, *, actor: Actor) -> AccessRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    reason = clean_note("reason", reason, required=True)
+    with change(actor) as tx:
+        request = get_access_request(actor, request_id)
+        require_status(request, AccessStatus.RECEIVED, AccessStatus.VERIFIED)
+        request.rejection_reason = reason
+        return _close(tx, request, AccessStatus.REJECTED)
+
+
+def answer_access_request(request_id: UUID, *, actor: Actor) -> dict[str, Any]:
+    """The customer's copy. It is made anew each time and never stored, so it is not one more copy to erase."""
+    actor.require(Permission.HANDLE_REQUESTS)
+    request = get_access_request(actor, request_id)
+    if request.status == AccessStatus.RECEIVED:
+        raise Conflict("Verify the requester's identity first.", code="not_verified")
+    require_status(request, AccessStatus.VERIFIED, AccessStatus.COMPLETED)
+    if request.customer is None:
+        raise Conflict("This customer has been deleted, so nothing is held about them.", code="customer_deleted")
+    return disclose(request.customer, actor=actor, request_id=request.id)
+
+
+def disclose(customer: Customer, *, actor: Actor, request_id: UUID | None = None) -> dict[str, Any]:
+    if (actor.kind, actor.customer) != (ActorKind.CUSTOMER, customer):
+        actor.require(Permission.HANDLE_REQUESTS)
+    report = access_report_of(customer)
+    with change(actor) as tx:
+        tx.audit("access.disclosed", customer=customer.id, request=request_id, records=len(report["records"]))
+    return report
+
+
+def _close(tx: Change, request: AccessRequest, status: AccessStatus) -> AccessRequest:
+    request.status, request.closed_at, request.closed_by = status, tx.now, tx.actor.id
+    request.save()
+    _audit(tx, status, request)
+    return request
+
+
+def _audit(tx: Change, what: str, request: AccessRequest, **details: Any) -> None:
+    tx.audit(f"access.{what}", customer=request.customer_id, request=request.id, **details)

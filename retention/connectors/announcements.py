@@ -1,0 +1,96 @@
+"""Delivering the outbox to the webhooks that subscribe to it: at least once, and oldest first while all goes well."""
+
+import logging
+import time
+from datetime import timedelta
+from functools import partial
+from uuid import UUID
+
+from django.utils import timezone
+
+from records.db.dialect import id_list
+from records.jobs import enqueue, resuming_task
+from records.models import Announcement, Customer, Record, Workspace
+from retention.connectors import ConnectorError, connectors_of
+from retention.connectors.calls import back_off, call, is_gone
+from retention.connectors.config import Unreadable
+from retention.connectors.webhook import Webhook
+
+logger = logging.getLogger(__name__)
+
+GIVE_UP_AFTER = timedelta(days=3)
+TURN_SECONDS = 10  # for one workspace, before other work gets the worker
+BATCH = 200
+
+TASK = "retention.deliver_announcements"
+
+
+@resuming_task(TASK)
+def deliver_announcements() -> None:
+    if deliver_due():
+        enqueue(TASK)
+
+
+def deliver_due() -> bool:
+    """Returns whether more is due."""
+    due = Announcement.objects.filter(due_at__lte=timezone.now())
+    more_is_due = [_deliver_for(each) for each in Workspace.objects.filter(id__in=due.values("workspace"))]
+    return any(more_is_due)
+
+
+def _deliver_for(workspace: Workspace) -> bool:
+    connectors = connectors_of(workspace)
+    if any(isinstance(each, Unreadable) for each in connectors):
+        return False  # it may be a subscriber
+    webhooks = [each for each in connectors if isinstance(each, Webhook) and not is_gone(workspace, each)]
+    outbox = Announcement.objects.filter(workspace=workspace)
+    outbox.exclude(kind__in={event for each in webhooks for event in each.events}).delete()
+    down: set[str] = set()
+    deadline = time.monotonic() + TURN_SECONDS
+    batch = list(outbox.filter(due_at__lte=timezone.now()).order_by("id")[:BATCH])
+    for announcement in batch:
+        if time.monotonic() > deadline and len(down) < len(webhooks):
+            return True
+        owed = [w for w in webhooks if announcement.kind in w.events and w.name not in announcement.delivered_to]
+        _deliver(workspace, announcement, owed, down)
+    return len(batch) == BATCH
+
+
+def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhook], down: set[str]) -> None:
+    row = Announcement.objects.filter(pk=announcement.pk)
+    # Moving the date claims the row from other workers, and gives it back by itself if this one dies.
+    lease = timezone.now() + timedelta(seconds=sum(each.timeout for each in owed) + 5)
+    if not row.filter(due_at=announcement.due_at).update(due_at=lease):
+        return
+    record_ids = _still_true_of(announcement)
+    if not record_ids:
+        row.delete()
+        return
+    ids = Customer.objects.values_list("external_id", flat=True)
+    customer = ids.filter(pk=announcement.customer_id).first() if announcement.customer_id else None
+    data = {"customer": customer, **announcement.details, "record_ids": record_ids}
+    for webhook in owed:
+        if webhook.name not in down:
+            try:
+                send = partial(webhook.send, str(announcement.id), announcement.kind, data, announcement.created_at)
+                call(workspace, webhook, send)
+                announcement.delivered_to.append(webhook.name)
+            except ConnectorError:
+                down.add(webhook.name)
+    now, attempts = timezone.now(), announcement.attempts + 1
+    if not down.intersection(each.name for each in owed):
+        row.delete()
+    elif attempts > 10 and now > announcement.created_at + GIVE_UP_AFTER:
+        logger.warning("Announcement %s was given up after %d attempts.", announcement.id, attempts)
+        row.delete()
+    else:
+        row.update(attempts=attempts, due_at=now + back_off(attempts), delivered_to=announcement.delivered_to)
+
+
+def _still_true_of(announcement: Announcement) -> list[str]:
+    """While a message about stale records waits, one of them may be confirmed or given longer."""
+    named = announcement.details["record_ids"]
+    if announcement.kind != Announcement.Kind.STALE:
+        return named
+    stale = Record.objects.filter(id__in=id_list([UUID(each) for each in named]), stale_at__lte=timezone.now())
+    return [str(each) for each in stale.order_by("id").values_list("id", flat=True)]

@@ -1,0 +1,116 @@
+"""The one module that destroys a record's content.
+
+Forgetting, erasure and the sweep all end here, inside their own change and so under the workspace's lock. Whatever
+they ask, two things hold:
+
+- What derives from a deleted record goes with it, in the same transaction, index rows included.
+- Nothing under a legal hold is deleted or redacted. It is hidden instead, and dealt with when the hold ends.
+
+Nothing is archived first: an archive would be one more copy. Callers write the ledger entry and the audit event.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import Value, prefetch_related_objects
+from django.db.models.functions import Coalesce
+
+from records.change import Change
+from records.db.batches import chunks
+from records.db.dialect import id_array, is_among
+from records.db.sql import together
+from records.fingerprints import content_digest, tombstones_for
+from records.models import Record, Tombstone
+from records.recall.index import reindex_records
+from records.validation import rewrite_strings
+from records.vocabulary import HiddenReason
+from retention.holds import Holds
+from retention.reach import reach_of
+
+Cause = Literal["forget", "erasure", "retention"]
+Rewrite = Callable[[str], str]
+
+_NAMES = ("key", "case", "source_ref", "source_version")
+_PROSE = ("text", "source_excerpt", "note", "value", "metadata")
+_DELETE = (
+    "DELETE FROM records_indexentry WHERE record_id {is_doomed}",
+    "DELETE FROM records_derivation WHERE derived_id {is_doomed}",
+    "DELETE FROM records_derivation WHERE input_id {is_doomed}",
+    "DELETE FROM records_record WHERE id {is_doomed}",
+)
+
+
+@dataclass(frozen=True)
+class Destruction:
+    deleted: frozenset[UUID]
+    held: frozenset[UUID]  # hidden instead
+
+
+def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruction:
+    """Deletes existing records and their dependants. Retention passes over a held record that it names."""
+    reach = reach_of(tx.workspace, ids, with_versions=False, by_policy=cause == "retention")
+    doomed = reach.everything - reach.held
+    for chunk in chunks(reach.held):
+        Record.objects.filter(pk__in=chunk).update(
+            hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.HOLD, delete_after=None
+        )
+    _relink_survivors(doomed)
+    for chunk in chunks(doomed):
+        _run_on(chunk, *_DELETE)
+    return Destruction(doomed, reach.held)
+
+
+def redact_records(tx: Change, rewrites: Mapping[Record, Rewrite]) -> None:
+    """Rewrites every text in each record. Where a hold forbids that, it hides the record."""
+    protected = Holds.active(tx.workspace).among(record.id for record in rewrites)
+    for chunk in chunks(protected):
+        Record.objects.filter(pk__in=chunk).exclude(hidden_reason=HiddenReason.HOLD).update(
+            hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.REDACTION
+        )
+    for records in chunks((record for record in rewrites if record.id not in protected), 500):
+        prefetch_related_objects(records, "customer")
+        tombstones = [tombstone for record in records for tombstone in _redact(tx, record, rewrites[record])]
+        reindex_records(records)
+        Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
+
+
+def _redact(tx: Change, record: Record, rewrite: Rewrite) -> list[Tombstone]:
+    """Returns what keeps the record from being written again as it was."""
+    as_it_was = tombstones_for(tx.workspace, record)
+    for name in _PROSE:
+        setattr(record, name, rewrite_strings(getattr(record, name), rewrite))
+    for name in _NAMES:
+        setattr(record, name, rewrite(getattr(record, name))[: Record._meta.get_field(name).max_length])  # type: ignore[union-attr]
+    # The slot's number stays: two keys that now read the same must not start to replace each other.
+    record.content_digest = content_digest(tx.workspace, record)
+    if record.hidden_reason == HiddenReason.REDACTION:
+        in_grace = record.delete_after is not None
+        record.hidden_at, record.hidden_reason = (record.hidden_at, HiddenReason.GRACE) if in_grace else (None, "")
+    record.save(update_fields=[*_PROSE, *_NAMES, "content_digest", "hidden_at", "hidden_reason"])
+    as_it_is = {tombstone.fingerprint for tombstone in tombstones_for(tx.workspace, record)}
+    return [tombstone for tombstone in as_it_was if tombstone.fingerprint not in as_it_is]
+
+
+def _relink_survivors(doomed: frozenset[UUID]) -> None:
+    """Keeps a chain of versions whole when one in its middle goes, so that forgetting still reaches the older ones."""
+    orphans: list[tuple[UUID, UUID]] = []
+    for chunk in chunks(doomed):
+        replaced = _run_on(
+            chunk,
+            "UPDATE records_record SET replaces_id = NULL WHERE replaces_id {is_doomed}",
+            "SELECT id, replaced_by_id FROM records_record WHERE replaced_by_id {is_doomed}",
+        )
+        pairs = [(UUID(str(first)), UUID(str(second))) for first, second in replaced]
+        orphans += [pair for pair in pairs if pair[0] not in doomed]
+    for orphan, gone in orphans:
+        heir: UUID | None = gone
+        while heir in doomed:
+            heir = Record.objects.values_list("replaced_by", flat=True).get(pk=heir)
+        Record.objects.filter(pk=orphan).update(replaced_by=heir)
+
+
+def _run_on(ids: list[UUID], *statements: str) -> list[tuple[Any, ...]]:
+    """Written out: the ORM would load each row before it deletes it, and a sweep deletes many thousands."""
+    return together(*(sql.format(is_doomed=is_among("doomed")) for sql in statements), doomed=id_array(ids))

@@ -1,0 +1,191 @@
+"""An erasure request before its approval: opened, verified, extended or rejected."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+
+from records.actor import Actor
+from records.change import Change, change
+from records.errors import Conflict, Invalid, Problem, Refused, TooLarge
+from records.models import Customer, ErasedCustomer
+from records.permissions import Permission
+from records.validation import clean_name, clean_note
+from retention.erasure.matching import Identifiers
+from retention.erasure.people import near_matches
+from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
+from retention.requests.deadlines import extend_clock, start_clock
+from retention.requests.identifiers import fingerprint_of, kind_of
+from retention.requests.lookup import for_ids, get_erasure, marks_of, require_status
+
+MAX_IDENTIFIERS = 20
+MAX_AT_ONCE = 500
+Kind = RequestSubject.Kind
+
+
+def open_erasure(
+    customers: Sequence[str],
+    regime: str,
+    *,
+    days: int | None = None,
+    received_at: datetime | None = None,
+    contacts: Sequence[str] = (),
+    identity_verified: bool = False,
+    insist: bool = False,
+    actor: Actor,
+) -> ErasureRequest:
+    """`customers` are one person's ids; `contacts` are addresses and numbers that they wrote in with."""
+    actor.require(Permission.OPEN_ERASURE)
+    if identity_verified or insist or contacts:
+        actor.require(Permission.HANDLE_REQUESTS)
+    person = _person(actor, customers, contacts)
+    with change(actor) as tx:
+        clock = start_clock(tx, regime, days, received_at)
+        known = _known_customers(tx, person.ids, insist=insist)
+        for other in for_ids(tx.workspace, person.ids):
+            if other.status in UNDER_WAY:
+                raise Conflict("This customer is already being erased.", code="erasure_under_way", request=other.id)
+            # An agent or a customer who asks again has the same request, with its first due date.
+            is_repeat = (other.opened_by, other.regime, other.identifiers) == (actor.id, regime, person.dump())
+            if is_repeat and not (received_at or actor.can(Permission.HANDLE_REQUESTS)):
+                return other
+        request = ErasureRequest.objects.create(identifiers=person.dump(), **clock)
+        RequestSubject.objects.bulk_create(
+            RequestSubject(
+                request=request,
+                kind=Kind.ID,
+                fingerprint=tx.workspace.customer_fingerprint(each),
+                customer=known.get(each),
+                matched=each in known,
+            )
+            for each in person.ids
+        )
+        note_contacts(request, person)
+        audit(tx, "opened", request, regime=regime, due_on=request.due_on.isoformat())
+        if identity_verified:
+            _verify(tx, request)
+        return request
+
+
+def open_erasures(
+    customers: Sequence[str], regime: str, *, actor: Actor, **options: Any
+) -> list[ErasureRequest | Problem]:
+    """One request for each id, as each is another person. A refused id does not stop the rest."""
+    actor.require(Permission.HANDLE_REQUESTS)
+    if len(customers) > MAX_AT_ONCE:
+        raise TooLarge(f"customers: more than {MAX_AT_ONCE} ids. Send them in parts.", field="customers")
+    with change(actor) as tx:  # a fault in what they share is said once
+        start_clock(tx, regime, options.get("days"), options.get("received_at"))
+    results: list[ErasureRequest | Problem] = []
+    for customer in customers:
+        try:
+            with change(actor) as tx:
+                if other := for_ids(tx.workspace, [clean_name("customer", customer)]).first():
+                    raise Conflict("This customer has an open request.", code="request_open", request=other.id)
+                results.append(open_erasure([customer], regime, actor=actor, **options))
+        except Problem as problem:
+            results.append(problem)
+    return results
+
+
+def verify_identity(request_id: UUID, *, actor: Actor) -> ErasureRequest:
+    """From here nothing of the customer's is recalled, and nothing new is stored."""
+    actor.require(Permission.HANDLE_REQUESTS)
+    with change(actor) as tx:
+        request = get_erasure(actor, request_id)
+        require_status(request, ErasureStatus.RECEIVED)
+        _verify(tx, request)
+        return request
+
+
+def extend_erasure(request_id: UUID, *, actor: Actor) -> ErasureRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    with change(actor) as tx:
+        request = get_erasure(actor, request_id)
+        extend_clock(tx, request)
+        return request
+
+
+def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureRequest:
+    """Lifts the restriction, unless another verified request stands."""
+    actor.require(Permission.HANDLE_REQUESTS)
+    reason = clean_note("reason", reason, required=True)
+    with change(actor) as tx:
+        request = get_erasure(actor, request_id)
+        require_status(request, *UNAPPROVED)
+        ids = request.identifiers["ids"]
+        request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
+        request.closed_at, request.closed_by = tx.now, actor.id
+        request.save()
+        lifted = [each for each in ids if not for_ids(tx.workspace, [each]).exclude(verified_at=None).exists()]
+        Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
+        audit(tx, "rejected", request)
+        # The rows that verification made for unknown ids: one left behind would let an erased id be written again.
+        marks = marks_of(request).filter(reinstated_at=None).values("fingerprint")
+        stand_ins = request.subjects.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
+        Customer.objects.filter(id__in=stand_ins, external_id__in=lifted).delete()
+        return request
+
+
+def audit(tx: Change, what: str, request: ErasureRequest, **details: Any) -> None:
+    """One event for each of the person's ids, so that each one's history shows it."""
+    customers = request.subjects.filter(kind=Kind.ID).values_list("customer", flat=True)
+    for customer in set(customers):
+        tx.audit(f"erasure.{what}", customer=customer, request=request.id, **details)
+
+
+def note_contacts(request: ErasureRequest, person: Identifiers) -> None:
+    """So that the request can be found by an address or a number after the erasure."""
+    RequestSubject.objects.bulk_create(
+        (
+            RequestSubject(request=request, kind=kind, fingerprint=fingerprint_of(request.workspace, kind, contact))
+            for kind, contacts in ((Kind.EMAIL, person.emails), (Kind.PHONE, person.phones))
+            for contact in contacts
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def _person(actor: Actor, customers: Sequence[str], contacts: Sequence[str]) -> Identifiers:
+    for field, values in (("customers", customers), ("contacts", contacts)):
+        if len(values) > MAX_IDENTIFIERS:
+            raise Invalid.at(field, f"has more than {MAX_IDENTIFIERS} items. A request is about one person.")
+    ids = tuple(dict.fromkeys(map(actor.customer_named, customers))) or (actor.customer_named(None),)
+    by_kind: dict[str, list[str]] = {kind: [] for kind in Kind.values}
+    for contact in dict.fromkeys(clean_name("contacts", each) for each in contacts):
+        by_kind[kind_of(contact)].append(contact)
+    if by_kind[Kind.ID]:
+        raise Invalid.at("contacts", f"“{by_kind[Kind.ID][0]}” is neither an e-mail address nor a phone number.")
+    return Identifiers(ids, tuple(by_kind[Kind.EMAIL]), tuple(by_kind[Kind.PHONE]))
+
+
+def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[str, Customer]:
+    known = {each.external_id: each for each in Customer.objects.filter(workspace=tx.workspace, external_id__in=ids)}
+    unknown = next((each for each in ids if each not in known), None)
+    if unknown is None or insist:
+        return known
+    detail, extra = f"No customer has the id “{unknown}”.", {}
+    if tx.actor.can(Permission.HANDLE_REQUESTS):
+        marks = ErasedCustomer.objects.filter(workspace=tx.workspace, reinstated_at=None)
+        if mark := marks.filter(fingerprint=tx.workspace.customer_fingerprint(unknown)).first():
+            detail = f"The customer “{unknown}” was erased on {mark.erased_at.astimezone(tx.workspace.zone):%Y-%m-%d}."
+        detail += " Insist only if an outside copy may know it."
+        extra = {"near_matches": near_matches(tx.workspace, unknown)}
+    raise Refused(detail, code="unknown_customer", field="customer", **extra)
+
+
+def _verify(tx: Change, request: ErasureRequest) -> None:
+    for external_id in request.identifiers["ids"]:
+        # An id that matches nobody gets a row too, since the row is what refuses writes.
+        fingerprint = tx.workspace.customer_fingerprint(external_id)
+        mark = ErasedCustomer.objects.filter(workspace=tx.workspace, fingerprint=fingerprint).first()
+        customer, is_new = Customer.objects.get_or_create(
+            workspace=tx.workspace, external_id=external_id, defaults={"not_before": mark.erased_at if mark else None}
+        )
+        Customer.objects.filter(id=customer.id, restricted_at=None).update(restricted_at=tx.now)
+        request.subjects.filter(fingerprint=fingerprint).update(customer=customer, matched=not is_new)
+    request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
+    request.save()
+    audit(tx, "verified", request)

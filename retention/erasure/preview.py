@@ -1,0 +1,83 @@
+"""What approving a request would do. It changes nothing."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from uuid import UUID
+
+from records.actor import Actor
+from records.models import Record, Workspace
+from records.permissions import Permission
+from retention.connectors.status import CopyCount, count_copies, declared_copies
+from retention.erasure.matching import Identifiers
+from retention.erasure.mentions import Mention
+from retention.erasure.people import identify
+from retention.erasure.shredders import SHREDDERS, Shredder, Tally
+from retention.erasure.target import Target
+from retention.models.erasure import UNAPPROVED, ErasureRequest
+from retention.requests.lookup import get_erasure, other_requests_for, require_status
+
+
+@dataclass(frozen=True)
+class Preview:
+    target: Target
+    mentions: list[Mention]
+    digest: str
+
+    @cached_property
+    def stores(self) -> list[tuple[Shredder, Tally]]:
+        return [(shredder, shredder.count(self.target)) for shredder in SHREDDERS]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {shredder.name: tally.erasable for shredder, tally in self.stores}
+
+    @property
+    def held(self) -> dict[str, int]:
+        return {shredder.name: tally.held for shredder, tally in self.stores if tally.held}
+
+
+def preview_erasure(request_id: UUID, *, actor: Actor) -> Preview:
+    request = _unapproved(request_id, actor)
+    return look_ahead(request.workspace, request)
+
+
+def count_outside(request_id: UUID, *, actor: Actor) -> list[CopyCount]:
+    """The rest of the preview. It waits for other servers, so it is apart, and no part of the digest."""
+    request = _unapproved(request_id, actor)
+    if not declared_copies(request.workspace):
+        return []
+    subject = Target(request.workspace, request, identify(request.workspace, _as_given(request))).outside
+    return count_copies(request.workspace, subject) if subject else []
+
+
+def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
+    """The digest covers what an operator decides on. Logs and tokens come and go, and are erased either way."""
+    target = Target(workspace, request, identify(workspace, _as_given(request)))
+    mentions = target.mentions()
+    records = Record.objects.filter(customer__in=target.customers).values_list("id", flat=True)
+    digest = workspace.fingerprint(
+        "preview",
+        str(request.id),
+        target.person.dump(),
+        sorted(each.hex for each in records),
+        sorted(hold.id.hex for hold in target.holds),
+        [(each.id.hex, len(each.matches), each.doubts, each.is_held) for each in mentions],
+        sorted(each.name for each in declared_copies(workspace)),
+    )
+    return Preview(target, mentions, digest)
+
+
+def _unapproved(request_id: UUID, actor: Actor) -> ErasureRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
+    request = get_erasure(actor, request_id)
+    require_status(request, *UNAPPROVED)
+    return request
+
+
+def _as_given(request: ErasureRequest) -> Identifiers:
+    """With the contacts of the other requests that this one will answer."""
+    person = Identifiers.load(request.identifiers)
+    other_requests = [Identifiers.load(other.identifiers) for other in other_requests_for(request, person.ids)]
+    everyone = [person, *(other for other in other_requests if set(other.ids) <= set(person.ids))]
+    emails = tuple(email for each in everyone for email in each.emails)
+    return replace(person, emails=emails, phones=tuple(phone for each in everyone for phone in each.phones))

@@ -1,0 +1,110 @@
+"""The signed account of an erasure: what went, what the check found, and what remains and why."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+
+from records.actor import Actor
+from records.change import Change
+from records.db import deleted_bytes
+from records.errors import Conflict
+from retention.connectors.status import declared_copies, receipt_lines
+from retention.erasure import signing
+from retention.erasure.intake import audit
+from retention.erasure.steps import snapshot
+from retention.models.erasure import ErasureRequest, ErasureStatus
+from retention.requests.lookup import get_erasure
+
+
+def issue_receipt(tx: Change, request: ErasureRequest) -> None:
+    """Ends the job. A request that a hold blocks gets a receipt too, which the final one replaces."""
+    request.status = ErasureStatus.HELD if request.blocking_holds else ErasureStatus.COMPLETED
+    request.closed_at = None if request.blocking_holds else tx.now
+    request.step = ""
+    request.receipt = signing.sign(_facts(tx, request), settings.RECEIPT_KEY)
+    tx.ledger("receipt", receipt=request.receipt, **snapshot(request))
+    audit(tx, request.status, request, records=request.counts["records"])
+
+
+def get_receipt(request_id: UUID, *, actor: Actor) -> dict[str, Any]:
+    request = get_erasure(actor, request_id)
+    if receipt := request.carried_out_by.receipt:
+        return receipt
+    raise Conflict(f"This request is {request.status}, so it has no receipt.", code="no_receipt")
+
+
+def _facts(tx: Change, request: ErasureRequest) -> dict[str, Any]:
+    copies = receipt_lines(request.id)
+    erased = {each["name"] for each in copies}
+    unreached = [each.name for each in declared_copies(tx.workspace) if each.name not in erased]
+    subjects = request.subjects.order_by("id").values("kind", "fingerprint", "matched")
+    return {
+        "id": str(request.id),
+        "status": str(request.status),
+        "workspace": {"id": str(tx.workspace.id), "slug": tx.workspace.slug},
+        "subject": list(subjects),
+        "regime": request.regime,
+        "received_at": _time(request.received_at),
+        "due_on": request.due_on.isoformat(),
+        "extended": request.extended_at is not None,
+        "verified_at": _time(request.verified_at),
+        "approvals": [each | {"at": _time(datetime.fromisoformat(each["at"]))} for each in request.approvals],
+        "issued_at": _time(tx.now),
+        "counts": request.counts,
+        "held": request.held | ({"mentions": len(request.to_redact)} if request.to_redact else {}),
+        "check": {
+            "at": _time(datetime.fromisoformat(request.last_check["at"])),
+            "searched_by": request.last_check["searched_by"],
+            "found": request.last_check["found"],
+        },
+        "outside_copies": {"declared": bool(copies or unreached), "copies": copies},
+        "remains": _remains(tx, request, unreached=unreached, any_declared=bool(copies or unreached)),
+        "audit": {"sequence": tx.workspace.audit_sequence, "digest": tx.workspace.audit_digest},
+    }
+
+
+def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_declared: bool) -> list[dict[str, Any]]:
+    lines: list[dict[str, Any]] = []
+
+    def add(code: str, detail: str, **more: Any) -> None:
+        lines.append({"code": code, "detail": detail, **more})
+
+    if request.blocking_holds:
+        add(
+            "legal_hold",
+            "A legal hold keeps part of the data, out of recall, with the identifiers that are needed to finish. "
+            "It is erased when the hold is released, and a final receipt replaces this one.",
+            holds=request.blocking_holds,
+        )
+    if request.subjects.filter(matched=False).exists():
+        add("nothing_matched", "An id in this request matched no customer here, so nothing was stored under it.")
+    if kept := request.last_check["mentions_kept"]:
+        add(
+            "mentions_kept",
+            "Doubtful mentions elsewhere, such as a name that others may share, stay unless an operator ticks them. "
+            f"Left as they were: {kept:,}.",
+            count=kept,
+        )
+    if unreached:
+        add("copies_not_reached", f"These outside copies were not erased: {', '.join(unreached)}.", copies=unreached)
+    if not any_declared:
+        add("no_outside_copies", "No outside copy was declared, so no other system was erased or checked.")
+    again = "If one is restored, the erasure is applied again before anything is served."
+    if (days := tx.workspace.backup_lifetime_days) is None:
+        add("backups", f"Earlier backups hold the data, and their lifetime has not been stated. {again}", until=None)
+    else:
+        until = (tx.now + timedelta(days=days)).astimezone(tx.workspace.zone).date().isoformat()
+        add("backups", f"Earlier backups hold the data until {until}, by their stated lifetime. {again}", until=until)
+    lines += deleted_bytes.what_remains()
+    add(
+        "fingerprints",
+        "Keyed fingerprints of the identifiers stay, to refuse later writes and to find this receipt. "
+        "The audit log and the ledger keep internal ids, codes and counts.",
+    )
+    return lines
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None

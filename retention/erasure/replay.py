@@ -1,0 +1,85 @@
+"""Applies the ledger's erasure entries to a restored database, from fingerprints and internal ids alone."""
+
+from dataclasses import replace
+
+from records.change import Change
+from records.ledger.entry import Step
+from records.ledger.replay import replays
+from records.models import Customer
+from retention.connectors.copies import restore_copies
+from retention.erasure import steps
+from retention.erasure.approval import answer_other_requests
+from retention.erasure.job import save_progress
+from retention.erasure.matching import Identifiers
+from retention.erasure.people import identify
+from retention.erasure.redaction import cut_again
+from retention.erasure.reinstate import lift_marks
+from retention.erasure.target import Target
+from retention.models.erasure import ErasureRequest, ErasureStatus, RequestSubject
+
+
+@replays("erasure")
+def _erase_again(tx: Change, step: Step) -> None:
+    """Leaves the request at its outside copies: a later entry completes it, or else the job does."""
+    request = _restore_request(tx, step)
+    if request is None:
+        return
+    customers = _find_customers(tx, request, step)
+    Customer.objects.filter(id__in=[each.id for each in customers], restricted_at=None).update(restricted_at=step.at)
+    known = Identifiers.load(request.identifiers)
+    ids = tuple(dict.fromkeys([*known.ids, *(each.external_id for each in customers)]))
+    request.identifiers = identify(tx.workspace, replace(known, ids=ids)).dump()
+    answer_other_requests(tx, request)
+
+    # The backup may have mentions that were deleted before the erasure, so that no entry redacts them.
+    request.to_redact = [str(each.id) for each in Target.of(tx.workspace, request).mentions()]
+    steps.redact(tx, request)
+    # At the step's time: that is the date before which a reinstated customer's data stays out.
+    steps.shred(replace(tx, now=step.at), request)
+    save_progress(request)
+
+
+@replays("redaction")
+def _redact_again(tx: Change, step: Step) -> None:
+    cut_again(tx, step.data["rows"])
+
+
+@replays("reinstatement")
+def _reinstate_again(tx: Change, step: Step) -> None:
+    lift_marks(tx, step.data["request"], step.data["fingerprints"], step.at)
+
+
+@replays("receipt")
+def _restore_receipt(tx: Change, step: Step) -> None:
+    if request := _restore_request(tx, step):
+        request.step, request.receipt = "", step.data["receipt"]
+        if request.status == ErasureStatus.COMPLETED:
+            request.identifiers = {}
+            restore_copies(tx, request.id, step.data["receipt"]["outside_copies"]["copies"])
+        save_progress(request)
+
+
+def _restore_request(tx: Change, step: Step) -> ErasureRequest | None:
+    """The request as the step saw it; or None if it is complete, and the job had only repeated itself."""
+    columns = {
+        name: ErasureRequest._meta.get_field(name).to_python(value)  # type: ignore[union-attr]
+        for name, value in step.data["request"].items()
+    }
+    if ErasureRequest.objects.filter(id=columns["id"], status=ErasureStatus.COMPLETED).exists():
+        return None
+    request, _ = ErasureRequest.objects.update_or_create(id=columns.pop("id"), workspace=tx.workspace, defaults=columns)
+    request.subjects.all().delete()
+    RequestSubject.objects.bulk_create(RequestSubject(request=request, **each) for each in step.data["subjects"])
+    return request
+
+
+def _find_customers(tx: Change, request: ErasureRequest, step: Step) -> list[Customer]:
+    """An id that was swept and written anew has another row in the backup, which only its fingerprint finds."""
+    everyone = Customer.objects.filter(workspace=tx.workspace)
+    subjects = request.subjects.filter(kind=RequestSubject.Kind.ID)
+    lost = {each.fingerprint for each in subjects.exclude(customer__in=everyone)}
+    if lost:
+        for row_id, external_id in everyone.filter(created_at__lte=step.at).values_list("id", "external_id"):
+            if (fingerprint := tx.workspace.customer_fingerprint(external_id)) in lost:
+                subjects.filter(fingerprint=fingerprint).update(customer=row_id)
+    return list(everyone.filter(id__in=subjects.values("customer")))

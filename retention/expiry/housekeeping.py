@@ -1,0 +1,122 @@
+"""What a sweep clears besides records. A hold keeps a customer's logs, transcripts and row too."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from records.actor import Actor
+from records.change import change
+from records.db.batches import chunks, let_writers_in
+from records.importing.uploads import clear_old_files
+from records.models import (
+    Access,
+    Announcement,
+    AuditEvent,
+    ClosedCase,
+    Customer,
+    IdempotentReply,
+    Record,
+    Token,
+    Transcript,
+    Workspace,
+)
+from retention.holds import Holds
+from retention.models import SweepRun
+from retention.models.erasure import AccessRequest, PortalLink, RequestSubject
+
+REPLY_LIFETIME = timedelta(days=7)
+TRANSCRIPT_LIFETIME = timedelta(days=7)
+SPENT_CREDENTIAL_LIFETIME = timedelta(days=1)  # so that a late caller is told "expired" and not "unknown"
+CUSTOMER_PATIENCE = timedelta(days=30)
+RUN_LIFETIME = timedelta(days=90)
+
+Finder = Callable[[Workspace, datetime], QuerySet[Any]]
+
+
+def clear_leftovers(workspace: Workspace, on_progress: Callable[[], None]) -> dict[str, int]:
+    """Returns how much went of each kind, where any did."""
+    cleared = {"import_files": clear_old_files(workspace)}
+    for kind, find in _FINDERS.items():
+        cleared[kind] = _clear(workspace, kind, find, on_progress)
+    SweepRun.objects.filter(workspace=workspace, finished_at__lt=timezone.now() - RUN_LIFETIME).delete()
+    return {kind: count for kind, count in cleared.items() if count}
+
+
+def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[[], None]) -> int:
+    total = 0
+    for number, chunk in enumerate(chunks(list(find(workspace, timezone.now()).values_list("pk", flat=True)))):
+        if number:
+            let_writers_in()
+        with change(Actor.system(workspace)) as tx:
+            rows = find(tx.workspace, tx.now).filter(pk__in=chunk)
+            count = _delete_customers(rows) if rows.model is Customer else rows.delete()[0]
+            if count:
+                tx.audit("sweep.cleared", kind=kind, count=count)
+            on_progress()
+        total += count
+    return total
+
+
+def _delete_customers(customers: QuerySet[Customer]) -> int:
+    ids = list(customers.values_list("id", flat=True))
+    ClosedCase.objects.filter(customer__in=ids).delete()
+    AccessRequest.objects.filter(customer__in=ids).update(customer=None)
+    Customer.objects.filter(id__in=ids).delete()
+    return len(ids)
+
+
+def _old_access_logs(workspace: Workspace, now: datetime) -> QuerySet[Access]:
+    old = Access.objects.filter(workspace=workspace, at__lte=now - timedelta(days=workspace.access_log_days))
+    return old.exclude(Holds.active(workspace).keep_customer())
+
+
+def _old_replies(workspace: Workspace, now: datetime) -> QuerySet[IdempotentReply]:
+    return IdempotentReply.objects.filter(workspace=workspace, created_at__lte=now - REPLY_LIFETIME)
+
+
+def _spent_tokens(workspace: Workspace, now: datetime) -> QuerySet[Token]:
+    return Token.objects.filter(key__workspace=workspace, expires_at__lte=now - SPENT_CREDENTIAL_LIFETIME)
+
+
+def _spent_links(workspace: Workspace, now: datetime) -> QuerySet[PortalLink]:
+    return PortalLink.objects.filter(customer__workspace=workspace, expires_at__lte=now - SPENT_CREDENTIAL_LIFETIME)
+
+
+def _old_transcripts(workspace: Workspace, now: datetime) -> QuerySet[Transcript]:
+    old = Transcript.objects.filter(workspace=workspace, created_at__lte=now - TRANSCRIPT_LIFETIME)
+    return old.exclude(Holds.active(workspace).keep_customer())
+
+
+def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
+    lately = now - CUSTOMER_PATIENCE
+    reasons_to_stay: list[QuerySet[Any]] = [
+        Record.objects.all(),
+        Token.objects.all(),
+        Transcript.objects.all(),
+        PortalLink.objects.all(),
+        Announcement.objects.all(),  # a webhook still has to name them
+        Holds.active(workspace).rows,
+        RequestSubject.objects.filter(request__closed_at=None),
+        AccessRequest.objects.filter(Q(closed_at=None) | Q(closed_at__gt=lately)),
+        ClosedCase.objects.filter(closed_at__gt=lately),  # a late write must still find the case closed
+    ]
+    customers = Customer.objects.filter(workspace=workspace, restricted_at=None)
+    for rows in reasons_to_stay:
+        customers = customers.exclude(Exists(rows.filter(customer_id=OuterRef("pk"))))
+    # An application may describe a customer some time before it writes their first record.
+    had_a_record = Exists(AuditEvent.objects.filter(customer_id=OuterRef("pk"), record_id__isnull=False))
+    return customers.filter(Q(created_at__lte=lately) | had_a_record)
+
+
+# Customers come last, since the others keep them.
+_FINDERS: dict[str, Finder] = {
+    "access_logs": _old_access_logs,
+    "idempotent_replies": _old_replies,
+    "tokens": _spent_tokens,
+    "customer_links": _spent_links,
+    "transcripts": _old_transcripts,
+    "customers": _empty_customers,
+}

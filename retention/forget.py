@@ -1,0 +1,228 @@
+"""Forgetting a record: at once for operators and customers, after a grace period for agents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from records.actor import Actor
+from records.change import Change, change
+from records.customers.details import check_open
+from records.db.batches import chunks
+from records.errors import Conflict, Forbidden
+from records.fingerprints import tombstones_for
+from records.jobs import resuming_task
+from records.ledger.entry import Step
+from records.ledger.replay import replays
+from records.lookup import get_record_to_change
+from records.models import Announcement, Derivation, Record, Tombstone, Workspace
+from records.outbox import announce
+from records.permissions import Permission
+from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, State
+from records.writing.sources import records_from_source
+from retention.backups import sweeps_are_paused
+from retention.destroy import destroy_records
+from retention.holds import Holds
+from retention.reach import reach_of
+
+RECORDS_A_CHUNK = 1000
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    """What changed and what stayed. The ids may lie beyond an agent's reach: give it only their number."""
+
+    deleted: frozenset[UUID] = frozenset()
+    hidden: frozenset[UUID] = frozenset()  # an operator can restore these until `delete_after`
+    held: frozenset[UUID] = frozenset()  # hidden, and deleted when their hold ends
+    delete_after: datetime | None = None
+
+
+def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
+    actor.require(Permission.HIDE)
+    with change(actor) as tx:
+        record = get_record_to_change(actor, record_id)
+        if not actor.can(Permission.FORGET):
+            return _hide(tx, record)
+        done = _delete(tx, [record.id])
+        tx.audit(
+            "record.forgotten",
+            record=record.id,
+            customer=record.customer_id,
+            deleted=len(done.deleted),
+            held=len(done.held),
+        )
+    return done
+
+
+def withdraw_source(system: str, ref: str, *, actor: Actor, version: str = "") -> Forgetting:
+    """Forgets the records that came from a source, or from one version of it."""
+    records = records_from_source(actor, system, ref)
+    if version:
+        records = records.filter(source_version=version)
+    with change(actor) as tx:
+        # Their earlier versions came from other sources, which nobody withdrew.
+        done = _delete(tx, records.values_list("id", flat=True), with_versions=False)
+        tx.audit("source.withdrawn", deleted=len(done.deleted), held=len(done.held))
+    return done
+
+
+def undo_forgetting(record_id: UUID, *, actor: Actor) -> frozenset[UUID]:
+    """Undoes an agent's forgetting of this record, with all that it hid. Returns their ids."""
+    actor.require(Permission.FORGET)
+    with change(actor) as tx:
+        record = get_record_to_change(actor, record_id)
+        if record.hidden_with is None or record.delete_after is None or record.delete_after <= tx.now:
+            raise Conflict(
+                "Only a record that an agent forgot can be restored, in its grace period.", code="not_hidden"
+            )
+        check_open(record.customer)
+        restored = _unhide(tx, record.hidden_with)
+        if record.id not in restored:
+            raise Conflict("It also depends on another forgotten record. Restore that first.", code="still_hidden")
+        tx.ledger("restore", root=record.hidden_with)
+        tx.audit("record.restored", record=record.id, customer=record.customer_id, count=len(restored))
+    return restored
+
+
+def finish_forgetting(workspace: Workspace) -> int:
+    """Deletes the hidden records whose grace period or hold has ended. Returns how many."""
+    deleted = 0
+    while True:
+        with change(Actor.system(workspace)) as tx:
+            ids = list(Record.objects.filter(_is_due(workspace, tx.now)).values_list("id", flat=True)[:RECORDS_A_CHUNK])
+            if not ids:
+                return deleted
+            done = _delete(tx, ids, with_versions=False, announced=True)
+            tx.audit("records.forgotten", deleted=len(done.deleted), held=len(done.held))
+        deleted += len(done.deleted)
+
+
+def has_forgetting_to_finish(workspace: Workspace, now: datetime) -> bool:
+    return Record.objects.filter(_is_due(workspace, now)).exists()
+
+
+def _hide_records(tx: Change, ids: Iterable[UUID], root: UUID, delete_after: datetime) -> None:
+    for chunk in chunks(ids):
+        records = Record.objects.filter(pk__in=chunk, delete_after=None).exclude(hidden_reason=HiddenReason.HOLD)
+        records.filter(hidden_at=None).update(hidden_at=tx.now, hidden_reason=HiddenReason.GRACE)
+        records.update(hidden_with=root, delete_after=delete_after)
+
+
+def _unhide(tx: Change, root: UUID) -> frozenset[UUID]:
+    group = Record.objects.filter(hidden_at__isnull=False, hidden_with=root, delete_after__isnull=False)
+    _leave_to_other_groups(tx, set(group.values_list("id", flat=True)))
+    records = list(group.select_related("customer"))
+    tombstones = [s.fingerprint for r in records if r.state != State.REJECTED for s in tombstones_for(tx.workspace, r)]
+    for chunk in chunks(tombstones):
+        Tombstone.objects.filter(workspace=tx.workspace, fingerprint__in=chunk).delete()
+    group.filter(hidden_reason=HiddenReason.GRACE).update(
+        hidden_at=None, hidden_reason="", hidden_with=None, delete_after=None
+    )
+    group.update(hidden_with=None, delete_after=None)
+    return frozenset(record.id for record in records)
+
+
+def _is_due(workspace: Workspace, now: datetime) -> Q:
+    released = Q(hidden_reason=HiddenReason.HOLD) & ~Holds.active(workspace).keep_records()
+    return Q(workspace=workspace, hidden_at__isnull=False) & (Q(delete_after__lte=now) | released)
+
+
+def _delete(tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, announced: bool = False) -> Forgetting:
+    everything = reach_of(tx.workspace, ids, with_versions=with_versions).everything
+    if not everything:
+        return Forgetting()
+    records = _load(everything)
+    tx.ledger("forget", record_ids=sorted(everything), tombstones=_leave_tombstones(tx, records))
+    destruction = destroy_records(tx, everything, cause="forget")
+    if not announced:
+        announce(tx, Announcement.Kind.FORGOTTEN, [(record.id, record.customer_id) for record in records])
+    return Forgetting(deleted=destruction.deleted, held=destruction.held)
+
+
+def _hide(tx: Change, record: Record) -> Forgetting:
+    check_open(record.customer)
+    everything = reach_of(tx.workspace, [record.id]).everything
+    records = _load(everything)
+    if any(each.verified or each.authority in TRUSTED_AUTHORITIES for each in records):
+        raise Forbidden(
+            "Forgetting this would reach a record that a system, staff or a reviewer vouched for. "
+            "Propose a correction, or ask an operator.",
+            code="protected_record",
+        )
+    delete_after = record.delete_after or tx.now + timedelta(hours=settings.GRACE_HOURS)
+    if record.hidden_at is None:
+        tombstones = _leave_tombstones(tx, records)
+        ids = sorted(everything)
+        tx.ledger("hide", record_ids=ids, root=record.id, delete_after=delete_after, tombstones=tombstones)
+        _hide_records(tx, everything, record.id, delete_after)
+        announce(tx, Announcement.Kind.FORGOTTEN, [(each.id, each.customer_id) for each in records])
+        tx.audit("record.hidden", record=record.id, customer=record.customer_id, count=len(everything))
+    return Forgetting(hidden=everything, delete_after=delete_after)
+
+
+def _leave_to_other_groups(tx: Change, group: set[UUID]) -> None:
+    """What was forgotten twice over, such as a summary of two hidden records, stays hidden with the other one."""
+    neighbours: set[UUID | None] = set()
+    for chunk in chunks(group):
+        neighbours.update(Derivation.objects.filter(derived__in=chunk).values_list("input_id", flat=True))
+        neighbours.update(*Record.objects.filter(pk__in=chunk).values_list("replaced_by", "replaces"))
+    for chunk in chunks(filter(None, neighbours - group)):
+        for other in Record.objects.filter(pk__in=chunk, delete_after__isnull=False):
+            shared = reach_of(tx.workspace, [other.id]).everything & group
+            Record.objects.filter(pk__in=shared).update(hidden_with=other.hidden_with, delete_after=other.delete_after)
+
+
+def _load(ids: Iterable[UUID]) -> list[Record]:
+    return [
+        record for chunk in chunks(ids) for record in Record.objects.filter(pk__in=chunk).select_related("customer")
+    ]
+
+
+def _leave_tombstones(tx: Change, records: list[Record]) -> list[list[str]]:
+    tombstones = [tombstone for record in records for tombstone in tombstones_for(tx.workspace, record)]
+    Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
+    return [[tombstone.fingerprint, tombstone.customer_fingerprint] for tombstone in tombstones]
+
+
+@resuming_task("retention.finish_forgetting")
+def finish_forgetting_everywhere() -> None:
+    for workspace in Workspace.objects.all():
+        if has_forgetting_to_finish(workspace, timezone.now()) and not sweeps_are_paused(workspace):
+            finish_forgetting(workspace)
+
+
+@replays("forget")
+def _forget_again(tx: Change, step: Step) -> None:
+    _leave_tombstones_again(tx, step)
+    destroy_records(tx, _records_of(tx, step), cause="forget")
+
+
+@replays("hide")
+def _hide_again(tx: Change, step: Step) -> None:
+    _leave_tombstones_again(tx, step)
+    reach = reach_of(tx.workspace, _records_of(tx, step), with_versions=False)
+    _hide_records(tx, reach.everything, UUID(step.data["root"]), datetime.fromisoformat(step.data["delete_after"]))
+
+
+@replays("restore")
+def _undo_forgetting_again(tx: Change, step: Step) -> None:
+    _unhide(tx, UUID(step.data["root"]))
+
+
+def _leave_tombstones_again(tx: Change, step: Step) -> None:
+    tombstones = [
+        Tombstone(workspace=tx.workspace, fingerprint=content, customer_fingerprint=customer)
+        for content, customer in step.data["tombstones"]
+    ]
+    Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
+
+
+def _records_of(tx: Change, step: Step) -> list[UUID]:
+    """Those that the backup has."""
+    records = Record.objects.filter(workspace=tx.workspace).values_list("id", flat=True)
+    return [each for chunk in chunks(map(UUID, step.data["record_ids"])) for each in records.filter(pk__in=chunk)]
