@@ -1,4 +1,4 @@
-"""A record's versions, and its neighbours by derivation."""
+"""A record's versions, and the records that it is linked to, as its page shows them."""
 
 from dataclasses import dataclass
 from uuid import UUID

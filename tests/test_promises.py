@@ -18,8 +18,8 @@ from records.audit import verify_chain
 from records.customers.cases import close_case, reopen_case
 from records.errors import Conflict, Forbidden, Gone
 from records.models import AuditEvent, Record, Workspace
-from records.recall.access_log import read_profile, recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
+from records.recall.profile import read_profile
 from records.review.decisions import approve, reject
 from records.review.quarantine import Criteria, open_quarantine, release
 from records.writing.correct import Correction, correct

@@ -8,10 +8,9 @@ from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.representations import RecalledRecordSerializer, recalled_record
 from records.permissions import Permission
-from records.recall.access_log import read_profile, recall
-from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question
+from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question, recall
 from records.recall.fetch import RecalledRecord
-from records.recall.profile import DEFAULT_TOKENS, MAX_TOKENS
+from records.recall.profile import DEFAULT_TOKENS, MAX_TOKENS, read_profile
 from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Category
 

@@ -9,8 +9,7 @@ from memory_admin.demo.people import Person
 from records.customers.details import describe_customer
 from records.errors import Refused
 from records.models import Record
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.review.decisions import approve, reject
 from records.writing.write import write_records
 

@@ -14,7 +14,7 @@ from memory_admin.mcp.calls import in_thread
 from memory_admin.mcp.tools import SAVE, TOOLS, Tool
 from records.actor import Actor
 from records.errors import Problem
-from records.recall.access_log import read_profile
+from records.recall.profile import read_profile
 
 PROFILE = types.Resource(
     uri="memory://profile",

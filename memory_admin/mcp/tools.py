@@ -11,8 +11,7 @@ from records.actor import Actor
 from records.errors import Forbidden
 from records.lookup import records_in_reach
 from records.permissions import Permission
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Authority, Category
 from records.writing.correct import Correction, correct

@@ -1,3 +1,5 @@
+"""What the list of customers, and a customer's own page, show of their records."""
+
 from collections.abc import Sequence
 from uuid import UUID
 

@@ -1,4 +1,4 @@
-"""Finding customers, and what their page shows. A search only suggests; the id alone identifies."""
+"""Finding customers. A search only suggests; the id alone identifies."""
 
 import re
 

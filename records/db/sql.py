@@ -1,4 +1,8 @@
-"""SQL written out, for writing and recall: the ORM takes several times longer to build their queries than they run."""
+"""Helpers for SQL that is written out.
+
+That is only for what every write and recall pays for, where the ORM takes several times longer to build a query than
+the database takes to run it, and for a sweep's deletions. Each use gives its reason.
+"""
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext

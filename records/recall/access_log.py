@@ -1,6 +1,6 @@
-"""Reads that count as use: each is logged, and an agent's also keeps its records from going idle.
+"""Who got which records. An agent's read also keeps its records from going idle.
 
-None takes the workspace's lock, and none is part of the audit chain.
+Logging takes no workspace lock, and is no part of the audit chain.
 """
 
 from collections.abc import Sequence
@@ -16,8 +16,6 @@ from records.db.sql import execute, listed, together
 from records.models import Access, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id
 from records.permissions import Permission
-from records.recall.answer import Question, Recalled, answer
-from records.recall.profile import DEFAULT_TOKENS, Profile, build_profile
 from records.visibility import Scope
 
 # Written out, since every recall pays for it. A customer who is unknown or restricted is logged as nobody.
@@ -33,28 +31,13 @@ _LOG = """
 ENTRIES_READ = 100_000
 
 
-def recall(question: Question, *, actor: Actor) -> Recalled:
-    recalled = answer(question, actor)
-    _note_use("recall", recalled.scope, [*recalled.records, *recalled.prevailing], actor)
-    return recalled
-
-
-def read_profile(
-    customer: str | None = None, purpose: str = "", case: str = "", max_tokens: int = DEFAULT_TOKENS, *, actor: Actor
-) -> Profile:
-    scope = Scope.of(actor, customer, purpose, case)
-    profile = build_profile(scope, max_tokens)
-    _note_use("profile", scope, profile.records, actor)
-    return profile
-
-
 def log_get(record: Record, *, actor: Actor) -> None:
     """For a record whose content was fetched by its id."""
     customer = record.customer.external_id if record.customer else ""
-    _note_use("get", Scope(record.workspace_id, customer, record.purpose, record.case, timezone.now()), [record], actor)
+    note_use("get", Scope(record.workspace_id, customer, record.purpose, record.case, timezone.now()), [record], actor)
 
 
-def _note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor) -> None:
+def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor) -> None:
     ids = " ".join(record.id.hex for record in records)
     entry = scope.parameters() | {
         "id": new_id(),

@@ -1,4 +1,4 @@
-"""What an agent gets for a question: filter first, rank second. `records.recall.access_log` also logs it."""
+"""What an agent gets for a question: filter first, rank second. `recall` logs it, and `answer` does not."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from typing import Any, Literal
 from records import validation
 from records.actor import Actor
 from records.errors import Invalid
+from records.recall.access_log import note_use
 from records.recall.conflicts import KeyConflict, find_conflicts
 from records.recall.fetch import RecalledRecord, visible_among, visible_entries, visible_records
 from records.recall.ranking import Entry, rank
@@ -110,3 +111,9 @@ def _narrowing(question: Question) -> tuple[str, dict[str, Any]]:
         prefix and "AND substr(r.key, 1, %(length)s) = %(prefix)s",
     ]
     return " ".join(conditions), {"category": question.category, "key": key, "prefix": prefix, "length": len(prefix)}
+
+
+def recall(question: Question, *, actor: Actor) -> Recalled:
+    recalled = answer(question, actor)
+    note_use("recall", recalled.scope, [*recalled.records, *recalled.prevailing], actor)
+    return recalled

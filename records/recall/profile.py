@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from records.actor import Actor
 from records.errors import Invalid
+from records.recall.access_log import note_use
 from records.recall.answer import rivals_of
 from records.recall.conflicts import find_conflicts
 from records.recall.fetch import RecalledRecord, visible_records
@@ -79,3 +81,12 @@ def _line(record: RecalledRecord) -> str:
     }
     line = to_json({name: part for name, part in parts.items() if part is not None})
     return _COULD_LEAVE_THE_FRAME.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+
+
+def read_profile(
+    customer: str | None = None, purpose: str = "", case: str = "", max_tokens: int = DEFAULT_TOKENS, *, actor: Actor
+) -> Profile:
+    scope = Scope.of(actor, customer, purpose, case)
+    profile = build_profile(scope, max_tokens)
+    note_use("profile", scope, profile.records, actor)
+    return profile

@@ -1,4 +1,8 @@
-"""What a quarantine would cover."""
+"""Takes everything from one source, key, import or time span out of recall, until a reviewer decides.
+
+The mark stands beside a record's status, so releasing it leaves history as it was. A record carries one mark: where
+two open quarantines cover it, releasing it from one hands it to the other.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace

@@ -1,4 +1,4 @@
-"""The review queue's other decisions on stale records."""
+"""A reviewer's decisions on stale records: confirm, correct, or let go."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""A field's JSON Schema: whether a value fits it, and whether it leaves room for prose."""
+"""A field's JSON Schema: whether a value fits it, whether it leaves room for prose, and the patch to a new one."""
 
 import copy
 import re

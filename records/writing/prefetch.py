@@ -1,4 +1,7 @@
-"""What the database knows that bears on a batch of writes, fetched once for all of them."""
+"""What the database knows that bears on a batch of writes, fetched once for all of them.
+
+The SQL is written out, since a single write pays for all of it.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""Records that wait to be confirmed or replaced."""
+"""When a record goes stale: by its field's period, or because a record that it was made from has changed."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta

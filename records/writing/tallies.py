@@ -1,4 +1,4 @@
-"""How many writes there were lately, by the workspace's calendar."""
+"""Counts the writes of each day, by the workspace's calendar."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from records.change import Change
 from records.db.sql import cursor
 from records.models import Workspace
 
-# The ORM's upsert can only overwrite a column, not add to it.
+# Written out, since every write pays for it, and the ORM's upsert can only overwrite a column, not add to it.
 _ADD = """
     INSERT INTO records_writetally (workspace_id, day, category, authority, outcome, count)
     VALUES (%s, %s, %s, %s, %s, %s)

@@ -1,4 +1,7 @@
-"""Records whose time is up under a policy that asks an operator."""
+"""Records whose time is up under a policy that asks an operator, who deletes them or keeps them longer.
+
+The reason is one of a fixed list. It has to outlive the record, in the audit log, where free text may not go.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -1,3 +1,5 @@
+"""Telling an id from an address and a number, and the fingerprints by which a request is found."""
+
 import phonenumbers
 
 from records.models import Workspace

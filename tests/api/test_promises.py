@@ -10,7 +10,7 @@ from memory_admin.mcp.calls import admit_token
 from memory_admin.mcp.tools import TOOLS
 from records.errors import Problem
 from records.models import Record
-from records.recall.access_log import read_profile
+from records.recall.profile import read_profile
 from tests.api.caller import Callers, record
 from tests.api.routes import operations
 from tests.cast import days, marker

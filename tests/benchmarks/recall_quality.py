@@ -39,8 +39,7 @@ def remember(cast, conversation):
 
 def evidence_recall(cast, conversations, cited, ranking):
     """The mean share, in percent, of a question's evidence that its top ten cite; and the number of questions."""
-    from records.recall.access_log import recall
-    from records.recall.answer import Question
+    from records.recall.answer import Question, recall
 
     shares = []
     for conversation in conversations:

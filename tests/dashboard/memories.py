@@ -1,8 +1,7 @@
 """Records in the states that the pages about them have to show."""
 
 from records.customers.details import describe_customer
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.writing.sources import publish_source
 from records.writing.write import write_records
 from tests.cast import draft, fresh

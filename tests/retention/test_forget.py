@@ -4,8 +4,7 @@ from django.apps import apps
 from django.core import serializers
 
 from records.errors import Conflict, Forbidden, NotFound
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.review.decisions import approve
 from records.writing.correct import Correction, correct
 from retention.forget import finish_forgetting, forget, undo_forgetting, withdraw_source

@@ -9,8 +9,7 @@ from django.conf import settings
 from django.db import connections
 
 from records.models import IndexEntry, Record, Workspace
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.recall.vectors.job import embed_batch
 from records.writing.draft import Draft
 from records.writing.write import write_record

@@ -1,5 +1,4 @@
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.writing.write import write_records
 from tests.cast import draft
 

@@ -2,8 +2,8 @@ import time_machine
 from django.forms import model_to_dict
 
 from records.models import Access, AuditEvent
-from records.recall.access_log import read_profile
 from records.recall.explain import explain
+from records.recall.profile import read_profile
 from tests.cast import days, fresh, marker
 from tests.records.recall.shortcuts import ask, remember
 

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from records.errors import Invalid
-from records.recall.access_log import read_profile
+from records.recall.profile import read_profile
 from records.review.decisions import approve, approve_many
 from records.writing.fields import declare_field
 from tests.cast import days, marker

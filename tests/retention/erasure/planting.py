@@ -8,8 +8,7 @@ from records.credentials import issue_token
 from records.customers.cases import close_case
 from records.importing.jobs import upload_file
 from records.models import ImportJob, Transcript, Workspace
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
 from records.writing.correct import Correction, correct

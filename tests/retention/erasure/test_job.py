@@ -11,8 +11,7 @@ from records.credentials import issue_token
 from records.db import deleted_bytes
 from records.errors import Conflict, Gone, Problem
 from records.models import AuditEvent, Customer, IndexEntry, Record
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.writing.write import write_records
 from retention.erasure import job, shredders
 from retention.erasure.intake import open_erasure

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from retention.erasure.matching import Identifiers, cut, find, needles_for
 from retention.erasure.preview import preview_erasure
 from retention.holds import place_hold, release_hold

@@ -2,8 +2,7 @@ from datetime import timedelta
 
 from records.actor import Actor
 from records.db.batches import chunks
-from records.recall.access_log import recall
-from records.recall.answer import Question
+from records.recall.answer import Question, recall
 from records.writing.write import write_records
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.expiry.sweep import sweep

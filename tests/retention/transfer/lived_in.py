@@ -7,8 +7,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.customers.cases import close_case
 from records.models import IndexEntry, Transcript
-from records.recall.access_log import recall
-from records.recall.answer import Question, answer
+from records.recall.answer import Question, answer, recall
 from records.recall.profile import build_profile
 from records.review.decisions import approve, reject
 from records.review.quarantine import Criteria, open_quarantine
