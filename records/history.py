@@ -12,6 +12,7 @@ VERSIONS_EACH_WAY = 20
 LEVELS_EACH_WAY = 2
 RECORDS_PER_LEVEL = 6
 
+# Written out: the ORM has no recursive query, and one query for each version takes nine times as long.
 _VERSIONS = """
 WITH RECURSIVE
   earlier(id, steps) AS (

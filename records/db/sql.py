@@ -1,7 +1,7 @@
 """Helpers for SQL that is written out.
 
-That is only for what every write and recall pays for, where the ORM takes several times longer to build a query than
-the database takes to run it, and for a sweep's deletions. Each use gives its reason.
+That is only for where it was measured to pay: mostly in a write or a recall, whose queries the ORM takes several times
+longer to build than the database takes to run. Each use gives its reason.
 """
 
 from collections.abc import Iterable, Sequence

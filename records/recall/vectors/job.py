@@ -60,6 +60,7 @@ def embed_batch(embedder: Embedder, size: int = BATCH_SIZE) -> int:
     with transaction.atomic(), connection.cursor() as cursor:
         current = IndexEntry.objects.select_for_update(skip_locked=True).filter(pk__in=read).values_list("pk", "folded")
         rows = [(read[pk][1], embedder.id, pk.hex) for pk, folded in current if folded == read[pk][0]]
+        # Written out: `bulk_update` takes ten times as long, and every write pays a share.
         cursor.executemany("UPDATE records_indexentry SET vector = %s, vector_model = %s WHERE record_id = %s", rows)
     return len(rows)
 
