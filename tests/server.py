@@ -8,7 +8,7 @@ from tests.api.caller import Caller
 from tests.installation import Installation
 
 MAKE_KEYS = """
-from records.actions.credentials import create_key
+from records.credentials import create_key
 from records.actor import Actor
 from records.models import Workspace
 for role in ("agent", "source", "operator"):

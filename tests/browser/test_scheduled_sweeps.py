@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.process]
 PREPARE = """
 from django_celery_beat.models import PeriodicTask
 from records.models import Workspace
-from retention.actions.sweep import BATCH_SIZE
+from retention.expiry.sweep import BATCH_SIZE
 from tests.cast import Cast, days
 from tests.retention.expiry.shortcuts import add_policy, fill
 
@@ -31,7 +31,7 @@ PeriodicTask.objects.update(last_run_at=days(-1 / 48))
 """
 SWEEP_AND_DIE = """
 import os, signal
-from retention.actions import sweep
+from retention.expiry import sweep
 
 sweep.let_writers_in = lambda: os.kill(os.getpid(), signal.SIGKILL)
 sweep.sweep(cast.workspace)

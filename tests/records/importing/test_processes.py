@@ -45,7 +45,7 @@ def test_the_documented_move_from_sqlite_to_postgresql_gives_the_same_recalls(in
         installation.env["DATABASE_URL"] = url
         before = rows_of((installation.folder / "northwind.jsonl").read_bytes())
         after = rows_of(installation.run("export_workspace", *WORKSPACE).stdout.encode())
-        check = f"from records.actions.credentials import authenticate; assert authenticate({secret!r})"
+        check = f"from records.credentials import authenticate; assert authenticate({secret!r})"
         assert installation.python(PRELUDE + check + ANSWERS) == on_sqlite
     people = {"author_id", "decided_by", "opened_by"}  # they are found by address, and get this database's ids
     for kind in before.keys() - {"audit_event"}:

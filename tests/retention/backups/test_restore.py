@@ -77,7 +77,7 @@ def test_what_happened_since_the_backup_is_true_again_before_the_first_request(i
     operator.post(f"/holds/{ended['id']}/release")
     installation.python(
         "from django.core.management import call_command; from records.actor import Actor;"
-        "from records.models import Workspace; from retention.actions.revoke_key import revoke_key;"
+        "from records.models import Workspace; from records.credentials import revoke_key;"
         f"revoke_key({reader_id!r}, actor=Actor.system(Workspace.objects.get())); call_command('sweep')"
     )
     installation.stop()
