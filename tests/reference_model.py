@@ -48,6 +48,12 @@ class Reference:
         scope = [m for m in self.memories if m.customer == customer and m.purpose in (purpose, "general")]
         return {m.id for m in scope if m.case in (case, "") and m.is_served(at) and customer not in self.erased}
 
+    def profile(self, customer, purpose, case, at):
+        """What a person vouched for. Under one key, the case's own prevails, then the newer."""
+        served = self.recall(customer, purpose, case, at)
+        vouched = sorted((m for m in self.memories if m.id in served and m.verified), key=lambda m: (m.case, m.start))
+        return set({m.key or m: m for m in vouched}.values())
+
     def holder(self, slot, now):
         return next((m for m in self.memories if slot and m.slot == slot and m.is_valid(now)), None)
 

@@ -19,7 +19,7 @@ from records.customers.cases import close_case, reopen_case
 from records.errors import Conflict, Forbidden, Gone
 from records.models import AuditEvent, Record, Workspace
 from records.recall.answer import Question, recall
-from records.recall.profile import read_profile
+from records.recall.profile import MAX_TOKENS, read_profile
 from records.review.decisions import approve, reject
 from records.review.quarantine import Criteria, open_quarantine, release
 from records.writing.correct import Correction, correct
@@ -94,6 +94,7 @@ class Promises(RuleBasedStateMachine):
             self.write(**each)
         for choice in range(3):
             self.summarise(choice)
+        self.correct(len(first))  # so that every history has something in a profile
 
     @rule(**writes)
     def write(self, scope, kind, days):
@@ -217,8 +218,10 @@ class Promises(RuleBasedStateMachine):
             question = Question(customer=customer, purpose=purpose, case=case, limit=200)
             recalled = {each.id for each in recall(question, actor=self.cast.agent).records}
             assert recalled == self.model.recall(customer, purpose, case, now)
-        profile = read_profile(customer, purpose, case, actor=self.cast.agent)
-        assert {each.id for each in profile.records} <= recalled & {m.id for m in self.model.memories if m.verified}
+            profile = read_profile(customer, purpose, case, MAX_TOKENS, actor=self.cast.agent)
+            shown = self.model.profile(customer, purpose, case, now)
+            assert set(profile.record_ids) == {m.id for m in shown}
+            assert {m for m in self.model.memories + self.model.deleted if m.word in profile.text} == shown
         past = replace(question, customer=CUSTOMERS[0], as_of=now - timedelta(days=2))
         recalled = {each.id for each in recall(past, actor=self.cast.agent).records}
         assert recalled == self.model.recall(past.customer, purpose, case, past.as_of)
