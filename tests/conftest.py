@@ -16,6 +16,7 @@ from records import jobs
 from records.ledger import files as ledger_files
 from records.models import Workspace
 from tests.api.caller import Callers
+from tests.browser import CHROMIUM
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis
 from tests.scene import Scene
@@ -27,7 +28,7 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 NEEDS = {
-    "browser": (shutil.which("chromium"), "Chromium is not on PATH"),
+    "browser": (CHROMIUM, "Chromium is not on PATH"),
     "services": (
         os.environ.get("TEST_DATABASE_URL") and os.environ.get("TEST_REDIS_URL") and shutil.which("redis-server"),
         "TEST_DATABASE_URL and TEST_REDIS_URL are not set",

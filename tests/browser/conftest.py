@@ -1,7 +1,6 @@
 """Chromium against a live server. A console error or a request to another host fails the test."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -12,21 +11,28 @@ from django.test import Client
 from playwright.sync_api import sync_playwright
 
 from memory_admin.accounts.actions import add_member
+from tests.browser import CHROMIUM
 
+# No page needs an emulated graphics card, and none lives long enough to repay optimising its scripts.
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--no-turbofan --no-maglev"]
 THEMES = ("light", "dark")
 # The themes differ only in colour, so the other rules need one run.
 AXE_RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
+# Playwright's own ways to wait first load a large script into each page.
+THEME_APPLIED = """async theme => {
+    for (const started = performance.now(); document.documentElement.dataset.bsTheme !== theme; ) {
+        if (performance.now() - started > 30000) throw new Error(`The page did not turn ${theme}`);
+        await new Promise(requestAnimationFrame);
+    }
+}"""
 
 
 @pytest.fixture(scope="package")
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs Chromium on PATH")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop in this thread, which Django takes for asynchronous code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        browser = playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=LEAN)
         yield browser
         browser.close()
         connections.close_all()
@@ -65,17 +71,18 @@ def open_tab(chromium, live_server):
 
 def set_theme(page, theme):
     page.emulate_media(color_scheme=theme, reduced_motion="reduce")
-    page.wait_for_selector(f"html[data-bs-theme={theme}]", state="attached")
+    page.evaluate(THEME_APPLIED, theme)
 
 
 def axe_violations(page):
     """What axe finds on the page as it stands, in light and in dark."""
-    if not page.evaluate("'axe' in window"):
+    has_axe, showing = page.evaluate("['axe' in window, document.documentElement.dataset.bsTheme]")
+    if not has_axe:
         page.evaluate(Axe().axe_script)
     found = []
-    for theme, rules in AXE_RULES.items():
+    for theme in sorted(THEMES, key=lambda theme: theme != showing):  # each change restyles the whole page
         set_theme(page, theme)
-        options = {"resultTypes": ["violations"], **rules}
+        options = {"resultTypes": ["violations"], **AXE_RULES[theme]}
         for rule in page.evaluate("async options => (await axe.run(options)).violations", options):
             found += [f"{page.url} ({theme}) {rule['id']}: {node['html'][:160]}" for node in rule["nodes"][:3]]
     return found

@@ -34,7 +34,7 @@ def test_every_page(open_tab, scene, name):
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         if page.evaluate("document.documentElement.scrollWidth") > 390:
             faults.append(f"{visit.url} is wider than a phone")
-        if page.locator("x-probe").count():
+        if page.evaluate("document.querySelector('x-probe') !== null"):
             faults.append(f"{visit.url} shows markup as markup")
     assert faults == []
 
