@@ -5,6 +5,7 @@ import io
 from contextlib import contextmanager
 
 import pytest
+from django.apps import apps
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -12,7 +13,6 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from memory_admin.accounts.middleware import PATHS_FOR_PROGRAMS
 from memory_admin.dashboard.lists import ListPage
-from records.models import AuditEvent
 from records.permissions import ROLE_PERMISSIONS, MemberRole
 from tests.pages import AREAS, area
 
@@ -26,13 +26,23 @@ def rolled_back():
         transaction.set_rollback(True)
 
 
-def send(client, visit, workspace):
-    """The response, its text, and whether the workspace changed. Nothing of it stays."""
-    events = AuditEvent.objects.filter(workspace=workspace)
-    before, cookies = events.count(), client.cookies.copy()
+def stored_rows():
+    """Every row of every table but the sessions', as text."""
+    tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} - {"django_session"}
+    with connection.cursor() as cursor:
+        found = set()
+        for table in tables:
+            cursor.execute(f'SELECT * FROM "{table}"')
+            found |= {f"{table} {row}" for row in cursor.fetchall()}
+    return found
+
+
+def send(client, visit, before=None):
+    """The response, its text, and the rows that differ from `before`, if that is given. Nothing of it stays."""
+    cookies = client.cookies.copy()
     with rolled_back():
         response = client.get(visit.url) if visit.post is None else client.post(visit.url, visit.post)
-        text, changed = response.getvalue().decode(errors="replace"), events.count() != before
+        text, changed = response.getvalue().decode(errors="replace"), before and before ^ stored_rows()
     client.cookies.clear()
     client.cookies.update(cookies)
     return response, text, changed
@@ -65,9 +75,10 @@ def test_every_url_is_known(scene):
 def test_each_role_gets_what_it_may_and_markup_stays_text(scene, name):
     visits = area(name).visits(scene)
     for role in MemberRole.values:
-        client = scene.client(role)
+        client, before = scene.client(role), stored_rows()
         for visit in visits:
-            response, text, changed = send(client, visit, scene.workspace)
+            is_allowed = visit.permission is None or visit.permission in ROLE_PERMISSIONS[role]
+            response, text, changed = send(client, visit, None if is_allowed else before)
             where = f"{visit.url} as {role}"
             assert "no-store" in response["Cache-Control"], where
             assert "default-src 'self'" in response["Content-Security-Policy"], where
@@ -75,20 +86,22 @@ def test_each_role_gets_what_it_may_and_markup_stays_text(scene, name):
                 assert "<x-probe" not in text, where
             if visit.permission is None:
                 assert response.status_code == visit.status or response.status_code < 400, where
-            elif visit.permission in ROLE_PERMISSIONS[role]:
+            elif is_allowed:
                 assert response.status_code in ((200,) if visit.is_page and visit.post is None else (200, 204, 302)), (
                     where
                 )
                 assert not asks_to_sign_in(response), where
             else:
-                assert (response.status_code, changed) == (403, False), where
+                assert (response.status_code, changed) == (403, set()), where
 
 
 @every_area
-def test_outsiders_and_visitors_get_nothing(scene, outsider, name):
-    stranger = outsider.client("administrator")
-    for visit in area(name).visits(scene):
-        response, text, changed = send(Client(), visit, scene.workspace)
+def test_outsiders_and_visitors_get_nothing(scene, request, name):
+    visits, ours = area(name).visits(scene), stored_rows()
+    visitor, stranger = Client(), request.getfixturevalue("outsider").client("administrator")
+    before, our_id = stored_rows(), scene.workspace.id
+    for visit in visits:
+        response, text, changed = send(visitor, visit, before)
         if visit.permission is None:
             assert response.status_code == visit.status or response.status_code < 400, visit.url
             assert "<x-probe" not in text or "html" not in response["Content-Type"], visit.url
@@ -96,8 +109,10 @@ def test_outsiders_and_visitors_get_nothing(scene, outsider, name):
         assert asks_to_sign_in(response), visit.url
         assert not changed, visit.url
 
-        response, text, changed = send(stranger, visit, scene.workspace)
-        assert not changed, visit.url
+        response, text, changed = send(stranger, visit, before)
+        # The same form may change the stranger's own workspace, unless it names something of ours.
+        touched = {row for row in changed if visit.kwargs or row in ours or our_id.hex in row.replace("-", "")}
+        assert not touched, visit.url
         assert response.status_code == 404 if visit.kwargs else response.status_code < 500, visit.url
         assert "x-probe" not in text or "x-probe" in f"{visit.query}{visit.post}", visit.url
 
