@@ -4,10 +4,11 @@ import io
 import json
 import re
 import threading
+from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.db import connection, models
+from django.db import connection
 
 from memory_admin.accounts.models import Membership
 from memory_admin.exports import load_export, record_lines, workspace_lines
@@ -80,16 +81,13 @@ def test_each_model_is_exported_or_left_out_for_a_reason():
 
 
 def test_each_column_is_exported_or_left_out_for_a_reason(lived_in):
+    """A new column leaves in every export. Add it to exported_columns.txt if it may, or else to its table's `omit`."""
     rows = rows_of(export(lived_in))
     for table in CARRIED:
         assert table.type in rows, f"tests/retention/transfer/lived_in.py makes no {table.label}"
-        columns = {each.name: each for each in table.model._meta.get_fields() if each.concrete}
-        assert table.omit.keys() <= columns.keys()
-        for name, column in columns.items():
-            is_implied = name == "workspace" or isinstance(column, models.AutoField)
-            assert is_implied or (column.attname in rows[table.type][0]) != (name in table.omit), (
-                f"{table.label}.{name}"
-            )
+        assert table.omit.keys() <= {each.name for each in table.model._meta.get_fields()}
+    exported = {f"{table.type}.{name}" for table in CARRIED for row in rows[table.type] for name in row}
+    assert exported == set(Path(__file__).with_name("exported_columns.txt").read_text().split())
     referred_to = {each.related_model for table in CARRIED for each in table.columns.values() if each.is_relation}
     assert referred_to <= {table.model for table in CARRIED}
 
