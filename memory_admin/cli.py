@@ -7,7 +7,7 @@ from django.core.management import execute_from_command_line
 
 from memory_admin.home import home_folder, missing_secrets, use_demo_home
 
-RUN_WITHOUT_A_HOME = {"init", "demo", "verify_receipt", "help", "version", "check", "makemigrations", "spectacular"}
+RUN_WITHOUT_A_HOME = {"init", "demo", "verify_receipt", "help", "version", "check", "makemigrations"}
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from memory_admin.accounts.models import Membership, User
-from memory_admin.api.representations import ready_to_show, whole_record
+from memory_admin.api.representations import RecordReply, ready_to_show
 from records.actor import Actor
 from records.models import Workspace
 from retention.transfer.export import BATCH_ROWS, export_records, export_workspace
@@ -25,7 +25,7 @@ def record_lines(actor: Actor) -> Generator[bytes, None, None]:
         for record in ready_to_show(records).iterator(BATCH_ROWS):
             restricted = bool(record.customer and record.customer.restricted_at)
             more = {"stored_at": record.stored_at, "restricted": restricted}
-            yield encode({"format": RECORDS_FORMAT, **whole_record(record), **more})
+            yield encode({"format": RECORDS_FORMAT, **RecordReply.render(record), **more})
 
 
 def workspace_lines(actor: Actor) -> Generator[bytes, None, None]:

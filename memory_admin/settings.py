@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 import environ
 
 from memory_admin.accounts.settings import *  # noqa: F403
-from memory_admin.api.settings import *  # noqa: F403
 from memory_admin.environment import json_object, log_level, origin, seconds, url, whole_number
 from memory_admin.home import home_folder, read_secret
 
@@ -48,8 +47,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_celery_beat",
     "django_filters",
-    "rest_framework",
-    "drf_spectacular",
     "drf_spectacular_sidecar",
     *PAGE_APPS,  # noqa: F405
 ]

@@ -1,61 +1,61 @@
 """Access requests, and links to a customer's own page."""
 
+from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
 from django.urls import path, reverse
-from rest_framework import serializers
 
 from memory_admin.accounts.links import absolute
-from memory_admin.api import paging, strict
+from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.erasures import HANDLE, ClockSerializer, RequestClock, RequestRejection, done, show_clock
+from memory_admin.api.inputs import Body, Integer, Name
+from memory_admin.api.request_clock import HANDLE, ClockReply, RequestClock, RequestRejection, done
+from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, optional
 from records.actor import Actor
 from records.customers.details import find_customer
 from records.errors import NotFound
 from retention.access import portal_links, requests
-from retention.models.erasure import AccessRequest, AccessStatus, PortalLink
+from retention.models.erasure import AccessStatus, PortalLink
 from retention.requests.lookup import access_requests_for, get_access_request
 from retention.requests.regimes import NAMED_REGIMES
 
 
 class NewAccessRequest(RequestClock):
-    customer = strict.Name()
+    customer: Name
 
 
 class AccessRequestQuery(paging.PageQuery):
-    status = strict.Choice(AccessStatus.values, required=False)
-    customer = strict.Name(required=False)
+    status: AccessStatus = optional()
+    customer: Name = optional()
 
 
-class LinkOwner(strict.Body):
-    customer = strict.Name()
+class LinkOwner(Body):
+    customer: Name
 
 
 class NewLink(LinkOwner):
-    hours = strict.Integer(min_value=1, max_value=portal_links.MAX_HOURS, default=portal_links.DEFAULT_HOURS)
-    regime = strict.Choice(
-        [value for value, _ in NAMED_REGIMES], required=False, help_text="Of an erasure that they ask for there."
+    hours: Integer = about(default=portal_links.DEFAULT_HOURS, ge=1, le=portal_links.MAX_HOURS)
+    regime: Annotated[str, one_of([value for value, _ in NAMED_REGIMES])] = optional(
+        "Of an erasure that they ask for there."
     )
 
 
-class AccessRequestSerializer(ClockSerializer):
-    status = serializers.ChoiceField(AccessStatus.values)
-    customer = serializers.CharField(allow_null=True, help_text="Null once the customer is deleted.")
-    rejection_reason = serializers.CharField(allow_null=True)
+class AccessRequestReply(ClockReply):
+    status: AccessStatus
+    customer: Annotated[TextOrNull, Read(lambda each: each.customer and each.customer.external_id)] = about(
+        "Null once the customer is deleted."
+    )
+    rejection_reason: TextOrNull
 
 
-class LinkSerializer(serializers.Serializer):
-    url = serializers.CharField(help_text="Whoever has it acts as the customer.")
-    expires_at = serializers.DateTimeField()
+class LinkReply(Reply):
+    url: str = about("Whoever has it acts as the customer.")
+    expires_at: datetime
 
 
-class RevokedLinksSerializer(serializers.Serializer):
-    revoked = serializers.IntegerField()
-
-
-def show_request(request: AccessRequest) -> Fields:
-    customer = request.customer.external_id if request.customer else None
-    return show_clock(request) | {"customer": customer, "rejection_reason": request.rejection_reason or None}
+class RevokedLinksReply(Reply):
+    revoked: int
 
 
 def internal_id(actor: Actor, external_id: str) -> UUID:
@@ -65,66 +65,66 @@ def internal_id(actor: Actor, external_id: str) -> UUID:
 
 
 class AccessView(ApiView):
-    def reply(self, done: Done, body: Fields) -> Fields:
-        return show_request(done.live or get_access_request(self.actor, done.facts["id"]))
+    def reply(self, done: Done, body: Fields) -> object:
+        return done.live or get_access_request(self.actor, done.facts["id"])
 
 
 class AccessRequests(AccessView):
     @route(
         "List access requests",
         query=AccessRequestQuery,
-        replies={200: paging.page_of(AccessRequestSerializer)},
+        replies={200: paging.page_of(AccessRequestReply)},
         needs=HANDLE,
     )
     def get(self, query: Fields) -> Fields:
         lookups = {"status": "status", "customer": "customer__external_id"}
         wanted = {lookup: query[name] for name, lookup in lookups.items() if name in query}
         requests = access_requests_for(self.actor).filter(**wanted)
-        return paging.page(self.request, query, requests, show_request, "received_at")
+        return paging.page(self.request, query, requests, "received_at")
 
-    @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestSerializer}, needs=HANDLE)
+    @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestReply}, needs=HANDLE)
     def post(self, body: Fields) -> Done:
         return done(201, requests.open_access_request(**body, actor=self.actor))
 
 
 class OneAccessRequest(ApiView):
-    @route("Read an access request", replies={200: AccessRequestSerializer}, needs=HANDLE)
-    def get(self, id: UUID) -> Fields:
-        return show_request(get_access_request(self.actor, id))
+    @route("Read an access request", replies={200: AccessRequestReply}, needs=HANDLE)
+    def get(self, id: UUID) -> object:
+        return get_access_request(self.actor, id)
 
 
 class VerifyAccess(AccessView):
-    @changes("Note that the requester's identity is verified", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    @changes("Note that the requester's identity is verified", replies={200: AccessRequestReply}, needs=HANDLE)
     def post(self, id: UUID) -> Done:
         return done(200, requests.verify_access_request(id, actor=self.actor))
 
 
 class ExtendAccess(AccessView):
-    @changes("Extend an access request's due date", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    @changes("Extend an access request's due date", replies={200: AccessRequestReply}, needs=HANDLE)
     def post(self, id: UUID) -> Done:
         return done(200, requests.extend_access_request(id, actor=self.actor))
 
 
 class RejectAccess(AccessView):
-    @changes("Reject an access request", body=RequestRejection, replies={200: AccessRequestSerializer}, needs=HANDLE)
+    @changes("Reject an access request", body=RequestRejection, replies={200: AccessRequestReply}, needs=HANDLE)
     def post(self, id: UUID, body: Fields) -> Done:
         return done(200, requests.reject_access_request(id, body["reason"], actor=self.actor))
 
 
 class CompleteAccess(AccessView):
-    @changes("Note that the customer has their copy", replies={200: AccessRequestSerializer}, needs=HANDLE)
+    @changes("Note that the customer has their copy", replies={200: AccessRequestReply}, needs=HANDLE)
     def post(self, id: UUID) -> Done:
         return done(200, requests.complete_access_request(id, actor=self.actor))
 
 
 class Report(ApiView):
-    @route("Read all that is held about the customer", replies={200: {"type": "object"}}, needs=HANDLE)
+    @route("Read all that is held about the customer", replies={200: dict}, needs=HANDLE)
     def get(self, id: UUID) -> Fields:
         return requests.answer_access_request(id, actor=self.actor)
 
 
 class Links(ApiView):
-    @changes("Make a link to a customer's own page", body=NewLink, replies={201: LinkSerializer}, needs=HANDLE)
+    @changes("Make a link to a customer's own page", body=NewLink, replies={201: LinkReply}, needs=HANDLE)
     def post(self, body: Fields) -> Done:
         customer_id = internal_id(self.actor, body["customer"])
         terms = {name: part for name, part in body.items() if name != "customer"}
@@ -135,12 +135,12 @@ class Links(ApiView):
         link = done.live or PortalLink.objects.filter(pk=done.facts["id"]).first()
         if link is None:
             raise NotFound("The link that this request made has ended. Ask with a new Idempotency-Key.")
-        url = absolute(self.request._request, reverse("portal:home", args=[portal_links.secret_of(link.id)]))
+        url = absolute(self.request, reverse("portal:home", args=[portal_links.secret_of(link.id)]))
         return {"url": url, "expires_at": link.expires_at}
 
 
 class RevokeLinks(ApiView):
-    @changes("Revoke a customer's links", body=LinkOwner, replies={200: RevokedLinksSerializer}, needs=HANDLE)
+    @changes("Revoke a customer's links", body=LinkOwner, replies={200: RevokedLinksReply}, needs=HANDLE)
     def post(self, body: Fields) -> Done:
         customer_id = internal_id(self.actor, body["customer"])
         return Done(200, {"revoked": portal_links.revoke_links(customer_id, actor=self.actor)}, [customer_id])

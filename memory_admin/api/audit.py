@@ -1,69 +1,64 @@
-from django.urls import path
-from rest_framework import serializers as described
+from datetime import datetime
+from typing import Any
+from uuid import UUID
 
-from memory_admin.api import paging, strict
+from django.urls import path
+
+from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Fields, route
+from memory_admin.api.inputs import MAX_INTEGER, Id, Integer, Name, Query
+from memory_admin.api.shapes import Reply, about, optional
 from records.audit import verify_audit, verify_chain
-from records.models import ActorKind, AuditEvent
+from records.models import ActorKind
 from records.permissions import Permission
 
 
 class AuditQuery(paging.PageQuery):
-    record_id = strict.Id(required=False)
-    customer_id = strict.Id(required=False, help_text="The internal id, from `GET /customers`.")
-    actor_id = strict.Id(required=False)
-    action = strict.Name(required=False, help_text="Such as `record.approved`.")
+    record_id: Id = optional()
+    customer_id: Id = optional("The internal id, from `GET /customers`.")
+    actor_id: Id = optional()
+    action: Name = optional("Such as `record.approved`.")
 
 
-class VerificationQuery(strict.Query):
-    last = strict.Integer(required=False, min_value=1, help_text="Only this many of the newest events.")
+class VerificationQuery(Query):
+    last: Integer = optional("Only this many of the newest events.", ge=1, le=MAX_INTEGER)
 
 
-class AuditEventSerializer(described.Serializer):
+class AuditEventReply(Reply):
     """Internal ids, codes and counts, and never content."""
 
-    id = described.UUIDField()
-    sequence = described.IntegerField()
-    at = described.DateTimeField()
-    action = described.CharField()
-    actor_kind = described.ChoiceField(ActorKind.values)
-    actor_id = described.UUIDField(allow_null=True)
-    record_id = described.UUIDField(allow_null=True)
-    customer_id = described.UUIDField(allow_null=True)
-    details = described.DictField()
-    digest = described.CharField()
+    id: UUID
+    sequence: int
+    at: datetime
+    action: str
+    actor_kind: ActorKind
+    actor_id: UUID | None
+    record_id: UUID | None
+    customer_id: UUID | None
+    details: dict[str, Any]
+    digest: str
 
 
-class ChainCheckSerializer(described.Serializer):
-    ok = described.BooleanField()
-    verified = described.IntegerField()
-    broken_at = described.IntegerField(allow_null=True, help_text="The first event that is changed or missing.")
-
-
-def _shown(event: AuditEvent) -> Fields:
-    return {name: getattr(event, name) for name in AuditEventSerializer._declared_fields}
+class ChainCheckReply(Reply):
+    ok: bool
+    verified: int
+    broken_at: int | None = about("The first event that is changed or missing.")
 
 
 class AuditEvents(ApiView):
     @route(
-        "List audit events",
-        query=AuditQuery,
-        replies={200: paging.page_of(AuditEventSerializer)},
-        needs=Permission.INSPECT,
+        "List audit events", query=AuditQuery, replies={200: paging.page_of(AuditEventReply)}, needs=Permission.INSPECT
     )
     def get(self, query: Fields) -> Fields:
         asked = {name: part for name, part in query.items() if name not in ("limit", "cursor")}
-        return paging.page(self.request, query, self.actor.workspace.audit_events.filter(**asked), _shown, "sequence")
+        return paging.page(self.request, query, self.actor.workspace.audit_events.filter(**asked), "sequence")
 
 
 class VerifyAudit(ApiView):
-    @route(
-        "Verify the hash chain", query=VerificationQuery, replies={200: ChainCheckSerializer}, needs=Permission.INSPECT
-    )
-    def get(self, query: Fields) -> Fields:
+    @route("Verify the hash chain", query=VerificationQuery, replies={200: ChainCheckReply}, needs=Permission.INSPECT)
+    def get(self, query: Fields) -> object:
         workspace = self.actor.workspace
-        check = verify_chain(workspace, **query) if query else verify_audit(workspace)
-        return {"ok": check.ok, "verified": check.verified, "broken_at": check.broken_at}
+        return verify_chain(workspace, **query) if query else verify_audit(workspace)
 
 
 urlpatterns = [path("audit", AuditEvents.as_view()), path("audit/verify", VerifyAudit.as_view())]

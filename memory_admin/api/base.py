@@ -1,28 +1,29 @@
 """What every route shares. A view names its input and replies with `route` or `changes`, and calls an action.
 
 class CloseCase(ApiView):
-    @changes("Close a case", body=CaseName, replies={200: ClosedCase}, needs=Permission.CLOSE_CASES)
+    @changes("Close a case", body=CaseName, replies={200: ClosedCaseReply}, needs=Permission.CLOSE_CASES)
     def post(self, body: Fields) -> Done:
         return Done(200, {"ended": close_case(body["customer"], body["case"], actor=self.actor)})
 """
 
 from collections.abc import Callable
-from functools import wraps
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.core.signals import got_request_exception
-from django.http import HttpResponse, HttpResponseBase
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from django.http import HttpRequest, HttpResponse
+from django.utils.decorators import method_decorator
+from django.views import View
+from django.views.decorators.csrf import csrf_exempt
 
-from memory_admin.api import schema
 from memory_admin.api.admission import admit, bearer_secret
 from memory_admin.api.idempotency import Done, once
+from memory_admin.api.inputs import Body, Query
 from memory_admin.api.problems import MethodNotAllowed, as_problem, problem_response
-from memory_admin.api.strict import Body, Query
-from memory_admin.api.wire import JsonRenderer, read_json
+from memory_admin.api.shapes import Reply
+from memory_admin.api.wire import encode, read_json
 from records.actor import Actor
 from records.errors import Invalid, Problem
 from records.permissions import Permission
@@ -33,95 +34,96 @@ Fields = dict[str, Any]
 Handler = Callable[..., Any]
 
 
-class ApiView(APIView):
-    authentication_classes = ()
-    permission_classes = ()
-    renderer_classes = (JsonRenderer,)
+@dataclass(frozen=True)
+class Route:
+    """A view's method. It gets `body`, `query` and the path's parts, and returns what the reply is made from."""
+
+    handler: Handler
+    summary: str
+    replies: dict[int, type[Reply] | type[dict[str, Any]] | None]  # `dict` is a document with a format of its own
+    body: type[Body] | None = None
+    query: type[Query] | None = None
+    needs: Permission | None = None  # checked before the body is read
+    is_public: bool = False
+    is_change: bool = False
+
+    def respond(self, status: int, result: Any) -> HttpResponse:
+        reply = self.replies[status]
+        if reply is None:
+            return HttpResponse(status=status)
+        shown = reply.render(result) if issubclass(reply, Reply) else result
+        return HttpResponse(encode(shown), "application/json", status)
+
+
+def route(summary: str, **options: Any) -> Callable[[Handler], Any]:
+    """For a read, a PUT or a DELETE. The options are the fields of `Route`."""
+    return partial(Route, summary=summary, **options)
+
+
+def changes(summary: str, **options: Any) -> Callable[[Handler], Any]:
+    """`route` for a POST that changes something. The method returns `Done`, and the view's `reply` words it."""
+    return route(summary, is_change=True, **options)
+
+
+@method_decorator([csrf_exempt, login_not_required], name="dispatch")
+class ApiView(View):
     http_method_names = ["get", "post", "put", "delete"]
+    view_is_async = False
 
     actor: Actor
     secret: str
     sent: Any = None  # the body, before validation
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        request.accepted_renderer, request.accepted_media_type = JsonRenderer(), JsonRenderer.media_type
-        if request.method not in self.allowed_methods:
-            raise MethodNotAllowed(f"This route takes {' and '.join(self.allowed_methods)}.")
-        self.secret = bearer_secret(request.headers.get("Authorization", ""))
-        self.actor = admit(self.secret)
-
-    def parser_for(self, shape: type[Body]) -> Callable[[Any], Fields]:
-        return shape(context={"zone": self.actor.workspace.zone}).parse
+    @classmethod
+    def routes(cls) -> dict[str, Route]:
+        return {method.upper(): getattr(cls, method) for method in cls.http_method_names if hasattr(cls, method)}
 
     def reply(self, done: Done, body: Fields) -> Any:
-        """The body of a `changes` route's reply, for the first request and for a repeat."""
+        """What a `changes` route's reply is made from, for the first request and for a repeat."""
         return done.facts
 
-    def handle_exception(self, exc: Exception) -> Any:
-        if not isinstance(exc, Problem):
-            got_request_exception.send(sender=None, request=self.request._request)
-        return problem_response(as_problem(exc))
+    def dispatch(self, request: HttpRequest, *args: Any, **path_parts: Any) -> HttpResponse:
+        routes = self.routes()
+        try:
+            if request.method not in routes:
+                raise MethodNotAllowed(f"This route takes {' and '.join(routes)}.")
+            response = self._answer(routes[request.method], path_parts)
+        except Exception as error:
+            if not isinstance(error, Problem):
+                got_request_exception.send(sender=None, request=request)
+            response = problem_response(as_problem(error))
+        response["Allow"], response["Cache-Control"] = ", ".join(routes), "no-store"
+        return response
 
-    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        response["Cache-Control"] = "no-store"
-        return super().finalize_response(request, response, *args, **kwargs)
+    def _answer(self, route: Route, path_parts: Fields) -> HttpResponse:
+        if not route.is_public:
+            self.secret = bearer_secret(self.request.headers.get("Authorization", ""))
+            self.actor = admit(self.secret)
+        if route.needs:
+            self.actor.require(route.needs)
+        arguments = path_parts | self._inputs(route)
+        act = partial(route.handler, self, **arguments)
+        if not route.is_change:
+            return route.respond(next(iter(route.replies)), act())
+        done = once(self.request, self.sent, self.actor, act)
+        response = route.respond(done.status, self.reply(done, arguments.get("body", {})))
+        if done.is_repeat:
+            response["Idempotent-Replayed"] = "true"
+        return response
 
-
-def route(
-    summary: str,
-    *,
-    replies: dict[int, Any],
-    body: type[Body] | None = None,
-    query: type[Query] | None = None,
-    needs: Permission | None = None,
-    **described: Any,
-) -> Callable[[Handler], Handler]:
-    """For a read, a PUT or a DELETE. The method gets `body`, `query` and the path's parts, and returns the reply.
-
-    `needs` is checked before the body is read. Other options go to drf-spectacular's `extend_schema`.
-    """
-
-    def decorate(method: Handler) -> Handler:
-        @wraps(method)
-        def handle(view: ApiView, request: Request, **arguments: Any) -> HttpResponseBase:
-            if needs:
-                view.actor.require(needs)
-            if query:
-                arguments["query"] = view.parser_for(query)(_single_values(request))
-            if request.method in ("POST", "PUT"):
-                view.sent = read_json(request._request)
-                fields = view.parser_for(body or Body)(view.sent)
-                arguments |= {"body": fields} if body else {}
-            result = method(view, **arguments)
-            if isinstance(result, HttpResponseBase):
-                return result
-            return HttpResponse(status=204) if 204 in replies else Response(result, next(iter(replies)))
-
-        parameters = [*described.pop("parameters", ()), *([query] if query else [])]
-        responses = replies | schema.problem_replies(has_body=method.__name__ in ("post", "put"))
-        describe = extend_schema(summary=summary, request=body, responses=responses, parameters=parameters, **described)
-        return describe(handle)
-
-    return decorate
+    def _inputs(self, route: Route) -> Fields:
+        inputs = {}
+        if route.query:
+            inputs["query"] = route.query.parse(_single_values(self.request), self.actor.workspace.zone)
+        if self.request.method in ("POST", "PUT"):
+            self.sent = read_json(self.request)
+            body = (route.body or Body).parse(self.sent, self.actor.workspace.zone)
+            inputs |= {"body": body} if route.body else {}
+        return inputs
 
 
-def changes(summary: str, **options: Any) -> Callable[[Handler], Handler]:
-    """`route` for a POST that changes something. The method returns `Done`, and the view's `reply` words it."""
-
-    def decorate(method: Handler) -> Handler:
-        @wraps(method)
-        def handle(view: ApiView, **arguments: Any) -> Response:
-            done = once(view.request._request, view.sent, view.actor, lambda: method(view, **arguments))
-            headers = {"Idempotent-Replayed": "true"} if done.is_repeat else None
-            return Response(view.reply(done, arguments.get("body", {})), done.status, headers=headers)
-
-        return route(summary, parameters=[schema.IDEMPOTENCY_KEY], **options)(handle)
-
-    return decorate
-
-
-def _single_values(request: Request) -> dict[str, str]:
-    for name, values in request.query_params.lists():
+def _single_values(request: HttpRequest) -> dict[str, str]:
+    for name, values in request.GET.lists():
         if len(values) > 1:
             raise Invalid.at(name[:100], "appears twice in the query.")
-    return {name: value for name, value in request.query_params.dict().items() if value}
+    return {name: values[0] for name, values in request.GET.lists() if values[0]}

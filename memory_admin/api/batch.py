@@ -1,17 +1,18 @@
 """Many writes in one request and one transaction. Each has an outcome of its own."""
 
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings
 from django.urls import path
-from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
-from rest_framework import serializers as described
+from pydantic import WrapValidator
 
-from memory_admin.api import strict, written
+from memory_admin.api import written
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.drafts import NewRecord, draft_of
-from memory_admin.api.problems import ProblemSerializer, problem_document
+from memory_admin.api.inputs import Body
+from memory_admin.api.problems import ProblemReply, problem_document
+from memory_admin.api.shapes import Reply, about
 from records.errors import Problem, TooLarge
 from records.permissions import Permission
 from records.writing.draft import Draft
@@ -19,33 +20,25 @@ from records.writing.propose import authorise
 from records.writing.write import Written, write_records
 
 
-@extend_schema_field(NewRecord(many=True))
-class UncheckedRecords(strict.List):
-    """Each is checked on its own, so that a bad one does not stop the rest."""
-
-    def to_internal_value(self, data: Any) -> list[Any]:
-        if isinstance(data, list) and len(data) > settings.MAX_BATCH_RECORDS:
-            raise TooLarge(f"records: a batch holds at most {settings.MAX_BATCH_RECORDS:,}. Split it.", field="records")
-        return super().to_internal_value(data)
-
-
-class Batch(strict.Body):
-    records = UncheckedRecords(max_length=None)
+def _unchecked(records: Any, _: Any) -> list[Any]:
+    """Each is checked on its own later, so that a bad one does not stop the rest."""
+    if not isinstance(records, list):
+        raise ValueError("must be a list.")
+    if len(records) > settings.MAX_BATCH_RECORDS:
+        raise TooLarge(f"records: a batch holds at most {settings.MAX_BATCH_RECORDS:,}. Split it.", field="records")
+    return records
 
 
-@extend_schema_field(
-    PolymorphicProxySerializer("BatchResult", [written.WrittenRecordSerializer, ProblemSerializer], None)
-)
-class BatchResult(described.DictField):
-    pass
+class Batch(Body):
+    records: Annotated[list[NewRecord], WrapValidator(_unchecked)]
 
 
-class BatchResultsSerializer(described.Serializer):
-    results = described.ListField(child=BatchResult(), help_text="A record or a problem for each, in order.")
+class BatchResultsReply(Reply):
+    results: list[written.WrittenRecordReply | ProblemReply] = about("A record or a problem for each, in order.")
 
 
 class WriteBatch(ApiView):
-    @changes("Write many records", body=Batch, replies={200: BatchResultsSerializer}, needs=Permission.WRITE)
+    @changes("Write many records", body=Batch, replies={200: BatchResultsReply}, needs=Permission.WRITE)
     def post(self, body: Fields) -> Done:
         """A record with a problem stores nothing, and does not stop the others."""
         results = write_records([each for each in self.drafts if isinstance(each, Draft)], actor=self.actor)
@@ -56,11 +49,12 @@ class WriteBatch(ApiView):
     @cached_property
     def drafts(self) -> list[Draft | Problem]:
         """What is wrong with a record itself is found again on a repeat, so it need not be stored."""
-        parse = self.parser_for(NewRecord)
         drafts: list[Draft | Problem] = []
         for sent in self.sent["records"]:
             try:
-                drafts.append(authorise(draft_of(parse(sent), self.actor), self.actor))
+                drafts.append(
+                    authorise(draft_of(NewRecord.parse(sent, self.actor.workspace.zone), self.actor), self.actor)
+                )
             except Problem as problem:
                 drafts.append(problem)
         return drafts

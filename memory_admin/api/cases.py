@@ -1,24 +1,24 @@
 from django.urls import path
-from rest_framework import serializers as described
 
-from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes
+from memory_admin.api.inputs import Body, Name
+from memory_admin.api.shapes import Reply, about
 from records.customers.cases import close_case, reopen_case
 from records.customers.details import find_customer
 from records.permissions import Permission
 
 
-class CaseName(strict.Body):
-    customer = strict.Name()
-    case = strict.Name()
+class CaseName(Body):
+    customer: Name
+    case: Name
 
 
-class ClosedCaseSerializer(described.Serializer):
-    ended = described.IntegerField(help_text="How many records ended.")
+class ClosedCaseReply(Reply):
+    ended: int = about("How many records ended.")
 
 
-class ReopenedCaseSerializer(described.Serializer):
-    reopened = described.BooleanField()
+class ReopenedCaseReply(Reply):
+    reopened: bool
 
 
 class CaseView(ApiView):
@@ -28,14 +28,14 @@ class CaseView(ApiView):
 
 
 class CloseCase(CaseView):
-    @changes("Close a case", body=CaseName, replies={200: ClosedCaseSerializer}, needs=Permission.CLOSE_CASES)
+    @changes("Close a case", body=CaseName, replies={200: ClosedCaseReply}, needs=Permission.CLOSE_CASES)
     def post(self, body: Fields) -> Done:
         """Ends the validity of its records, and refuses new ones. Retention decides when they are deleted."""
         return self.done(body, ended=close_case(body["customer"], body["case"], actor=self.actor))
 
 
 class ReopenCase(CaseView):
-    @changes("Reopen a case", body=CaseName, replies={200: ReopenedCaseSerializer}, needs=Permission.CLOSE_CASES)
+    @changes("Reopen a case", body=CaseName, replies={200: ReopenedCaseReply}, needs=Permission.CLOSE_CASES)
     def post(self, body: Fields) -> Done:
         """It takes new records again. Those that ended with it stay ended."""
         reopen_case(body["customer"], body["case"], actor=self.actor)

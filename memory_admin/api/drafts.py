@@ -2,40 +2,51 @@
 
 from typing import Any
 
-from memory_admin.api import strict
+from memory_admin.api.inputs import (
+    MAX_INTEGER,
+    Body,
+    Boolean,
+    Id,
+    Integer,
+    Json,
+    JsonObject,
+    Key,
+    Name,
+    Number,
+    Text,
+    Time,
+)
+from memory_admin.api.shapes import about, optional
 from records.actor import Actor
-from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Authority, Category
 from records.writing.draft import MAX_INPUTS, Draft
 
 
-class NewSource(strict.Body):
-    system = strict.Name()
-    ref = strict.Name(max_length=MAX_KEY_LENGTH, help_text="The message, ticket or document in that system.")
-    version = strict.Name(required=False)
-    excerpt = strict.Text(required=False, help_text="The words that support it. For reviewers; agents never get it.")
+class NewSource(Body):
+    system: Name
+    ref: Key = about("The message, ticket or document in that system.")
+    version: Name = optional()
+    excerpt: Text = optional("The words that support it. For reviewers; agents never get it.")
 
 
-class NewRecord(strict.Body):
-    customer = strict.Name(
-        required=False, allow_null=True, help_text="Required with a key; null means shared. A token names its own."
-    )
-    category = strict.Choice(Category.values)
-    authority = strict.Choice(Authority.values, help_text="One that the credential's role writes as.")
-    source = NewSource()  # type: ignore[assignment]
-    text = strict.Text(required=False, help_text="Made from `value` when absent. One of the two is required.")
-    key = strict.Name(required=False, max_length=MAX_KEY_LENGTH, help_text="A newer write under it replaces this one.")
-    value = strict.Json(required=False)
-    metadata = strict.JsonObject(required=False)
-    case = strict.Name(required=False)
-    purpose = strict.Name(required=False, help_text="By default the credential's, if it has one, else `general`.")
-    valid_from = strict.Time(required=False, help_text="Inclusive; now by default.")
-    valid_until = strict.Time(required=False, help_text="Exclusive.")
-    derived_from = strict.List(child=strict.Id(), required=False, max_length=MAX_INPUTS)
-    replaces = strict.Id(required=False, help_text="409 unless this record is still current.")
-    if_absent = strict.Boolean(required=False, help_text="409 if the key already has a current record.")
-    schema_version = strict.Integer(required=False, help_text="422 unless the key's field is at this version.")
-    confidence = strict.Number(required=False, min_value=0, max_value=1, help_text="Only displayed.")
+class NewRecord(Body):
+    customer: Name | None = optional("Required with a key; null means shared. A token names its own.")
+    category: Category
+    authority: Authority = about("One that the credential's role writes as.")
+    source: NewSource
+    text: Text = optional("Made from `value` when absent. One of the two is required.")
+    key: Key = optional("A newer write under it replaces this one.")
+    value: Json = optional()
+    metadata: JsonObject = optional()
+    case: Name = optional()
+    purpose: Name = optional("By default the credential's, if it has one, else `general`.")
+    valid_from: Time = optional("Inclusive; now by default.")
+    valid_until: Time = optional("Exclusive.")
+    derived_from: list[Id] = optional(max_length=MAX_INPUTS)
+    replaces: Id = optional("409 unless this record is still current.")
+    if_absent: Boolean = optional("409 if the key already has a current record.")
+    schema_version: Integer = optional("422 unless the key's field is at this version.", ge=0, le=MAX_INTEGER)
+    confidence: Number = optional("Only displayed.", ge=0, le=1)
 
 
 def draft_of(body: dict[str, Any], actor: Actor) -> Draft:

@@ -1,74 +1,68 @@
+from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
 from django.urls import path
-from rest_framework import serializers as described
 
-from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
+from memory_admin.api.inputs import MAX_ITEMS, Body, Key, Name, Text
+from memory_admin.api.shapes import Read, Reply, about, one_of, optional
 from records.extraction.job import get_extraction, hand_in
 from records.extraction.prompt import ERRORS, ROLES
-from records.models import Transcript
 from records.models.transcript import ExtractionStatus
 from records.permissions import Permission
-from records.validation import MAX_KEY_LENGTH
 
 
-class ConversationMessage(strict.Body):
-    role = strict.Choice(ROLES, help_text="`user` is the customer.")
-    content = strict.Text()
+class ConversationMessage(Body):
+    role: Annotated[str, one_of(ROLES)] = about("`user` is the customer.")
+    content: Text
 
 
-class ConversationSource(strict.Body):
-    system = strict.Name()
-    ref = strict.Name(max_length=MAX_KEY_LENGTH)
+class ConversationSource(Body):
+    system: Name
+    ref: Key
 
 
-class Conversation(strict.Body):
-    customer = strict.Name()
-    messages = strict.List(child=ConversationMessage(), min_length=1)
-    source = ConversationSource()  # type: ignore[assignment]
-    purpose = strict.Name(required=False)
-    case = strict.Name(required=False, help_text="Limits every extracted record to this case.")
+class Conversation(Body):
+    customer: Name
+    messages: list[ConversationMessage] = about(min_length=1, max_length=MAX_ITEMS)
+    source: ConversationSource
+    purpose: Name = optional()
+    case: Name = optional("Limits every extracted record to this case.")
 
 
-class ExtractionCountsSerializer(described.Serializer):
-    accepted = described.IntegerField()
-    review = described.IntegerField()
-    duplicate = described.IntegerField()
-    refused = described.IntegerField()
-    unsupported = described.IntegerField(help_text="Dropped, since the excerpt is not in the conversation.")
-    malformed = described.IntegerField()
-    withheld_messages = described.IntegerField(help_text="Messages left out for a card number or a credential.")
+class ExtractionCountsReply(Reply):
+    accepted: int
+    review: int
+    duplicate: int
+    refused: int
+    unsupported: int = about("Dropped, since the excerpt is not in the conversation.")
+    malformed: int
+    withheld_messages: int = about("Messages left out for a card number or a credential.")
 
 
-class ExtractionErrorSerializer(described.Serializer):
-    code = described.CharField()
-    message = described.CharField()
+class ExtractionErrorReply(Reply):
+    code: str
+    message: str
 
 
-class ExtractionSerializer(described.Serializer):
-    id = described.UUIDField()
-    status = described.ChoiceField(ExtractionStatus.values)
-    attempts = described.IntegerField()
-    error = ExtractionErrorSerializer(allow_null=True, help_text="Why the last attempt failed.")
-    counts = ExtractionCountsSerializer()
-    record_ids = described.ListField(child=described.UUIDField())
-    created_at = described.DateTimeField()
-    finished_at = described.DateTimeField(allow_null=True)
-
-
-def _shown(transcript: Transcript) -> Fields:
-    plain = ("id", "status", "attempts", "counts", "record_ids", "created_at", "finished_at")
-    error = {"code": transcript.error, "message": ERRORS[transcript.error]} if transcript.error else None
-    return {name: getattr(transcript, name) for name in plain} | {"error": error}
+class ExtractionReply(Reply):
+    id: UUID
+    status: ExtractionStatus
+    attempts: int
+    error: Annotated[
+        ExtractionErrorReply | None,
+        Read(lambda job: {"code": job.error, "message": ERRORS[job.error]} if job.error else None),
+    ] = about("Why the last attempt failed.")
+    counts: ExtractionCountsReply
+    record_ids: list[UUID]
+    created_at: datetime
+    finished_at: datetime | None
 
 
 class Extractions(ApiView):
     @changes(
-        "Hand in a finished conversation",
-        body=Conversation,
-        replies={202: ExtractionSerializer},
-        needs=Permission.EXTRACT,
+        "Hand in a finished conversation", body=Conversation, replies={202: ExtractionReply}, needs=Permission.EXTRACT
     )
     def post(self, body: Fields) -> Done:
         """A job asks the configured model for memories, writes them with `model` authority, and deletes the words."""
@@ -77,14 +71,14 @@ class Extractions(ApiView):
         transcript = hand_in(**parts, source_system=source["system"], source_ref=source["ref"], actor=self.actor)
         return Done(202, {"id": transcript.id}, customers=[transcript.customer_id], live=transcript)
 
-    def reply(self, done: Done, body: Fields) -> Fields:
-        return _shown(done.live or get_extraction(done.facts["id"], actor=self.actor))
+    def reply(self, done: Done, body: Fields) -> object:
+        return done.live or get_extraction(done.facts["id"], actor=self.actor)
 
 
 class Extraction(ApiView):
-    @route("Read an extraction's outcome", replies={200: ExtractionSerializer}, needs=Permission.EXTRACT)
-    def get(self, id: UUID) -> Fields:
-        return _shown(get_extraction(id, actor=self.actor))
+    @route("Read an extraction's outcome", replies={200: ExtractionReply}, needs=Permission.EXTRACT)
+    def get(self, id: UUID) -> object:
+        return get_extraction(id, actor=self.actor)
 
 
 urlpatterns = [path("extractions", Extractions.as_view()), path("extractions/<uuid:id>", Extraction.as_view())]

@@ -1,28 +1,29 @@
 """Forgetting a record, and undoing an agent's forgetting."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.urls import path
-from rest_framework import serializers as described
 
 from memory_admin.api.base import ApiView, Done, Fields, changes
-from memory_admin.api.wire import from_microseconds, to_microseconds
+from memory_admin.api.shapes import Reply, about
+from memory_admin.cursors import from_microseconds, to_microseconds
 from records.lookup import get_record
 from records.permissions import Permission
 from retention.forget import Forgetting, forget, undo_forgetting
 
 
-class ForgottenSerializer(described.Serializer):
+class ForgottenReply(Reply):
     """Counts of records, earlier versions and derived ones included."""
 
-    deleted = described.IntegerField()
-    hidden = described.IntegerField(help_text="Out of recall. An operator can restore them until `delete_after`.")
-    held = described.IntegerField(help_text="Out of recall, and kept until a legal hold ends.")
-    delete_after = described.DateTimeField(allow_null=True)
+    deleted: int
+    hidden: int = about("Out of recall. An operator can restore them until `delete_after`.")
+    held: int = about("Out of recall, and kept until a legal hold ends.")
+    delete_after: datetime | None
 
 
-class RestoredSerializer(described.Serializer):
-    restored = described.IntegerField(help_text="The record, and all that was hidden with it.")
+class RestoredReply(Reply):
+    restored: int = about("The record, and all that was hidden with it.")
 
 
 class ForgettingView(ApiView):
@@ -37,7 +38,7 @@ class ForgettingView(ApiView):
 
 
 class Forget(ForgettingView):
-    @changes("Forget a record", replies={200: ForgottenSerializer}, needs=Permission.HIDE)
+    @changes("Forget a record", replies={200: ForgottenReply}, needs=Permission.HIDE)
     def post(self, id: UUID) -> Done:
         """With the versions that it replaced and all that derives from them. An operator deletes; an agent hides."""
         customer_id = get_record(self.actor, id).customer_id
@@ -45,7 +46,7 @@ class Forget(ForgettingView):
 
 
 class Restore(ApiView):
-    @changes("Restore a record that an agent forgot", replies={200: RestoredSerializer}, needs=Permission.FORGET)
+    @changes("Restore a record that an agent forgot", replies={200: RestoredReply}, needs=Permission.FORGET)
     def post(self, id: UUID) -> Done:
         customer_id = get_record(self.actor, id).customer_id
         return Done(200, {"restored": len(undo_forgetting(id, actor=self.actor))}, [customer_id])

@@ -1,131 +1,110 @@
 """Retention policies and their previews."""
 
-from dataclasses import asdict
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.urls import path
-from drf_spectacular.utils import inline_serializer
-from rest_framework import serializers
 
-from memory_admin.api import paging, strict, sweeps
+from memory_admin.api import paging, sweeps
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
+from memory_admin.api.inputs import Body, Boolean, Integer, Key, Name
+from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.permissions import Permission
-from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Authority, Category
 from retention.expiry import policies
 from retention.expiry.policies import MAX_DAYS, PolicyDraft, get_policy
-from retention.expiry.preview import Preview, Sample
-from retention.models.policy import ATTRIBUTES, LIMITS, Policy, PolicyAction
+from retention.models.policy import Policy, PolicyAction
 
 MANAGE = Permission.MANAGE_POLICIES
 
 
-class PolicyTerms(strict.Body):
-    name = strict.Name()
-    category = strict.Choice(Category.values, required=False)
-    purpose = strict.Name(required=False)
-    authority = strict.Choice(Authority.values, required=False)
-    key = strict.Name(required=False, max_length=MAX_KEY_LENGTH)
-    verified = strict.Boolean(required=False, help_text="Only records that a reviewer has, or has not, verified.")
-    max_age_days = strict.Integer(required=False, max_value=MAX_DAYS, help_text="From when it was first stored.")
-    idle_days = strict.Integer(required=False, max_value=MAX_DAYS, help_text="From when an agent last recalled it.")
-    keep_after_end_days = strict.Integer(required=False, max_value=MAX_DAYS, help_text="0 means the next sweep.")
-    action = strict.Choice(PolicyAction.values, required=False, help_text="`delete` by default.")
+class PolicyTerms(Body):
+    name: Name
+    category: Category = optional()
+    purpose: Name = optional()
+    authority: Authority = optional()
+    key: Key = optional()
+    verified: Boolean = optional("Only records that a reviewer has, or has not, verified.")
+    max_age_days: Integer = optional("From when it was first stored.", ge=0, le=MAX_DAYS)
+    idle_days: Integer = optional("From when an agent last recalled it.", ge=0, le=MAX_DAYS)
+    keep_after_end_days: Integer = optional("0 means the next sweep.", ge=0, le=MAX_DAYS)
+    action: PolicyAction = optional("`delete` by default.")
 
 
 class PolicyProposal(PolicyTerms):
-    name = strict.Name(required=False)
+    name: Name = optional()
 
 
-class PolicySerializer(serializers.Serializer):
-    id = serializers.UUIDField()
-    name = serializers.CharField()
-    category = serializers.ChoiceField(Category.values, allow_null=True)
-    purpose = serializers.CharField(allow_null=True)
-    authority = serializers.ChoiceField(Authority.values, allow_null=True)
-    key = serializers.CharField(allow_null=True)
-    verified = serializers.BooleanField(allow_null=True)
-    max_age_days = serializers.IntegerField(allow_null=True)
-    idle_days = serializers.IntegerField(allow_null=True)
-    keep_after_end_days = serializers.IntegerField(allow_null=True)
-    action = serializers.ChoiceField(PolicyAction.values)
-    created_at = serializers.DateTimeField()
+def _condition(name: str) -> Callable[[Policy], Any]:
+    return lambda policy: policy.conditions.get(name)
 
 
-class PolicySampleSerializer(serializers.Serializer):
-    id = serializers.UUIDField()
-    customer = serializers.CharField(allow_null=True)
-    text = serializers.CharField()
-    reason = serializers.CharField()
+class PolicyReply(Reply):
+    id: UUID
+    name: str
+    category: Annotated[Category | None, Read(_condition("category"))]
+    purpose: Annotated[TextOrNull, Read(_condition("purpose"))]
+    authority: Annotated[Authority | None, Read(_condition("authority"))]
+    key: Annotated[TextOrNull, Read(_condition("key"))]
+    verified: Annotated[bool | None, Read(_condition("verified"))]
+    max_age_days: int | None
+    idle_days: int | None
+    keep_after_end_days: int | None
+    action: PolicyAction
+    created_at: datetime
 
 
-class PolicyPreviewSerializer(serializers.Serializer):
-    delete_now = serializers.IntegerField(help_text="All that the next sweep would delete, under every policy.")
-    newly = serializers.IntegerField(help_text="Of those, how many would stay without this change.")
-    derived = serializers.IntegerField(help_text="Of those, how many go with a record that they were made from.")
-    spared = serializers.IntegerField(help_text="Due now under the present policies, and not after this change.")
-    held = serializers.IntegerField(help_text="Due now, and kept by a hold.")
-    review_now = serializers.IntegerField(help_text="Records that would wait for an operator's decision.")
-    delete_later = serializers.IntegerField(help_text="The sum of `days`.")
-    days = inline_serializer(
-        "PolicyPreviewDay",
-        {
-            "day": serializers.DateField(),
-            "count": serializers.IntegerField(),
-            "without_change": serializers.IntegerField(),
-        },
-        many=True,
-    )
-    samples = PolicySampleSerializer(many=True)
-    held_samples = PolicySampleSerializer(many=True)
+class PolicySampleReply(Reply):
+    id: Annotated[UUID, Read("record.id")]
+    customer: Annotated[TextOrNull, Read(lambda each: each.record.customer and each.record.customer.external_id)]
+    text: Annotated[str, Read("record.text")]
+    reason: Annotated[str, Read("deletion.reason")]
 
 
-def show_policy(policy: Policy) -> Fields:
-    matches = {name: policy.conditions.get(name) for name in ATTRIBUTES}
-    rest = {name: getattr(policy, name) for name in (*LIMITS, "action", "created_at")}
-    return {"id": policy.id, "name": policy.name} | matches | rest
+class PolicyPreviewDayReply(Reply):
+    day: date
+    count: int
+    without_change: int
 
 
-def show_preview(preview: Preview) -> Fields:
-    counts = ("delete_now", "newly", "derived", "spared", "held", "review_now", "delete_later")
-    return {name: getattr(preview, name) for name in counts} | {
-        "days": [asdict(day) for day in preview.days],
-        "samples": [_show_sample(sample) for sample in preview.samples],
-        "held_samples": [_show_sample(sample) for sample in preview.held_samples],
-    }
-
-
-def _show_sample(sample: Sample) -> Fields:
-    record = sample.record
-    customer = record.customer and record.customer.external_id
-    return {"id": record.id, "customer": customer, "text": record.text, "reason": sample.deletion.reason}
+class PolicyPreviewReply(Reply):
+    delete_now: int = about("All that the next sweep would delete, under every policy.")
+    newly: int = about("Of those, how many would stay without this change.")
+    derived: int = about("Of those, how many go with a record that they were made from.")
+    spared: int = about("Due now under the present policies, and not after this change.")
+    held: int = about("Due now, and kept by a hold.")
+    review_now: int = about("Records that would wait for an operator's decision.")
+    delete_later: int = about("The sum of `days`.")
+    days: list[PolicyPreviewDayReply]
+    samples: list[PolicySampleReply]
+    held_samples: list[PolicySampleReply]
 
 
 class Policies(ApiView):
-    @route(
-        "List retention policies", query=paging.PageQuery, replies={200: paging.page_of(PolicySerializer)}, needs=MANAGE
-    )
+    @route("List retention policies", query=paging.PageQuery, replies={200: paging.page_of(PolicyReply)}, needs=MANAGE)
     def get(self, query: Fields) -> Fields:
-        return paging.page(self.request, query, self.actor.workspace.policies.all(), show_policy)
+        return paging.page(self.request, query, self.actor.workspace.policies.all())
 
-    @changes("Add a retention policy", body=PolicyTerms, replies={201: PolicySerializer}, needs=MANAGE)
+    @changes("Add a retention policy", body=PolicyTerms, replies={201: PolicyReply}, needs=MANAGE)
     def post(self, body: Fields) -> Done:
         """Nothing is deleted until the next sweep. Preview it first."""
         policy = policies.save_policy(PolicyDraft(**body), actor=self.actor)
         return Done(201, {"id": policy.id}, live=policy)
 
-    def reply(self, done: Done, body: Fields) -> Fields:
-        return show_policy(done.live or get_policy(self.actor, done.facts["id"]))
+    def reply(self, done: Done, body: Fields) -> object:
+        return done.live or get_policy(self.actor, done.facts["id"])
 
 
 class OnePolicy(ApiView):
-    @route("Read a retention policy", replies={200: PolicySerializer}, needs=MANAGE)
-    def get(self, id: UUID) -> Fields:
-        return show_policy(get_policy(self.actor, id))
+    @route("Read a retention policy", replies={200: PolicyReply}, needs=MANAGE)
+    def get(self, id: UUID) -> object:
+        return get_policy(self.actor, id)
 
-    @route("Replace a retention policy", body=PolicyTerms, replies={200: PolicySerializer}, needs=MANAGE)
-    def put(self, body: Fields, id: UUID) -> Fields:
-        return show_policy(policies.save_policy(PolicyDraft(**body), id, actor=self.actor))
+    @route("Replace a retention policy", body=PolicyTerms, replies={200: PolicyReply}, needs=MANAGE)
+    def put(self, body: Fields, id: UUID) -> object:
+        return policies.save_policy(PolicyDraft(**body), id, actor=self.actor)
 
     @route("Remove a retention policy", replies={204: None}, needs=MANAGE)
     def delete(self, id: UUID) -> None:
@@ -133,23 +112,23 @@ class OnePolicy(ApiView):
 
 
 class PreviewNewPolicy(ApiView):
-    @route("Preview a new policy", body=PolicyProposal, replies={200: PolicyPreviewSerializer}, needs=MANAGE)
-    def post(self, body: Fields) -> Fields:
+    @route("Preview a new policy", body=PolicyProposal, replies={200: PolicyPreviewReply}, needs=MANAGE)
+    def post(self, body: Fields) -> object:
         """What sweeps would delete with this policy added. Saves nothing."""
-        return show_preview(policies.preview_policy(PolicyDraft(**body), actor=self.actor))
+        return policies.preview_policy(PolicyDraft(**body), actor=self.actor)
 
 
 class PreviewPolicyEdit(ApiView):
-    @route("Preview an edit of a policy", body=PolicyProposal, replies={200: PolicyPreviewSerializer}, needs=MANAGE)
-    def post(self, body: Fields, id: UUID) -> Fields:
-        return show_preview(policies.preview_policy(PolicyDraft(**body), id, actor=self.actor))
+    @route("Preview an edit of a policy", body=PolicyProposal, replies={200: PolicyPreviewReply}, needs=MANAGE)
+    def post(self, body: Fields, id: UUID) -> object:
+        return policies.preview_policy(PolicyDraft(**body), id, actor=self.actor)
 
 
 class PreviewPolicyRemoval(ApiView):
-    @route("Preview the removal of a policy", replies={200: PolicyPreviewSerializer}, needs=MANAGE)
-    def get(self, id: UUID) -> Fields:
+    @route("Preview the removal of a policy", replies={200: PolicyPreviewReply}, needs=MANAGE)
+    def get(self, id: UUID) -> object:
         """A broader, shorter policy may take over, so a removal can delete records too."""
-        return show_preview(policies.preview_removal(id, actor=self.actor))
+        return policies.preview_removal(id, actor=self.actor)
 
 
 urlpatterns = [

@@ -7,8 +7,9 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
-from rest_framework import serializers
+from pydantic import ConfigDict
 
+from memory_admin.api.shapes import Reply, about, optional
 from memory_admin.api.wire import encode
 from records.errors import Problem
 
@@ -29,15 +30,17 @@ class Unavailable(Problem):
     status, code = 503, "unavailable"
 
 
-class ProblemSerializer(serializers.Serializer):
+class ProblemReply(Reply):
     """An RFC 9457 problem document. Some codes add members of their own."""
 
-    type = serializers.CharField()
-    title = serializers.CharField()
-    status = serializers.IntegerField()
-    code = serializers.CharField(help_text="Stable: branch on this.")
-    detail = serializers.CharField(help_text="What went wrong, and what to do.")
-    field = serializers.CharField(required=False, help_text="The field at fault, such as `source.ref`.")
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    title: str
+    status: int
+    code: str = about("Stable: branch on this.")
+    detail: str = about("What went wrong, and what to do.")
+    field: str = optional("The field at fault, such as `source.ref`.")
 
 
 def problem_document(problem: Problem) -> dict[str, Any]:
@@ -63,7 +66,8 @@ def problem_headers(problem: Problem) -> dict[str, str]:
 
 
 def problem_response(problem: Problem) -> HttpResponse:
-    return HttpResponse(encode(problem_document(problem)), MEDIA_TYPE, problem.status, headers=problem_headers(problem))
+    body = encode(ProblemReply.render(problem_document(problem)))
+    return HttpResponse(body, MEDIA_TYPE, problem.status, headers=problem_headers(problem))
 
 
 def as_problem(error: Exception) -> Problem:

@@ -1,12 +1,12 @@
-from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
+from uuid import UUID
 
 from django.urls import path
-from rest_framework import serializers as described
 
-from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.representations import RecalledRecordSerializer, recalled_record
+from memory_admin.api.inputs import Body, Integer, Key, Name, Text, Time
+from memory_admin.api.representations import RecalledRecordReply
+from memory_admin.api.shapes import Reply, TextOrNull, about, one_of, optional
 from records.permissions import Permission
 from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question, recall
 from records.recall.fetch import RecalledRecord
@@ -15,78 +15,72 @@ from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Category
 
 
-class ScopedRead(strict.Body):
-    customer = strict.Name(required=False, help_text="Required with a key. A token names its own customer.")
-    purpose = strict.Name(required=False, help_text="Records of this purpose and of `general` are considered.")
-    case = strict.Name(required=False, help_text="Records of this case and of no case are considered.")
+class ScopedRead(Body):
+    customer: Name = optional("Required with a key. A token names its own customer.")
+    purpose: Name = optional("Records of this purpose and of `general` are considered.")
+    case: Name = optional("Records of this case and of no case are considered.")
 
 
 class RecallQuestion(ScopedRead):
-    query = strict.Text(required=False, help_text="Without one, the newest records come first.")
-    as_of = strict.Time(required=False, help_text="What was valid then. Not for tokens.")
-    category = strict.Choice(Category.values, required=False)
-    key = strict.Name(required=False, max_length=MAX_KEY_LENGTH)
-    key_prefix = strict.Text(required=False, max_length=MAX_KEY_LENGTH)
-    limit = strict.Integer(required=False, min_value=1, max_value=MAX_LIMIT, help_text="10 by default.")
-    offset = strict.Integer(required=False, max_value=MAX_OFFSET)
+    query: Text = optional("Without one, the newest records come first.")
+    as_of: Time = optional("What was valid then. Not for tokens.")
+    category: Category = optional()
+    key: Key = optional()
+    key_prefix: Text = optional(max_length=MAX_KEY_LENGTH)
+    limit: Integer = optional("10 by default.", ge=1, le=MAX_LIMIT)
+    offset: Integer = optional(ge=0, le=MAX_OFFSET)
 
 
 class ProfileQuestion(ScopedRead):
-    max_tokens = strict.Integer(
-        required=False, min_value=1, max_value=MAX_TOKENS, help_text=f"{DEFAULT_TOKENS} by default."
-    )
+    max_tokens: Integer = optional(f"{DEFAULT_TOKENS} by default.", ge=1, le=MAX_TOKENS)
 
 
-class RecallResultSerializer(RecalledRecordSerializer):
-    change_pending = described.BooleanField(help_text="A newer value waits for review, so it is worth asking.")
+class RecallResultReply(RecalledRecordReply):
+    change_pending: bool = about("A newer value waits for review, so it is worth asking.")
 
 
-class KeyConflictSerializer(described.Serializer):
-    key = described.CharField()
-    prevails = described.UUIDField()
-    yields = described.ListField(child=described.UUIDField())
+class KeyConflictReply(Reply):
+    key: str
+    prevails: UUID
+    yields: list[UUID]
 
 
-class RecallSerializer(described.Serializer):
-    records = RecallResultSerializer(many=True)
-    has_more = described.BooleanField()
-    conflicts = KeyConflictSerializer(many=True)
-    prevailing = RecallResultSerializer(many=True, help_text="Those that win a conflict and are not in `records`.")
-    ranking = described.ChoiceField(["newest", "keyword", "hybrid"])
-    notice = described.CharField(allow_null=True, help_text="Why a configured embedding model was not used.")
+class RecallReply(Reply):
+    records: list[RecallResultReply]
+    has_more: bool
+    conflicts: list[KeyConflictReply]
+    prevailing: list[RecallResultReply] = about("Those that win a conflict and are not in `records`.")
+    ranking: Annotated[str, one_of(["newest", "keyword", "hybrid"])]
+    notice: TextOrNull = about("Why a configured embedding model was not used.")
 
 
-class ProfileSerializer(described.Serializer):
-    text = described.CharField(allow_blank=True)
-    record_ids = described.ListField(child=described.UUIDField())
+class ProfileReply(Reply):
+    text: str
+    record_ids: list[UUID]
 
 
 def _result(record: RecalledRecord, customer: str) -> dict[str, Any]:
-    return recalled_record(record, customer) | {"change_pending": record.change_pending}
+    return RecallResultReply.of(record, customer=customer if record.customer_id else None)
 
 
 class Recall(ApiView):
-    @route("Recall", body=RecallQuestion, replies={200: RecallSerializer}, needs=Permission.RECALL)
+    @route("Recall", body=RecallQuestion, replies={200: RecallReply}, needs=Permission.RECALL)
     def post(self, body: Fields) -> Fields:
         """The customer's records and the shared ones that are accepted and valid, best first."""
         recalled = recall(Question(**body), actor=self.actor)
         customer = recalled.scope.customer
-        return {
-            "records": [_result(record, customer) for record in recalled.records],
-            "has_more": recalled.has_more,
-            "conflicts": [asdict(conflict) for conflict in recalled.conflicts],
-            "prevailing": [_result(record, customer) for record in recalled.prevailing],
-            "ranking": recalled.ranking,
-            "notice": recalled.notice or None,
-        }
+        return RecallReply.of(
+            recalled,
+            records=[_result(record, customer) for record in recalled.records],
+            prevailing=[_result(record, customer) for record in recalled.prevailing],
+        )
 
 
 class Profile(ApiView):
-    @route("Read a profile", body=ProfileQuestion, replies={200: ProfileSerializer}, needs=Permission.RECALL)
-    def post(self, body: Fields) -> Fields:
+    @route("Read a profile", body=ProfileQuestion, replies={200: ProfileReply}, needs=Permission.RECALL)
+    def post(self, body: Fields) -> object:
         """A short card for the start of a run: typed values, and what a system, staff or a reviewer vouched for."""
-        profile = read_profile(**body, actor=self.actor)
-        return {"text": profile.text, "record_ids": profile.record_ids}
+        return read_profile(**body, actor=self.actor)
 
 
 urlpatterns = [path("recall", Recall.as_view()), path("profile", Profile.as_view())]

@@ -5,23 +5,23 @@ from uuid import UUID
 from django.urls import path
 from django.utils import timezone
 
-from memory_admin.api import paging, strict, written
+from memory_admin.api import paging, written
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.drafts import NewRecord, draft_of
+from memory_admin.api.inputs import Body, Boolean, Id, Json, Key, Name, Text, Time
 from memory_admin.api.representations import (
-    RecordInReachSerializer,
-    RecordSerializer,
+    RecalledRecordReply,
+    RecordInReachReply,
+    RecordReply,
     ready_to_show,
-    recalled_record,
     standing,
-    whole_record,
 )
-from memory_admin.api.written import WrittenRecordSerializer
+from memory_admin.api.shapes import optional
+from memory_admin.api.written import WrittenRecordReply
 from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.lookup import get_record, records_in_reach
 from records.permissions import Permission
 from records.recall.access_log import log_get
-from records.validation import MAX_KEY_LENGTH
 from records.visibility import is_recallable
 from records.vocabulary import Authority, Category, Status
 from records.writing.correct import Correction, correct
@@ -30,45 +30,45 @@ from records.writing.write import write_record
 
 
 class RecordQuery(paging.PageQuery):
-    customer = strict.Name(required=False)
-    status = strict.Choice(Status.values, required=False)
-    category = strict.Choice(Category.values, required=False)
-    q = strict.Text(required=False, max_length=MAX_QUERY_LENGTH, help_text="Words that the record holds.")
-    authority = strict.Choice(Authority.values, required=False)
-    purpose = strict.Name(required=False)
-    case = strict.Name(required=False)
-    key = strict.Name(required=False, max_length=MAX_KEY_LENGTH)
-    source_system = strict.Name(required=False)
-    source_ref = strict.Name(required=False, max_length=MAX_KEY_LENGTH)
-    shared = strict.Boolean(required=False)
-    verified = strict.Boolean(required=False)
-    quarantined = strict.Boolean(required=False)
-    quarantine = strict.Id(required=False)
-    author_id = strict.Id(required=False, help_text="The key or user that wrote it.")
-    import_id = strict.Id(required=False)
-    created_from = strict.Time(required=False)
-    created_until = strict.Time(required=False)
+    customer: Name = optional()
+    status: Status = optional()
+    category: Category = optional()
+    q: Text = optional("Words that the record holds.", max_length=MAX_QUERY_LENGTH)
+    authority: Authority = optional()
+    purpose: Name = optional()
+    case: Name = optional()
+    key: Key = optional()
+    source_system: Name = optional()
+    source_ref: Key = optional()
+    shared: Boolean = optional()
+    verified: Boolean = optional()
+    quarantined: Boolean = optional()
+    quarantine: Id = optional()
+    author_id: Id = optional("The key or user that wrote it.")
+    import_id: Id = optional()
+    created_from: Time = optional()
+    created_until: Time = optional()
 
 
-class RecordCorrection(strict.Body):
-    text = strict.Text(required=False)
-    value = strict.Json(required=False)
-    valid_from = strict.Time(required=False)
-    valid_until = strict.Time(required=False, allow_null=True, help_text="Null removes the end.")
-    reason = strict.Text(required=False, help_text="Kept with the new record, for operators.")
-    authority = strict.Choice(Authority.values, required=False, help_text="By default the credential's lowest.")
+class RecordCorrection(Body):
+    text: Text = optional()
+    value: Json = optional()
+    valid_from: Time = optional()
+    valid_until: Time | None = optional("Null removes the end.")
+    reason: Text = optional("Kept with the new record, for operators.")
+    authority: Authority = optional("By default the credential's lowest.")
 
 
-WRITE_REPLIES = {201: WrittenRecordSerializer, 200: WrittenRecordSerializer}
+WRITE_REPLIES = {201: WrittenRecordReply, 200: WrittenRecordReply}
 
 
 class Records(ApiView):
-    @route("List records", query=RecordQuery, replies={200: paging.page_of(RecordSerializer)}, needs=Permission.INSPECT)
+    @route("List records", query=RecordQuery, replies={200: paging.page_of(RecordReply)}, needs=Permission.INSPECT)
     def get(self, query: Fields) -> Fields:
         """In every status, newest first."""
         asked = {name: str(part).lower() if isinstance(part, bool) else part for name, part in query.items()}
         found = RecordFilter(asked, records_in_reach(self.actor), workspace=self.actor.workspace).qs
-        return paging.page(self.request, query, ready_to_show(found), whole_record)
+        return paging.page(self.request, query, ready_to_show(found))
 
     @changes("Write a record", body=NewRecord, replies=WRITE_REPLIES, needs=Permission.WRITE)
     def post(self, body: Fields) -> Done:
@@ -83,16 +83,16 @@ class Records(ApiView):
 
 
 class OneRecord(ApiView):
-    @route("Read a record", replies={200: RecordInReachSerializer})
+    @route("Read a record", replies={200: RecordInReachReply})
     def get(self, id: UUID) -> Fields:
         """An operator reads any record. Anyone else gets the content only while recall would give it."""
         record = get_record(self.actor, id)
         if self.actor.can(Permission.INSPECT):
-            return whole_record(record)
+            return RecordReply.of(record)
         if not is_recallable(record, timezone.now()):
             return standing(record)
         log_get(record, actor=self.actor)
-        return recalled_record(record, record.customer.external_id if record.customer else None) | standing(record)
+        return RecalledRecordReply.of(record) | standing(record)
 
 
 class CorrectRecord(ApiView):

@@ -6,17 +6,18 @@ from csp.utils import build_policy
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import get_resolver
 from django.views.decorators.csrf import csrf_exempt
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.renderers import OpenApiJsonRenderer
 
 from memory_admin.api.problems import MethodNotAllowed, problem_response
+from memory_admin.api.schema import openapi_document
+from memory_admin.api.wire import encode
 from records.errors import NotFound
 
 
 @cache
 def _document() -> bytes:
-    return OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), renderer_context={})
+    return encode(openapi_document(get_resolver("memory_admin.api.urls").url_patterns))
 
 
 @login_not_required

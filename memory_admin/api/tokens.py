@@ -1,45 +1,44 @@
 import hmac
 import secrets
+from datetime import datetime
 from uuid import UUID
 
 from django.urls import path
-from rest_framework import serializers as described
 
-from memory_admin.api import strict
 from memory_admin.api.base import ApiView, Done, Fields, changes
+from memory_admin.api.inputs import Body, Boolean, Integer, Name
+from memory_admin.api.shapes import Reply, TextOrNull, about, optional
 from records.credentials import DEFAULT_TOKEN_SECONDS, MAX_TOKEN_SECONDS, issue_token, revoke_token, token_secret
 from records.errors import NotFound
 from records.models import Token
 from records.permissions import Permission
 
 
-class NewToken(strict.Body):
-    customer = strict.Name()
-    purpose = strict.Name(required=False)
-    case = strict.Name(required=False, help_text="All that the token writes belongs to this case.")
-    ttl_seconds = strict.Integer(
-        required=False, min_value=1, max_value=MAX_TOKEN_SECONDS, help_text=f"{DEFAULT_TOKEN_SECONDS} by default."
-    )
-    read_only = strict.Boolean(required=False)  # type: ignore[assignment]
+class NewToken(Body):
+    customer: Name
+    purpose: Name = optional()
+    case: Name = optional("All that the token writes belongs to this case.")
+    ttl_seconds: Integer = optional(f"{DEFAULT_TOKEN_SECONDS} by default.", ge=1, le=MAX_TOKEN_SECONDS)
+    read_only: Boolean = optional()
 
 
-class TokenSerializer(described.Serializer):
-    id = described.UUIDField(help_text="For revoking it.")
-    token = described.CharField(help_text="The secret, to send like a key.")
-    customer = described.CharField()
-    purpose = described.CharField()
-    case = described.CharField(allow_null=True)
-    read_only = described.BooleanField()  # type: ignore[assignment]
-    expires_at = described.DateTimeField()
+class TokenReply(Reply):
+    id: UUID = about("For revoking it.")
+    token: str = about("The secret, to send like a key.")
+    customer: str
+    purpose: str
+    case: TextOrNull
+    read_only: bool
+    expires_at: datetime
 
 
-class RevokedTokenSerializer(described.Serializer):
-    id = described.UUIDField()
-    revoked = described.BooleanField()
+class RevokedTokenReply(Reply):
+    id: UUID
+    revoked: bool
 
 
 class Tokens(ApiView):
-    @changes("Issue a token", body=NewToken, replies={201: TokenSerializer}, needs=Permission.ISSUE_TOKENS)
+    @changes("Issue a token", body=NewToken, replies={201: TokenReply}, needs=Permission.ISSUE_TOKENS)
     def post(self, body: Fields) -> Done:
         """A short-lived credential, bound to one customer, purpose and case. Give the agent this, and not the key."""
         nonce = secrets.token_hex(16)
@@ -55,19 +54,11 @@ class Tokens(ApiView):
         token = done.live or Token.objects.filter(pk=done.facts["id"]).first()
         if token is None:
             raise NotFound("The token that this request issued has expired. Ask with a new Idempotency-Key.")
-        return {
-            "id": token.id,
-            "token": token_secret(self.entropy(done.facts["nonce"])),
-            "customer": body["customer"],
-            "purpose": token.purpose,
-            "case": token.case or None,
-            "read_only": token.read_only,
-            "expires_at": token.expires_at,
-        }
+        return TokenReply.of(token, token=token_secret(self.entropy(done.facts["nonce"])), customer=body["customer"])
 
 
 class RevokeToken(ApiView):
-    @changes("Revoke a token", replies={200: RevokedTokenSerializer})
+    @changes("Revoke a token", replies={200: RevokedTokenReply})
     def post(self, id: UUID) -> Done:
         """For the token itself, the key that issued it, and operators. Its next call fails."""
         token = revoke_token(id, actor=self.actor)

@@ -2,17 +2,15 @@
 
 import json
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest
-from rest_framework.renderers import BaseRenderer
 
 from records.errors import Invalid, Problem, TooLarge
 
-_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _STRINGS_AND_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
 
 
@@ -72,14 +70,6 @@ def _first_deep_field(text: str) -> str:
     return name
 
 
-def to_microseconds(time: datetime) -> int:
-    return (time - _EPOCH) // _MICROSECOND
-
-
-def from_microseconds(number: int) -> datetime:
-    return _EPOCH + number * _MICROSECOND
-
-
 def _as_text(value: object) -> str:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
@@ -92,12 +82,3 @@ def encode(value: Any) -> bytes:
     # An error may quote a lone surrogate, which only an escape can carry.
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=_as_text)
     return text.encode(errors="backslashreplace")
-
-
-class JsonRenderer(BaseRenderer):
-    media_type = "application/json"
-    format = "json"
-    charset = None
-
-    def render(self, data: Any, *_: Any, **__: Any) -> bytes:
-        return encode(data)

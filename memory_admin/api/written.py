@@ -1,18 +1,13 @@
 """The reply to a write. An operator gets the record; anyone else gets what they sent, and what became of it."""
 
 from collections.abc import Iterable
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
 
 from django.utils import timezone
-from rest_framework import serializers as described
 
-from memory_admin.api.representations import (
-    RecordSerializer,
-    partly,
-    ready_to_show,
-    reasons_of,
-    whole_record,
-)
+from memory_admin.api.representations import STANDING, RecordReply, ready_to_show, reasons_of
+from memory_admin.api.shapes import one_of, optional, partly
 from records.actor import Actor
 from records.content import text_from_value
 from records.lookup import records_in_reach
@@ -24,12 +19,11 @@ from records.writing.write import Written
 Facts = dict[str, Any]
 
 
-@partly
-class WrittenRecordSerializer(RecordSerializer):
+class WrittenRecordReply(partly(RecordReply, *STANDING)):  # type: ignore[misc]
     """An operator gets the whole record. Anyone else gets what they sent, also for a duplicate."""
 
-    outcome = described.ChoiceField([Outcome.ACCEPTED.value, Outcome.REVIEW.value, Outcome.DUPLICATE.value])
-    valid_from = described.DateTimeField(allow_null=True)
+    outcome: Annotated[str, one_of([Outcome.ACCEPTED.value, Outcome.REVIEW.value, Outcome.DUPLICATE.value])]
+    valid_from: datetime | None = optional()
 
 
 def status_of(written: Written) -> int:
@@ -53,7 +47,7 @@ def records_for_operator(actor: Actor, facts: Iterable[Facts]) -> dict[str, dict
     if not actor.can(Permission.INSPECT):
         return {}
     records = ready_to_show(records_in_reach(actor).filter(pk__in=[each["id"] for each in facts]))
-    return {str(record.id): whole_record(record) for record in records}
+    return {str(record.id): RecordReply.of(record) for record in records}
 
 
 def with_facts(shown: dict[str, Any], facts: Facts) -> dict[str, Any]:

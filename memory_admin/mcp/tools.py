@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
-from memory_admin.api import strict
+from pydantic import Field, WithJsonSchema
+
+from memory_admin.api.inputs import Body, Id, Integer, Json, Key, Text, Time
+from memory_admin.api.shapes import about, one_of, optional
 from memory_admin.mcp import replies
 from records.actor import Actor
 from records.errors import Forbidden
 from records.lookup import records_in_reach
 from records.permissions import Permission
 from records.recall.answer import Question, recall
-from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Authority, Category
 from records.writing.correct import Correction, correct
 from records.writing.draft import MAX_INPUTS, Draft
@@ -23,13 +25,20 @@ from retention.requests.regimes import Regime
 
 SOURCE_SYSTEM = "mcp"
 Arguments = dict[str, Any]
+# Their limits are checked, but no model comes near them, so they stay out of its context.
+PlainKey = Annotated[Key, WithJsonSchema({"type": "string"})]
+PlainIds = Annotated[
+    list[Id],
+    Field(max_length=MAX_INPUTS),
+    WithJsonSchema({"type": "array", "items": {"type": "string", "format": "uuid"}}),
+]
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
-    arguments: type[strict.Body]
+    arguments: type[Body]
     needs: Permission
     run: Callable[[Actor, Arguments], str]
     only_reads: bool = False
@@ -37,48 +46,42 @@ class Tool:
 
     def call(self, actor: Actor, sent: Arguments) -> str:
         actor.require(self.needs)
-        return self.run(actor, self.arguments(context={"zone": actor.workspace.zone}).parse(sent))
+        return self.run(actor, self.arguments.parse(sent, actor.workspace.zone))
 
 
-class Save(strict.Body):
-    text = strict.Text(required=False, help_text="One claim, in a whole sentence. Give this or `value`.")
-    category = strict.Choice(
-        [each for each in Category.values if each != Category.TASK_STATE],
-        required=False,
-        help_text="`observation` by default: something that happened. An `instruction` needs `valid_until`.",
+class Save(Body):
+    text: Text = optional("One claim, in a whole sentence. Give this or `value`.")
+    category: Annotated[str, one_of([each for each in Category.values if each != Category.TASK_STATE])] = optional(
+        "`observation` by default: something that happened. An `instruction` needs `valid_until`."
     )
-    key = strict.Name(required=False, max_length=MAX_KEY_LENGTH, help_text="A later save under it replaces this one.")
-    value = strict.Json(required=False, help_text="The key's value, as JSON.")
-    valid_until = strict.Time(required=False, help_text="When it stops being true, as an ISO 8601 date or time.")
-    replaces = strict.Id(required=False, help_text="The id of a memory that was true until now.")
-    derived_from = strict.List(
-        child=strict.Id(), required=False, max_length=MAX_INPUTS, help_text="For a summary: the ids that it sums up."
-    )
+    key: PlainKey = optional("A later save under it replaces this one.")
+    value: Json = optional("The key's value, as JSON.")
+    valid_until: Time = optional("When it stops being true, as an ISO 8601 date or time.")
+    replaces: Id = optional("The id of a memory that was true until now.")
+    derived_from: PlainIds = optional("For a summary: the ids that it sums up.")
 
 
-class Search(strict.Body):
-    query = strict.Text(required=False, help_text="A few words. Without any, the newest memories come first.")
-    category = strict.Choice(Category.values, required=False)
-    key = strict.Name(required=False, max_length=MAX_KEY_LENGTH)
-    limit = strict.Integer(required=False, min_value=1, max_value=50, help_text="10 by default.")
+class Search(Body):
+    query: Text = optional("A few words. Without any, the newest memories come first.")
+    category: Category = optional()
+    key: PlainKey = optional()
+    limit: Integer = optional("10 by default.", ge=1, le=50)
 
 
-class Identified(strict.Body):
-    id = strict.Id(help_text="From search_memory.")
+class Identified(Body):
+    id: Id = about("From search_memory.")
 
 
 class Correct(Identified):
-    text = strict.Text(required=False, help_text="What is true instead.")
-    value = strict.Json(required=False, help_text="The right value, for a memory that has one.")
-    valid_until = strict.Time(required=False, help_text="The right end, as an ISO 8601 date or time.")
-    reason = strict.Text(required=False)
+    text: Text = optional("What is true instead.")
+    value: Json = optional("The right value, for a memory that has one.")
+    valid_until: Time = optional("The right end, as an ISO 8601 date or time.")
+    reason: Text = optional()
 
 
-class RequestErasure(strict.Body):
-    regime = strict.Choice(
-        [Regime.GDPR.value, Regime.CCPA.value, Regime.PDPL.value],
-        required=False,
-        help_text="The law that the customer names, which sets the due date. `gdpr` by default.",
+class RequestErasure(Body):
+    regime: Annotated[str, one_of([Regime.GDPR.value, Regime.CCPA.value, Regime.PDPL.value])] = optional(
+        "The law that the customer names, which sets the due date. `gdpr` by default."
     )
 
 

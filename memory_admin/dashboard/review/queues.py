@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import django_filters as filters
-from django.core import signing
-from django.db.models import Q, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from memory_admin.dashboard.templatetags.record_parts import REASON_LABELS
-from records.errors import Invalid
 from records.filters import RecordFilter
-from records.models import Record, RecordQuerySet, Workspace
+from records.models import RecordQuerySet, Workspace
 from records.review import queue
 from records.vocabulary import StaleReason
 
@@ -38,22 +36,6 @@ class StaleFilter(RecordFilter):
 class Order:
     label: str
     columns: tuple[str, ...]
-
-    def cursor(self, record: Record) -> str:
-        return signing.dumps([str(getattr(record, name.lstrip("-"))) for name in self.columns], salt=str(self.columns))
-
-    def after(self, cursor: str) -> Q:
-        """Decided records leave the queue, so a page number would skip as many as were decided."""
-        try:
-            values = signing.loads(cursor, salt=str(self.columns))
-        except signing.BadSignature:
-            raise Invalid.at("after", "is not a place in this queue. Open the queue again.") from None
-        later, tied = Q(), Q()
-        for column, value in zip(self.columns, values, strict=True):
-            name = column.lstrip("-")
-            later |= tied & Q(**{f"{name}__{'gt' if name == column else 'lt'}": value})
-            tied &= Q(**{name: value})
-        return later
 
 
 @dataclass(frozen=True)

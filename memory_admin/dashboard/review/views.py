@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
+from memory_admin.cursors import BadCursor, page_after
 from memory_admin.dashboard.counts import count_up_to
 from memory_admin.dashboard.records.changes import OneRecord
 from memory_admin.dashboard.records.contract import why_not_correctable
@@ -18,6 +19,7 @@ from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, 
 from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Page
 from records.actor import Actor
+from records.errors import Invalid
 from records.filters import RecordFilter
 from records.models import Record
 from records.review import queue
@@ -88,13 +90,15 @@ class QueuePage(Page):
         filters = self.queue.filtered(self.workspace, given)
         order = orders.get(given.get("sort", "")) or next(iter(orders.values()))
         matching = filters.qs.order_by(*order.columns)
-        rest = matching.filter(order.after(given["after"])) if given.get("after") else matching
-        found = list(rest[: PER_PAGE + 1])
+        try:
+            found, after = page_after(given.get("after", ""), matching, order.columns, PER_PAGE)
+        except BadCursor:
+            raise Invalid.at("after", "is not a place in this queue. Open the queue again.") from None
         others = [each for each in filters.form if each.name not in SHOWN_FILTERS and each.data]
         return super().get_context_data(
             queue=self.queue,
-            items=_items(found[:PER_PAGE], self.actor),
-            after=order.cursor(found[PER_PAGE - 1]) if len(found) > PER_PAGE else "",
+            items=_items(found, self.actor),
+            after=after,
             matching=count_up_to(matching),
             candidate_count=count_up_to(CANDIDATES.records(self.workspace)),
             stale_count=count_up_to(STALE.records(self.workspace)),
