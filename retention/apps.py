@@ -19,4 +19,6 @@ class RetentionConfig(AppConfig):
     def ready(self) -> None:
         checks.register(_connector_check("check_file"), "connectors")
         checks.register(_connector_check("check_workspaces"), checks.Tags.database)
+        asking_if_held = import_string("records.models.transcript.asking_if_held")
+        asking_if_held.connect(import_string("retention.holds.keeps_transcript"))
         post_migrate.connect(switch_statistics_off, sender=self)

@@ -22,7 +22,9 @@ from records.lookup import get_record_to_change
 from records.models import Announcement, Derivation, Record, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
+from records.validation import MAX_KEY_LENGTH, clean_name
 from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, State
+from records.writing.meanwhile import WITHDRAWN, withdrawal_marks
 from records.writing.sources import records_from_source
 from retention.backups import sweeps_are_paused
 from retention.destroy import destroy_records
@@ -48,7 +50,7 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
         record = get_record_to_change(actor, record_id)
         if not actor.can(Permission.FORGET):
             return _hide(tx, record)
-        done = _delete(tx, [record.id])
+        done = forget_records(tx, [record.id])
         tx.audit(
             "record.forgotten",
             record=record.id,
@@ -66,8 +68,10 @@ def withdraw_source(system: str, ref: str, *, actor: Actor, version: str = "") -
         records = records.filter(source_version=version)
     with change(actor) as tx:
         # Their earlier versions came from other sources, which nobody withdrew.
-        done = _delete(tx, records.values_list("id", flat=True), with_versions=False)
-        tx.audit("source.withdrawn", deleted=len(done.deleted), held=len(done.held))
+        done = forget_records(tx, records.values_list("id", flat=True), with_versions=False)
+        names = clean_name("system", system), clean_name("ref", ref, limit=MAX_KEY_LENGTH)
+        sources = withdrawal_marks(tx.workspace, *names, version, actor.purposes)  # for jobs that wait to write from it
+        tx.audit(WITHDRAWN, deleted=len(done.deleted), held=len(done.held), sources=sources)
     return done
 
 
@@ -97,7 +101,7 @@ def finish_forgetting(workspace: Workspace) -> int:
             ids = list(Record.objects.filter(_is_due(workspace, tx.now)).values_list("id", flat=True)[:RECORDS_A_CHUNK])
             if not ids:
                 return deleted
-            done = _delete(tx, ids, with_versions=False, announced=True)
+            done = forget_records(tx, ids, with_versions=False, announced=True)
             tx.audit("records.forgotten", deleted=len(done.deleted), held=len(done.held))
         deleted += len(done.deleted)
 
@@ -132,7 +136,9 @@ def _is_due(workspace: Workspace, now: datetime) -> Q:
     return Q(workspace=workspace, hidden_at__isnull=False) & (Q(delete_after__lte=now) | released)
 
 
-def _delete(tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, announced: bool = False) -> Forgetting:
+def forget_records(
+    tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, announced: bool = False
+) -> Forgetting:
     everything = reach_of(tx.workspace, ids, with_versions=with_versions).everything
     if not everything:
         return Forgetting()

@@ -19,7 +19,7 @@ from records.jobs import enqueue
 from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.lookup import get_record
-from records.models import Customer, Record, Workspace
+from records.models import Customer, Record, Transcript, Workspace
 from records.permissions import Permission
 from records.validation import clean_note
 from records.vocabulary import HiddenReason
@@ -77,6 +77,10 @@ class Holds:
             return frozenset()
         kept = Record.objects.filter(self.keep_records()).values_list("id", flat=True)
         return frozenset(each for chunk in chunks(record_ids) for each in kept.filter(pk__in=id_list(chunk)))
+
+
+def keeps_transcript(transcript: Transcript, **_: Any) -> bool:
+    return Holds.active(transcript.workspace).keeping([transcript.customer_id]).exists()
 
 
 class Blocked(NamedTuple):

@@ -21,7 +21,7 @@ from records.extraction import chat_model, prompt
 from records.extraction.prompt import ExtractionFailed, Message
 from records.jobs import enqueue, resuming_task
 from records.models import ApiKey, ClosedCase, Transcript
-from records.models.transcript import ExtractionStatus
+from records.models.transcript import ExtractionStatus, asking_if_held
 from records.permissions import Permission
 from records.vocabulary import Authority, Consequence, Outcome
 from records.writing.draft import Draft
@@ -188,7 +188,9 @@ def _write_memories(transcript: Transcript, memories: list[Any], author: Actor) 
             counts["unsupported"] += 1
     size = settings.MAX_BATCH_RECORDS
     results = [
-        each for at in range(0, len(drafts), size) for each in write_records(drafts[at : at + size], actor=author)
+        each
+        for at in range(0, len(drafts), size)
+        for each in write_records(drafts[at : at + size], actor=author, handed_in=transcript.created_at)
     ]
     written = [result for result in results if isinstance(result, Written)]
     counts.update(str(result.outcome) for result in written)
@@ -223,8 +225,9 @@ def _retry_or_give_up(tx: Change, transcript: Transcript, failure: ExtractionFai
 
 def _finish(tx: Change, transcript: Transcript, status: ExtractionStatus, error: str = "") -> None:
     transcript.status, transcript.error, transcript.finished_at = status, error, tx.now
-    transcript.messages = []
-    transcript.case = transcript.purpose = transcript.source_system = transcript.source_ref = ""
+    if not any(answer for _, answer in asking_if_held.send(Transcript, transcript=transcript)):
+        transcript.messages = []
+        transcript.case = transcript.purpose = transcript.source_system = transcript.source_ref = ""
     transcript.save()
     tx.audit(
         f"extraction.{status}",

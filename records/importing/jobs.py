@@ -87,7 +87,9 @@ def import_now(staged: StagedFile, size: int, report: Callable[[Chunk], None]) -
         tx.audit("import.started", import_id=job.id, rows=job.rows_total)
 
     try:
-        for chunk in import_rows(staged, job.id, lambda chunk: _save_chunk(job, replace(chunk, refusals=[]))):
+        for chunk in import_rows(
+            staged, job.id, lambda chunk: _save_chunk(job, replace(chunk, refusals=[])), started_at=job.started_at
+        ):
             report(chunk)
     except BaseException:
         with suppress(_TakenAway):
@@ -136,7 +138,10 @@ def _run(job: ImportJob, actor: Actor, count_due: CountDue) -> None:
         stage_file(upload, job.file_name, Options(**job.options), actor=actor, watch=keep_lease) as staged,
     ):
         if job.state == State.IMPORTING:
-            deque(import_rows(staged, job.id, partial(_save_chunk, job), skip=job.rows_done), maxlen=0)
+            deque(
+                import_rows(staged, job.id, partial(_save_chunk, job), started_at=job.started_at, skip=job.rows_done),
+                maxlen=0,
+            )
             return _finish(job, actor, State.DONE)
         _update(job, rows_total=staged.rows_total, findings=staged.findings(), **NO_COUNTS)
         job.refused_rows.all().delete()

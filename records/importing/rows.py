@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any, TypeVar
@@ -108,14 +109,19 @@ def tidy_file_name(name: str) -> str:
 
 
 def import_rows(
-    staged: StagedFile, import_id: UUID, save: Callable[[Chunk], None], *, skip: int = 0
+    staged: StagedFile,
+    import_id: UUID,
+    save: Callable[[Chunk], None],
+    *,
+    started_at: datetime | None = None,
+    skip: int = 0,
 ) -> Iterator[Chunk]:
     """Yields each chunk once it is committed. `save` is called in its transaction, so that the two agree."""
     rows = staged.spool.rows(skip)
     for part in _paced(iter(lambda: list(islice(rows, _chunk_rows())), [])):
         drafts = _drafts(staged, part, import_id)
         with change(staged.actor):
-            save(chunk := _tally(staged, part, _write(staged, drafts)))
+            save(chunk := _tally(staged, part, _write(staged, drafts, started_at)))
         yield chunk
 
 
@@ -208,9 +214,11 @@ def _drafts(staged: StagedFile, rows: Sequence[Row], import_id: UUID) -> list[Dr
     return drafts
 
 
-def _write(staged: StagedFile, drafts: Sequence[Draft | Problem]) -> list[Written | Problem]:
+def _write(
+    staged: StagedFile, drafts: Sequence[Draft | Problem], started_at: datetime | None = None
+) -> list[Written | Problem]:
     valid = [draft for draft in drafts if isinstance(draft, Draft)]
-    results = iter(write_records(valid, actor=staged.actor) if valid else ())
+    results = iter(write_records(valid, actor=staged.actor, handed_in=started_at) if valid else ())
     return [next(results) if isinstance(draft, Draft) else draft for draft in drafts]
 
 

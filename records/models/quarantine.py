@@ -1,3 +1,6 @@
+from datetime import datetime
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 
@@ -23,6 +26,17 @@ class Quarantine(Identified):
     opened_at = models.DateTimeField()
     marked_at = models.DateTimeField(null=True, blank=True)  # when the last chunk of its records left recall
     closed_at = models.DateTimeField(null=True, blank=True)
+
+    def covers(self, record: Any, handed_in: datetime, written: datetime) -> bool:
+        """The test of `criteria`, for a record that is not yet stored."""
+        return (
+            self.source_system in ("", record.source_system)
+            and self.source_ref in ("", record.source_ref)
+            and self.key_id in (None, record.author_id)
+            and self.import_id in (None, record.import_id)
+            and (self.written_from is None or self.written_from <= written)
+            and (self.written_until is None or handed_in < self.written_until)
+        )
 
     def criteria(self) -> Q:
         """A filter on records."""

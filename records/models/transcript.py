@@ -1,10 +1,14 @@
 from django.db import models
 from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
 from records.models.customer import Customer
 from records.models.workspace import Workspace
+
+# Sent with a `transcript` before its words are deleted. Legal holds are no part of this package, so they answer here.
+asking_if_held = Signal()
 
 
 class ExtractionStatus(models.TextChoices):
@@ -21,7 +25,7 @@ class Transcript(Identified):
     key_id = models.UUIDField(null=True)  # the API key that handed it in, in whose name its memories are written
     created_at = models.DateTimeField(default=timezone.now)
 
-    # Emptied when it ends, in either way.
+    # Emptied when it ends, in either way, unless a legal hold keeps it.
     messages = JSONText(default=list)  # [{"role", "content"}]
     case = models.CharField(max_length=255, blank=True)
     purpose = models.CharField(max_length=255, blank=True)

@@ -115,12 +115,4 @@ class Prefetched:
         return source is not None and (version in source.retired_versions or is_older(version, source.version))
 
     def is_quarantined(self, record: Record) -> bool:
-        return any(
-            each.source_system in ("", record.source_system)
-            and each.source_ref in ("", record.source_ref)
-            and each.key_id in (None, record.author_id)
-            and each.import_id in (None, record.import_id)
-            and (each.written_from is None or each.written_from <= self.now)
-            and (each.written_until is None or self.now < each.written_until)
-            for each in self.quarantines
-        )
+        return any(each.covers(record, self.now, self.now) for each in self.quarantines)

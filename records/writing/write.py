@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.conf import settings
 
@@ -15,6 +16,7 @@ from records.vocabulary import Outcome, Replacement, StaleReason, State
 from records.writing import policy
 from records.writing.draft import Draft
 from records.writing.duplicates import Neighbours
+from records.writing.meanwhile import Meanwhile
 from records.writing.prefetch import Prefetched
 from records.writing.propose import Proposal, authorise, check_case_is_open, check_dates, propose, usable_inputs
 from records.writing.reasons import priority
@@ -38,8 +40,13 @@ def write_record(draft: Draft, *, actor: Actor) -> Written:
     return result
 
 
-def write_records(drafts: Sequence[Draft], *, actor: Actor) -> list[Written | Problem]:
-    """Writes in order, in one transaction. A draft with a problem stores nothing and does not stop the others."""
+def write_records(
+    drafts: Sequence[Draft], *, actor: Actor, handed_in: datetime | None = None
+) -> list[Written | Problem]:
+    """Writes in order, in one transaction. A draft with a problem stores nothing and does not stop the others.
+
+    A job gives `handed_in`, so that the withdrawals and quarantines since then apply to what it writes.
+    """
     actor.require(Permission.WRITE)
     if len(drafts) > settings.MAX_BATCH_RECORDS:
         raise TooLarge(f"A batch holds at most {settings.MAX_BATCH_RECORDS:,} records. Split it.", field="records")
@@ -52,11 +59,11 @@ def write_records(drafts: Sequence[Draft], *, actor: Actor) -> list[Written | Pr
             results[position] = problem
     if allowed:
         with change(actor) as tx:
-            results |= _write_all(tx, allowed)
+            results |= _write_all(tx, allowed, Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None)
     return [results[position] for position in range(len(drafts))]
 
 
-def _write_all(tx: Change, drafts: dict[int, Draft]) -> dict[int, Written | Problem]:
+def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None) -> dict[int, Written | Problem]:
     grid = policy.grid(tx.workspace.write_policy)
     known = Prefetched(tx.workspace, list(drafts.values()), tx.now)
     store = Store(known)
@@ -64,7 +71,8 @@ def _write_all(tx: Change, drafts: dict[int, Draft]) -> dict[int, Written | Prob
     proposals: dict[int, Proposal] = {}
     for position, draft in drafts.items():
         try:
-            proposals[position] = propose(tx, draft, known, grid)
+            proposal = propose(tx, draft, known, grid)
+            proposals[position] = meanwhile.applied_to(proposal) if meanwhile else proposal
         except Problem as problem:
             results[position] = problem
     known.look_for([proposal.record for proposal in proposals.values()])

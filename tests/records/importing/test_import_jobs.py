@@ -14,6 +14,7 @@ from records.importing.readers.options import Options
 from records.importing.uploads import clear_old_files
 from records.models import AuditEvent
 from records.models.transfer import ImportJob, RefusedRow
+from records.review.quarantine import Criteria, open_quarantine, reject
 from tests.erasing import EMAIL, describe, erase, uncompacted  # noqa: F401
 from tests.records.importing.files import as_json, as_xlsx, checked, imported, notes, stored, uploaded, worked
 
@@ -49,6 +50,17 @@ def test_a_dry_run_then_the_import_run_as_jobs(cast, run_jobs):
     assert [(each.import_id, each.author_id) for each in stored(cast)] == [(job.id, cast.operator.id)]
     events = AuditEvent.objects.filter(action__startswith="import.").order_by("sequence")
     assert [each.action for each in events] == ["import.uploaded", "import.started", "import.finished"]
+
+
+def test_a_quarantine_that_is_settled_during_an_import_covers_its_later_rows(cast, monkeypatch, settings):
+    def settle():
+        criteria = Criteria(import_id=ImportJob.objects.get().id)
+        reject(open_quarantine(criteria, actor=cast.operator).id, "The wrong file", actor=cast.operator)
+
+    job = checked(cast.operator, "customer,category,text\n" + "".join(f"K-1,observation,Note {n}\n" for n in range(15)))
+    between_chunks(monkeypatch, settings, settle)
+    job = worked(start_import(job.id, actor=cast.operator))
+    assert (job.accepted, job.review, cast.recallable("K-1")) == (10, 5, set())
 
 
 def test_a_fault_of_the_whole_file_goes_back_to_the_matching(cast):

@@ -1,0 +1,64 @@
+"""What is decided while a job waits holds for what the job then does."""
+
+import pytest
+from django.utils import timezone
+
+from records.extraction.job import extract
+from records.models import Record, Transcript
+from records.review.quarantine import Criteria, open_quarantine, reject
+from retention.forget import withdraw_source
+from retention.holds import place_hold, release_hold
+from tests.cast import days
+from tests.erasing import erase, run
+from tests.records.extraction.test_extraction import SAID, configured, hand_in, meanwhile  # noqa: F401
+
+CHAT = {"source_system": "chat", "source_ref": "chat-9"}
+
+
+@pytest.fixture
+def extracted(api, meanwhile):  # noqa: F811
+    def extract_after(event):
+        waiting = hand_in(api.agent)
+        meanwhile(event)
+        extract(waiting["id"])
+        return api.agent.get(f"/extractions/{waiting['id']}")
+
+    return extract_after
+
+
+@pytest.mark.usefixtures("uncompacted")
+def test_a_hold_keeps_the_words_that_a_receipt_lists_as_held(cast, extracted):
+    made = []
+    extracted(lambda: made.extend([place_hold("Dispute", customer="C-1", actor=cast.operator), erase(cast)]))
+    hold, request = made
+    assert request.receipt["held"]["transcripts"] == 1
+    assert [each["content"] for each in Transcript.objects.get().messages] == [SAID]
+    release_hold(hold.id, actor=cast.operator)
+    assert (run(request).status, Transcript.objects.count()) == ("completed", 0)
+
+
+@pytest.mark.parametrize(("ref", "stored"), [("chat-9", 0), ("chat-10", 1)])
+def test_nothing_is_stored_from_a_source_that_was_withdrawn(cast, extracted, ref, stored):
+    done = extracted(lambda: withdraw_source("chat", ref, actor=cast.operator))
+    assert (Record.objects.count(), done["counts"]["refused"]) == (stored, 1 - stored)
+    assert Transcript.objects.get().messages == []
+
+
+def test_a_source_may_be_handed_in_again_after_its_withdrawal(cast, extracted):
+    withdraw_source("chat", "chat-9", actor=cast.operator)
+    assert extracted(lambda: None)["counts"]["accepted"] == 1
+
+
+QUARANTINES = {
+    "open": lambda actor: open_quarantine(Criteria(**CHAT), actor=actor),
+    "of a span that has ended": lambda actor: open_quarantine(
+        Criteria(written_from=days(-1), written_until=timezone.now()), actor=actor
+    ),
+    "rejected": lambda actor: reject(open_quarantine(Criteria(**CHAT), actor=actor).id, "Poisoned", actor=actor),
+}
+
+
+@pytest.mark.parametrize("quarantine", QUARANTINES)
+def test_memories_from_a_quarantined_conversation_go_to_review(cast, extracted, quarantine):
+    done = extracted(lambda: QUARANTINES[quarantine](cast.operator))
+    assert (cast.recallable(), done["counts"]["review"]) == (set(), 1)
