@@ -37,7 +37,7 @@ def replay_ledger() -> None:
                 has_replayed = True
     # A request that its receipt completed has no step left to do this.
     if has_replayed and not deleted_bytes.purge_deleted_bytes():
-        logger.warning("What was replayed is deleted, but its bytes stay in SQLite's files until the next erasure.")
+        logger.warning("What was replayed is deleted, but its bytes stay in SQLite's files until the next sweep.")
 
 
 def _replay(tx: Change, entries: list[Entry]) -> None:

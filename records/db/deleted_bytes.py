@@ -27,6 +27,10 @@ def is_purged_at_erasure() -> bool:
     return not is_postgresql()
 
 
+def can_purge_now() -> bool:
+    return is_purged_at_erasure() and not connection.in_atomic_block
+
+
 def purge_deleted_bytes() -> bool:
     """Makes all that was deleted so far leave SQLite's files. False means that it has not, so try again later.
 
@@ -70,7 +74,7 @@ def what_remains() -> list[dict[str, str]]:
         {
             "code": "postgresql_dead_rows",
             "detail": "No query returns the deleted rows, but their bytes stay in PostgreSQL's data files until the "
-            "space is reused or the tables are rewritten with VACUUM FULL.",
+            "space is reused or `memory-admin compact` is run.",
         },
         {
             "code": "postgresql_log",

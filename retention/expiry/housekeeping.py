@@ -23,6 +23,7 @@ from records.models import (
     Transcript,
     Workspace,
 )
+from retention.expiry.still_named import still_named
 from retention.holds import Holds
 from retention.models import SweepRun
 from retention.models.erasure import AccessRequest, PortalLink, RequestSubject
@@ -47,7 +48,9 @@ def clear_leftovers(workspace: Workspace, on_progress: Callable[[], None]) -> di
 
 def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[[], None]) -> int:
     total = 0
-    for number, chunk in enumerate(chunks(list(find(workspace, timezone.now()).values_list("pk", flat=True)))):
+    found = find(workspace, timezone.now())
+    needed = still_named(workspace, found) if found.model is Customer else set()
+    for number, chunk in enumerate(chunks([pk for pk in found.values_list("pk", flat=True) if pk not in needed])):
         if number:
             let_writers_in()
         with change(Actor.system(workspace)) as tx:

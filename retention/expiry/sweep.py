@@ -23,6 +23,7 @@ from records.jobs import enqueue, resuming_task
 from records.models import Record, Workspace
 from records.permissions import Permission
 from retention.backups import sweeps_are_paused
+from retention.compaction import compact_after_sweep
 from retention.destroy import destroy_records
 from retention.expiry.decisions import needing_a_decision
 from retention.expiry.forecast import forecast
@@ -108,6 +109,7 @@ def _sweep(workspace: Workspace, trigger: str) -> SweepRun:
         _refer_to_operators(run)
         _save(run, step=Step.HOUSEKEEPING)
         run.cleared |= clear_leftovers(run.workspace, on_progress=lambda: _save(run))
+        compact_after_sweep(run.workspace)
         _finish(run)
     except Exception as error:
         # Without its message, which may quote content.

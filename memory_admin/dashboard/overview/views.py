@@ -15,6 +15,7 @@ from records.models import Quarantine, Workspace
 from records.permissions import Permission
 from records.recall.vectors.progress import embedding_progress
 from records.review import queue
+from retention.compaction import is_compaction_due
 from retention.connectors.status import failing_connectors
 from retention.expiry.decisions import awaiting_decision
 from retention.expiry.sweep_health import SweepHealth, sweep_health
@@ -79,6 +80,9 @@ def _alarms(workspace: Workspace, sweeps: SweepHealth) -> list[Alarm]:
     if Quarantine.objects.filter(workspace=workspace, closed_at=None).exists():
         text = "A quarantine is open: its records stay out of recall until someone releases or rejects them."
         alarms.append(Alarm(text, "yellow", reverse("quarantine:index"), "Quarantine"))
+    if is_compaction_due(workspace):
+        text = "Erased text may still be in PostgreSQL's data files. Run “memory-admin compact” at a quiet hour."
+        alarms.append(Alarm(text, "blue"))
     embedding = embedding_progress(workspace)
     if embedding.problem:
         alarms.append(Alarm(embedding.problem))

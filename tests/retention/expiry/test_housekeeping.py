@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
@@ -8,6 +9,7 @@ from records.credentials import issue_token
 from records.customers.details import describe_customer
 from records.models import Access, Customer, IdempotentReply, Token, Transcript
 from records.models.transfer import ImportJob
+from retention.forget import forget
 from retention.holds import place_hold
 from retention.models import SweepRun
 from retention.models.erasure import PortalLink
@@ -81,3 +83,19 @@ def test_the_history_of_sweeps_is_kept_for_90_days(cast, clock):
     swept(cast)
     clock.shift(90 * DAY + SECOND)
     assert [swept(cast)] == list(SweepRun.objects.all())
+
+
+@pytest.mark.parametrize(
+    "text", ["Write to odile.b%40fernpost.example", "Call 020 7946 0958", "Mrs Brandvik came", "Сестра Марины Зотовой"]
+)
+def test_a_customer_stays_while_another_record_may_name_them(cast, clock, text):
+    details = {"emails": ["odile.b@fernpost.example"], "phones": ["+44 20 7946 0958"], "aliases": ["Marina Zotova"]}
+    describe_customer("C-1", name="Odile Brandvik", actor=cast.agent, **details)
+    describe_customer("unnamed", name="Wendy Oyelaran", emails=["wendy@fernpost.example"], actor=cast.agent)
+    mention = cast.write("C-2", authority="staff", text=text)
+    clock.shift(31 * DAY)
+    swept(cast)
+    assert set(Customer.objects.values_list("external_id", flat=True)) == {"C-1", "C-2"}
+    forget(mention.id, actor=cast.operator)
+    swept(cast)
+    assert not Customer.objects.filter(external_id="C-1").exists()
