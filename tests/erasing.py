@@ -28,8 +28,11 @@ def verified(cast, *customers, **options):
 
 
 def approve(cast, request, redact=None, actor=None):
-    digest = preview_erasure(request.id, actor=cast.operator).digest
-    return approve_erasure(request.id, digest, redact=redact, actor=actor or cast.operator)
+    """Says no to all that is doubtful and not named, unless a first approver has chosen."""
+    preview = preview_erasure(request.id, actor=cast.operator)
+    choices = {} if preview.target.request.approved_digest == preview.digest else {"redact": [], "same_person": []}
+    choices |= {} if redact is None else {"redact": redact}
+    return approve_erasure(request.id, preview.digest, actor=actor or cast.operator, **choices)
 
 
 def run(request):

@@ -35,6 +35,12 @@ def requests(company: Company) -> Story:
         company.write(customer, "preference", "customer", key="delivery", value="locker")
         company.write(customer, "observation", "tool", f"Sent the parcel's tracking link to {email}")
     disputed = company.write("C-3002", "observation", "staff", "Disputes the charge for order 5512")
+    # Faisal's request has others to decide on: his guest checkout, and his brother, who orders with his number.
+    describe_customer("C-3003", aliases=["guest-4471"], phones=["+966 55 010 4471"], actor=company.crm)
+    company.write("guest-4471", "observation", "customer", "Has diabetes, and asks for sugar-free samples")
+    describe_customer("C-3006", name="Omar Al-Mutairi", phones=["+966 55 010 4471"], actor=company.crm)
+    company.write("C-3006", "preference", "customer", key="delivery", value="locker")
+    company.write("C-3006", "observation", "staff", "Faisal Al-Mutairi is in hospital until May")
     yield 41
     completed = open_erasure(["C-3001"], "gdpr", identity_verified=True, actor=officer)
     place_hold("Chargeback dispute over order 5512", record_id=disputed.id, actor=officer)

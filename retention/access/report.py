@@ -45,7 +45,7 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             for each in accesses
         ],
         "requests": [
-            {"kind": each.KIND} | _parts(each, "status received_at due_on closed_at rejection_reason")
+            {"kind": each.KIND, "received_at": each.received} | _parts(each, "status due_on closed_at rejection_reason")
             for each in sorted(requests, key=lambda request: request.received_at)
         ],
         "other_systems": [each.label for each in declared_copies(workspace)],

@@ -1,6 +1,7 @@
-"""Approving the very preview that an operator saw."""
+"""Approving the very preview that an operator saw, with a decision on all that is doubtful in it."""
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from records.actor import Actor
@@ -8,46 +9,64 @@ from records.change import Change, change
 from records.errors import Conflict, Invalid
 from records.jobs import enqueue
 from records.permissions import Permission
-from retention.erasure.intake import audit, note_contacts
-from retention.erasure.preview import look_ahead
+from retention.erasure.intake import audit, note_contacts, restrict
+from retention.erasure.mentions import RECORDS
+from retention.erasure.preview import Preview, look_ahead, whole_person
+from retention.erasure.verdicts import Verdicts
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
 from retention.requests.lookup import get_erasure, other_requests_for, require_status
 
 TASK = "retention.resume_erasures"
+MAX_SAME_PERSON = 100
+
+Choices = dict[str, list[str]]  # redact, delete and same_person
 
 
 def approve_erasure(
-    request_id: UUID, digest: str, *, redact: Collection[UUID] | None = None, actor: Actor
+    request_id: UUID,
+    digest: str,
+    *,
+    redact: Collection[UUID] | None = None,
+    delete: Collection[UUID] | None = None,
+    same_person: Collection[str] | None = None,
+    actor: Actor,
 ) -> ErasureRequest:
-    """Starts the job, or leaves the request `verified` until a second person approves the same.
+    """Starts or resumes the job, or leaves the request as it is until a second person approves the same.
 
-    `redact` ticks doubtful mentions. A second approver who leaves it out accepts the first one's ticks.
+    `redact` ticks doubtful mentions, `delete` names those whose record goes whole, and `same_person` the others to
+    erase too. A second approver who leaves one out accepts the first one's choice.
     """
     actor.require(Permission.HANDLE_REQUESTS)
     with change(actor) as tx:
         request = get_erasure(actor, request_id)
         if request.status == ErasureStatus.RECEIVED:
             raise Conflict("Verify the requester's identity first.", code="not_verified")
-        require_status(request, ErasureStatus.VERIFIED)
+        if not request.awaits_decision:
+            require_status(request, ErasureStatus.VERIFIED)
         preview = look_ahead(tx.workspace, request)
         if digest != preview.digest:
             raise Conflict(
                 "What this request would erase has changed since that preview. Look at it again.", code="stale_preview"
             )
-        if strays := set(redact or ()) - {each.id for each in preview.mentions}:
-            raise Invalid.at("redact", f"{min(strays)} is not among the preview's mentions.")
-        ticked = None if redact is None else [str(m.id) for m in preview.mentions if m.doubts and m.id in redact]
-        _add_approval(tx, request, digest, ticked)
-        if len(request.approvals) > 1 or not tx.workspace.require_second_approver:
-            request.status, request.step, request.approved_at = ErasureStatus.RUNNING, Step.MENTIONS, tx.now
-            request.identifiers = preview.target.person.dump()
-            request.to_redact = [str(m.id) for m in preview.mentions if m.certain or str(m.id) in request.ticked]
-            note_contacts(request, preview.target.person)
-            answer_other_requests(tx, request)
-            enqueue(TASK)
-        request.save()
-        audit(tx, "approved", request, approvals=len(request.approvals), ticked=len(request.ticked))
+        earlier = request.proposal if request.approved_digest == digest else {}
+        given = {"redact": redact, "delete": delete, "same_person": same_person}
+        stated = {name: sorted(set(map(str, each))) for name, each in given.items() if each is not None}
+        choices = _checked(preview, earlier.get("choices", {}) | stated)
+        approvals = _with_approval(tx, earlier["approvals"] if choices == earlier.get("choices") else [])
+        request.approved_digest, request.proposal = digest, {"choices": choices, "approvals": approvals}
+        if not request.approved_at:
+            request.approvals = approvals
+        if len(approvals) > 1 or not tx.workspace.require_second_approver:
+            _carry_out(tx, request, preview, choices)
+        save_progress(request)
+        counts = {"ticked": len(choices["redact"]), "delete": len(choices["delete"])}
+        audit(tx, "approved", request, approvals=len(approvals), same_person=len(choices["same_person"]), **counts)
         return request
+
+
+def save_progress(request: ErasureRequest) -> None:
+    request.save()
+    ErasureRequest.objects.filter(answered_by=request).update(status=request.status, closed_at=request.closed_at)
 
 
 def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
@@ -59,15 +78,63 @@ def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
             other.subjects.filter(fingerprint__in=map(tx.workspace.customer_fingerprint, ids)).delete()
         else:
             other.identifiers, other.answered_by, other.status = {}, request, request.status
+        other.proposal = {}
         other.save()
         tx.audit("erasure.joined", request=other.id, answered_by=request.id)
 
 
-def _add_approval(tx: Change, request: ErasureRequest, digest: str, ticked: list[str] | None) -> None:
-    approver = {"kind": tx.actor.kind, "id": tx.actor.id and str(tx.actor.id)}
-    agrees = request.approved_digest == digest and ticked in (None, request.ticked)
-    if not agrees:
-        request.approvals, request.approved_digest, request.ticked = [], digest, ticked or []
-    if any(each["id"] == approver["id"] for each in request.approvals) and tx.workspace.require_second_approver:
+def _checked(preview: Preview, stated: Choices) -> Choices:
+    """The choices in the one form in which two approvers' can be compared."""
+    doubtful = {str(each.id) for each in preview.mentions if each.doubts}
+    offered = {
+        "redact": ({str(each.id) for each in preview.mentions}, "mentions"),
+        "delete": ({str(each.id) for each in preview.mentions if each.place is RECORDS}, "mentions in records"),
+        "same_person": ({each.customer for each in preview.others}, "others"),
+    }
+    for name, (allowed, what) in offered.items():
+        if strays := set(stated.get(name, ())) - allowed:
+            raise Invalid.at(name, f"{min(strays)} is not among the preview's {what}.")
+    if len(stated.get("same_person", ())) > MAX_SAME_PERSON:
+        raise Invalid.at("same_person", f"has more than {MAX_SAME_PERSON} items. A request is about one person.")
+    for name, is_asked, question in (
+        ("same_person", preview.others, "Other customers may be the same person. Say which are, or that none is."),
+        ("redact", doubtful, "Some mentions are doubtful. Say which to redact, or that none is to be."),
+    ):
+        if is_asked and name not in stated:
+            raise Conflict(question, code="undecided", field=name)
+    choices = {name: stated.get(name, []) for name in offered}
+    return choices | {"redact": sorted(doubtful.intersection(choices["redact"]).difference(choices["delete"]))}
+
+
+def _with_approval(tx: Change, approvals: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    approver = tx.actor.id and str(tx.actor.id)
+    by_others = [each for each in approvals if each["id"] != approver]
+    if by_others != approvals and tx.workspace.require_second_approver:
         raise Conflict("You have approved this. The workspace requires a second person.", code="second_approver_needed")
-    request.approvals.append(approver | {"at": tx.now.isoformat()})
+    return [*by_others, {"kind": tx.actor.kind, "id": approver, "at": tx.now.isoformat()}]
+
+
+def _carry_out(tx: Change, request: ErasureRequest, preview: Preview, choices: Choices) -> None:
+    doubtful = {str(each.id) for each in preview.mentions if each.doubts}
+    other_people = [str(each.id) for each in preview.others if each.customer not in choices["same_person"]]
+    request.decisions.append(
+        {name: len(chosen) for name, chosen in choices.items()}
+        | {"keep": len(doubtful.difference(choices["redact"], choices["delete"])), "other_people": len(other_people)}
+        | {"approvals": request.proposal["approvals"]}
+    )
+    request.seen = Verdicts(tx.workspace, request).seen_after(preview.mentions)
+    request.ticked = sorted({*(each for each in request.ticked if each not in doubtful), *choices["redact"]})
+    request.to_redact = sorted({*request.to_redact, *(str(each.id) for each in preview.mentions)})
+    request.to_delete += choices["delete"]
+    request.other_people += other_people
+
+    person = preview.target.person
+    if choices["same_person"]:
+        restrict(tx, request, choices["same_person"])
+        person = whole_person(tx.workspace, request, choices["same_person"])
+    request.identifiers, request.proposal = person.dump(), {}
+    request.status, request.step = ErasureStatus.RUNNING, Step.MENTIONS
+    request.approved_at = request.approved_at or tx.now
+    note_contacts(request, person)
+    answer_other_requests(tx, request)
+    enqueue(TASK)

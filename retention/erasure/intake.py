@@ -117,7 +117,7 @@ def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureReq
         require_status(request, *UNAPPROVED)
         ids = request.identifiers["ids"]
         request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
-        request.closed_at, request.closed_by = tx.now, actor.id
+        request.closed_at, request.closed_by, request.proposal = tx.now, actor.id, {}
         request.save()
         lifted = [each for each in ids if not for_ids(tx.workspace, [each]).exclude(verified_at=None).exists()]
         Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
@@ -134,6 +134,22 @@ def audit(tx: Change, what: str, request: ErasureRequest, **details: Any) -> Non
     customers = request.subjects.filter(kind=Kind.ID).values_list("customer", flat=True)
     for customer in set(customers):
         tx.audit(f"erasure.{what}", customer=customer, request=request.id, **details)
+
+
+def restrict(tx: Change, request: ErasureRequest, ids: Sequence[str]) -> None:
+    """Makes these ids the request's. From here nothing of theirs is recalled or stored."""
+    for external_id in ids:
+        # An id that matches nobody gets a row too, since the row is what refuses writes.
+        fingerprint = tx.workspace.customer_fingerprint(external_id)
+        mark = ErasedCustomer.objects.filter(workspace=tx.workspace, fingerprint=fingerprint).first()
+        customer, is_new = Customer.objects.get_or_create(
+            workspace=tx.workspace, external_id=external_id, defaults={"not_before": mark.erased_at if mark else None}
+        )
+        Customer.objects.filter(id=customer.id, restricted_at=None).update(restricted_at=tx.now)
+        is_stand_in = is_new or RequestSubject.objects.filter(customer=customer, matched=False).exists()
+        request.subjects.update_or_create(
+            kind=Kind.ID, fingerprint=fingerprint, defaults={"customer": customer, "matched": not is_stand_in}
+        )
 
 
 def note_contacts(request: ErasureRequest, person: Identifiers) -> None:
@@ -177,15 +193,7 @@ def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[st
 
 
 def _verify(tx: Change, request: ErasureRequest) -> None:
-    for external_id in request.identifiers["ids"]:
-        # An id that matches nobody gets a row too, since the row is what refuses writes.
-        fingerprint = tx.workspace.customer_fingerprint(external_id)
-        mark = ErasedCustomer.objects.filter(workspace=tx.workspace, fingerprint=fingerprint).first()
-        customer, is_new = Customer.objects.get_or_create(
-            workspace=tx.workspace, external_id=external_id, defaults={"not_before": mark.erased_at if mark else None}
-        )
-        Customer.objects.filter(id=customer.id, restricted_at=None).update(restricted_at=tx.now)
-        request.subjects.filter(fingerprint=fingerprint).update(customer=customer, matched=not is_new)
+    restrict(tx, request, request.identifiers["ids"])
     request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
     request.save()
     audit(tx, "verified", request)

@@ -15,8 +15,9 @@ from records.db import deleted_bytes
 from records.errors import Conflict
 from records.jobs import enqueue, resuming_task
 from retention.connectors import copies
+from retention.connectors.status import copies_of
 from retention.erasure import steps
-from retention.erasure.approval import TASK
+from retention.erasure.approval import TASK, save_progress
 from retention.erasure.intake import audit
 from retention.erasure.receipt import issue_receipt
 from retention.erasure.target import Target
@@ -58,11 +59,6 @@ def retry_copies(request_id: UUID, *, actor: Actor) -> None:
     enqueue(TASK)
 
 
-def save_progress(request: ErasureRequest) -> None:
-    request.save()
-    ErasureRequest.objects.filter(answered_by=request).update(status=request.status, closed_at=request.closed_at)
-
-
 def _waiting(request_id: UUID, actor: Actor) -> ErasureRequest:
     request = get_erasure(actor, request_id).carried_out_by
     if request.step != Step.COPIES:
@@ -84,8 +80,7 @@ def _finish(requests: list[ErasureRequest]) -> None:
     """One rewrite of SQLite's files serves them all."""
     if requests and not deleted_bytes.purge_deleted_bytes():
         checked = max(datetime.fromisoformat(request.last_check["at"]) for request in requests)
-        if (timezone.now() - checked).total_seconds() < PICK_UP_SECONDS:
-            enqueue(TASK, countdown=PURGE_RETRY_SECONDS)
+        _come_back_in(max((timezone.now() - checked).total_seconds(), PURGE_RETRY_SECONDS))
         return
     for request in requests:
         with _noting_failure(request):
@@ -108,16 +103,26 @@ def _take_step(request: ErasureRequest, work: Work) -> None:
 def _erase_copies(request: ErasureRequest) -> bool:
     """Outside the lock, since it waits for other servers."""
     subject = Target.of(request.workspace, request).outside
+    planned = _retry_times(request)
     progress = copies.erase_copies(request.workspace, request.id, subject) if subject else None
     if progress is None or progress.done:
         _take_step(request, _go_on_to_check)
         return True
     if request.status != ErasureStatus.WAITING:
         _take_step(request, _wait)
-    seconds = (progress.retry_at - timezone.now()).total_seconds() if progress.retry_at else PICK_UP_SECONDS
+    # Only for this run's own attempts. If each run queued a task for each waiting request, the tasks would multiply.
+    for retry_at in _retry_times(request) - planned:
+        _come_back_in((retry_at - timezone.now()).total_seconds())
+    return False
+
+
+def _retry_times(request: ErasureRequest) -> set[datetime]:
+    return {copy.retry_at for copy in copies_of(request.id) if copy.retry_at}
+
+
+def _come_back_in(seconds: float) -> None:
     if seconds < PICK_UP_SECONDS:
         enqueue(TASK, countdown=max(seconds, 1))
-    return False
 
 
 def _go_on_to_check(tx: Change, request: ErasureRequest) -> None:

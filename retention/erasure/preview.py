@@ -1,5 +1,6 @@
 """What approving a request would do. It changes nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
@@ -10,9 +11,11 @@ from records.permissions import Permission
 from retention.connectors.status import CopyCount, count_copies, declared_copies
 from retention.erasure.matching import Identifiers
 from retention.erasure.mentions import Mention
+from retention.erasure.others import Other, find_others
 from retention.erasure.people import identify
 from retention.erasure.shredders import SHREDDERS, Shredder, Tally
 from retention.erasure.target import Target
+from retention.erasure.verdicts import Verdict, Verdicts
 from retention.models.erasure import UNAPPROVED, ErasureRequest
 from retention.requests.lookup import get_erasure, other_requests_for, require_status
 
@@ -21,6 +24,7 @@ from retention.requests.lookup import get_erasure, other_requests_for, require_s
 class Preview:
     target: Target
     mentions: list[Mention]
+    others: list[Other]
     digest: str
 
     @cached_property
@@ -37,23 +41,30 @@ class Preview:
 
 
 def preview_erasure(request_id: UUID, *, actor: Actor) -> Preview:
-    request = _unapproved(request_id, actor)
+    request = _undecided(request_id, actor)
     return look_ahead(request.workspace, request)
 
 
 def count_outside(request_id: UUID, *, actor: Actor) -> list[CopyCount]:
     """The rest of the preview. It waits for other servers, so it is apart, and no part of the digest."""
-    request = _unapproved(request_id, actor)
+    request = _undecided(request_id, actor)
     if not declared_copies(request.workspace):
         return []
-    subject = Target(request.workspace, request, identify(request.workspace, _as_given(request))).outside
+    subject = Target(request.workspace, request, whole_person(request.workspace, request)).outside
     return count_copies(request.workspace, subject) if subject else []
 
 
 def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
-    """The digest covers what an operator decides on. Logs and tokens come and go, and are erased either way."""
-    target = Target(workspace, request, identify(workspace, _as_given(request)))
+    """The digest covers what an operator decides on. Logs and tokens come and go, and are erased either way.
+
+    After a check that found something doubtful, it leaves out what has been decided.
+    """
+    target = Target(workspace, request, whole_person(workspace, request))
     mentions = target.mentions()
+    if request.approved_at:
+        verdicts = Verdicts(workspace, request)
+        mentions = [each for each in mentions if verdicts.on(each) == Verdict.UNDECIDED]
+    others = find_others(workspace, target.person, request.other_people)
     records = Record.objects.filter(customer__in=target.customers).values_list("id", flat=True)
     digest = workspace.fingerprint(
         "preview",
@@ -63,21 +74,28 @@ def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
         sorted(hold.id.hex for hold in target.holds),
         [(each.id.hex, len(each.matches), each.doubts, each.is_held) for each in mentions],
         sorted(each.name for each in declared_copies(workspace)),
+        [each.id.hex for each in others],
+        len(request.decisions),
     )
-    return Preview(target, mentions, digest)
+    return Preview(target, mentions, others, digest)
 
 
-def _unapproved(request_id: UUID, actor: Actor) -> ErasureRequest:
+def _undecided(request_id: UUID, actor: Actor) -> ErasureRequest:
     actor.require(Permission.HANDLE_REQUESTS)
     request = get_erasure(actor, request_id)
-    require_status(request, *UNAPPROVED)
+    if not request.awaits_decision:
+        require_status(request, *UNAPPROVED)
     return request
 
 
-def _as_given(request: ErasureRequest) -> Identifiers:
+def whole_person(workspace: Workspace, request: ErasureRequest, more_ids: Sequence[str] = ()) -> Identifiers:
     """With the contacts of the other requests that this one will answer."""
     person = Identifiers.load(request.identifiers)
-    other_requests = [Identifiers.load(other.identifiers) for other in other_requests_for(request, person.ids)]
-    everyone = [person, *(other for other in other_requests if set(other.ids) <= set(person.ids))]
+    if request.approved_at and not more_ids:
+        return person
+    ids = (*person.ids, *more_ids)
+    other_requests = [Identifiers.load(other.identifiers) for other in other_requests_for(request, ids)]
+    everyone = [person, *(other for other in other_requests if set(other.ids) <= set(ids))]
     emails = tuple(email for each in everyone for email in each.emails)
-    return replace(person, emails=emails, phones=tuple(phone for each in everyone for phone in each.phones))
+    phones = tuple(phone for each in everyone for phone in each.phones)
+    return identify(workspace, replace(person, ids=ids, emails=emails, phones=phones))

@@ -1,6 +1,6 @@
 """The signed account of an erasure: what went, what the check found, and what remains and why."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +14,7 @@ from retention.connectors.status import declared_copies, receipt_lines
 from retention.erasure import signing
 from retention.erasure.intake import audit
 from retention.erasure.steps import snapshot
-from retention.models.erasure import ErasureRequest, ErasureStatus
+from retention.models.erasure import ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.lookup import get_erasure
 
 
@@ -24,13 +24,22 @@ def issue_receipt(tx: Change, request: ErasureRequest) -> None:
     request.closed_at = None if request.blocking_holds else tx.now
     request.step = ""
     request.receipt = signing.sign(_facts(tx, request), settings.RECEIPT_KEY)
+    sign_for_answered(request)
     tx.ledger("receipt", receipt=request.receipt, **snapshot(request))
     audit(tx, request.status, request, records=request.counts["records"])
 
 
+def sign_for_answered(request: ErasureRequest) -> None:
+    """Each request that this one answered gets the same account, under its own law and due date."""
+    facts = {name: part for name, part in request.receipt.items() if name != "signature"}
+    for clock in facts.get("also_answers", ()):
+        receipt = signing.sign(facts | clock | {"answered_by": facts["id"], "also_answers": []}, settings.RECEIPT_KEY)
+        ErasureRequest.objects.filter(id=clock["id"], answered_by=request).update(receipt=receipt)
+
+
 def get_receipt(request_id: UUID, *, actor: Actor) -> dict[str, Any]:
     request = get_erasure(actor, request_id)
-    if receipt := request.carried_out_by.receipt:
+    if receipt := request.receipt or request.carried_out_by.receipt:
         return receipt
     raise Conflict(f"This request is {request.status}, so it has no receipt.", code="no_receipt")
 
@@ -40,20 +49,20 @@ def _facts(tx: Change, request: ErasureRequest) -> dict[str, Any]:
     erased = {each["name"] for each in copies}
     unreached = [each.name for each in declared_copies(tx.workspace) if each.name not in erased]
     subjects = request.subjects.order_by("id").values("kind", "fingerprint", "matched")
+    answered = ErasureRequest.objects.filter(answered_by=request).select_related("workspace").order_by("due_on", "id")
+    waiting = {"mentions": len(request.to_redact), "mentioning_records": len(request.to_delete)}
     return {
-        "id": str(request.id),
+        **_clock(tx, request),
         "status": str(request.status),
         "workspace": {"id": str(tx.workspace.id), "slug": tx.workspace.slug},
         "subject": list(subjects),
-        "regime": request.regime,
-        "received_at": _time(request.received_at),
-        "due_on": request.due_on.isoformat(),
-        "extended": request.extended_at is not None,
+        "also_answers": [_clock(tx, each) for each in answered],
         "verified_at": _time(request.verified_at),
-        "approvals": [each | {"at": _time(datetime.fromisoformat(each["at"]))} for each in request.approvals],
+        "approvals": _approvals(request.approvals),
+        "decisions": [each | {"approvals": _approvals(each["approvals"])} for each in request.decisions],
         "issued_at": _time(tx.now),
         "counts": request.counts,
-        "held": request.held | ({"mentions": len(request.to_redact)} if request.to_redact else {}),
+        "held": request.held | {name: count for name, count in waiting.items() if count},
         "check": {
             "at": _time(datetime.fromisoformat(request.last_check["at"])),
             "searched_by": request.last_check["searched_by"],
@@ -63,6 +72,23 @@ def _facts(tx: Change, request: ErasureRequest) -> dict[str, Any]:
         "remains": _remains(tx, request, unreached=unreached, any_declared=bool(copies or unreached)),
         "audit": {"sequence": tx.workspace.audit_sequence, "digest": tx.workspace.audit_digest},
     }
+
+
+def _clock(tx: Change, request: ErasureRequest) -> dict[str, Any]:
+    received = request.received
+    return {
+        "id": str(request.id),
+        "regime": request.regime,
+        "received_at": _time(received) if isinstance(received, datetime) else date.isoformat(received),
+        "due_on": request.due_on.isoformat(),
+        "extended": request.extended_at is not None,
+        "late": tx.now.astimezone(tx.workspace.zone).date() > request.due_on,
+    }
+
+
+def _approvals(approvals: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """One for each approver. A request that the first release approved may hold one twice."""
+    return list({each["id"]: each | {"at": _time(datetime.fromisoformat(each["at"]))} for each in approvals}.values())
 
 
 def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_declared: bool) -> list[dict[str, Any]]:
@@ -78,8 +104,25 @@ def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_d
             "It is erased when the hold is released, and a final receipt replaces this one.",
             holds=request.blocking_holds,
         )
-    if request.subjects.filter(matched=False).exists():
-        add("nothing_matched", "An id in this request matched no customer here, so nothing was stored under it.")
+    unmatched = request.subjects.filter(matched=False)
+    earlier = RequestSubject.objects.filter(
+        fingerprint__in=unmatched.values("fingerprint"),
+        matched=True,
+        request__workspace=tx.workspace,
+        request__status=ErasureStatus.COMPLETED,
+        request__answered_by=None,
+    )
+    if receipts := sorted({str(each) for each in earlier.values_list("request", flat=True)}):
+        add("erased_before", "An id in this request had been erased by an earlier request.", receipts=receipts)
+    if unmatched.exclude(fingerprint__in=earlier.values("fingerprint")).exists():
+        add("nothing_matched", "An id in this request matched no customer here when the request was verified.")
+    if count := len(request.other_people):
+        add(
+            "other_people",
+            "Customers who share an address, a number or an alias with this person stay if an operator decides that "
+            f"they are someone else. Left as they were: {count:,}.",
+            count=count,
+        )
     if kept := request.last_check["mentions_kept"]:
         add(
             "mentions_kept",

@@ -8,10 +8,10 @@ from records.ledger.replay import replays
 from records.models import Customer
 from retention.connectors.copies import restore_copies
 from retention.erasure import steps
-from retention.erasure.approval import answer_other_requests
-from retention.erasure.job import save_progress
+from retention.erasure.approval import answer_other_requests, save_progress
 from retention.erasure.matching import Identifiers
 from retention.erasure.people import identify
+from retention.erasure.receipt import sign_for_answered
 from retention.erasure.redaction import cut_again
 from retention.erasure.reinstate import lift_marks
 from retention.erasure.target import Target
@@ -56,6 +56,7 @@ def _restore_receipt(tx: Change, step: Step) -> None:
         if request.status == ErasureStatus.COMPLETED:
             request.identifiers = {}
             restore_copies(tx, request.id, step.data["receipt"]["outside_copies"]["copies"])
+        sign_for_answered(request)
         save_progress(request)
 
 

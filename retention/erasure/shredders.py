@@ -256,7 +256,10 @@ SHREDDERS = (
     *(Tombstones(), Announcements(), ImportFiles(), HoldReasons(), RejectionReasons(), AccessRequests()),
     CustomerRows(),
 )
-LABELS = {shredder.name: shredder.label for shredder in SHREDDERS} | {"mentions": "Mentions elsewhere"}
+LABELS = {shredder.name: shredder.label for shredder in SHREDDERS} | {
+    "mentions": "Mentions elsewhere",
+    "mentioning_records": "Others' records about them",
+}
 
 # Why each other model needs no shredder. Those that have free text are searched for mentions.
 NO_CUSTOMER_DATA = {

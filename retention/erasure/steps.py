@@ -5,22 +5,27 @@ Each runs in one transaction with the note of which step is next, so a crash rep
 
 from collections import Counter
 from typing import Any
+from uuid import UUID
 
 from records.change import Change
-from records.models import ErasedCustomer
+from records.db.dialect import id_list
+from records.models import ErasedCustomer, Record
+from records.vocabulary import HiddenReason
 from retention.erasure.intake import audit
-from retention.erasure.mentions import Mention
+from retention.erasure.others import find_others
 from retention.erasure.redaction import redact_mentions
 from retention.erasure.shredders import SHREDDERS, count_all
 from retention.erasure.target import Target
+from retention.erasure.verdicts import Verdict, Verdicts
+from retention.forget import forget_records
 from retention.holds import Holds
-from retention.models.erasure import ErasureRequest, Step
+from retention.models.erasure import ErasureRequest, ErasureStatus, Step
 
 # All of a request but what could name the person. The ledger keeps it, so that a restore cannot lose the request.
 IMPERSONAL_COLUMNS = (
     *("id", "status", "regime", "days", "received_at", "due_on", "extended_at", "opened_by_kind", "opened_by"),
     *("verified_at", "verified_by", "approvals", "approved_at", "ticked", "to_redact", "counts", "held"),
-    *("blocking_holds", "last_check", "closed_at"),
+    *("blocking_holds", "last_check", "closed_at", "decisions", "seen", "other_people", "to_delete"),
 )
 
 
@@ -32,9 +37,11 @@ def snapshot(request: ErasureRequest) -> dict[str, Any]:
 
 
 def redact(tx: Change, request: ErasureRequest) -> None:
-    mentions = Target.of(tx.workspace, request).mentions(only=request.to_redact)
-    due = [each for each in mentions if _is_due(request, each)]
-    kept = redact_mentions(tx, due, request.ticked)
+    if request.to_delete:
+        _delete_mentioning_records(tx, request)
+    verdicts = Verdicts(tx.workspace, request)
+    due = list(filter(verdicts.is_due, Target.of(tx.workspace, request).mentions(only=request.to_redact)))
+    kept = redact_mentions(tx, due, {str(each.id) for each in due if verdicts.on(each) == Verdict.REDACT})
     request.counts["mentions"] = request.counts.get("mentions", 0) + len(due) - len(kept)
     request.to_redact = [str(each.id) for each in kept]
     request.step = Step.STORES
@@ -60,12 +67,19 @@ def shred(tx: Change, request: ErasureRequest) -> None:
 
 
 def check(tx: Change, request: ErasureRequest) -> None:
-    """Looks in every store again, from nothing but the identifiers. Whatever it finds sends the job round again."""
+    """Looks in every store again, from nothing but the identifiers.
+
+    What is to be erased sends the job round again, and what is doubtful waits for an operator.
+    """
     target = Target.of(tx.workspace, request)
     tallies, mentions = count_all(target), target.mentions()
-    due = [each for each in mentions if _is_due(request, each)]
+    verdicts = Verdicts(tx.workspace, request)
+    due, by_verdict = list(filter(verdicts.is_due, mentions)), Counter(map(verdicts.on, mentions))
+    to_delete = _records(request.to_delete)
+    held_whole = Holds.active(tx.workspace).among(each.id for each in to_delete)
     overlooked = [each for each in due if not (each.is_held and str(each.id) in request.to_redact)]
     found = {name: tally.erasable for name, tally in tallies.items()} | {"mentions": len(overlooked)}
+    found["mentioning_records"] = len(request.to_delete) - len(held_whole)
     still_held = {name: tally.held for name, tally in tallies.items() if tally.held}
 
     request.to_redact = [str(each.id) for each in due]
@@ -73,23 +87,43 @@ def check(tx: Change, request: ErasureRequest) -> None:
         "at": tx.now.isoformat(),
         "found": found,
         "searched_by": {name: len(getattr(target.person, name)) for name in ("ids", "emails", "phones", "names")},
-        "mentions_kept": sum(bool(each.doubts) and str(each.id) not in request.ticked for each in mentions),
+        "mentions_kept": by_verdict[Verdict.KEEP],
+        "undecided": by_verdict[Verdict.UNDECIDED]
+        + len(find_others(tx.workspace, target.person, request.other_people)),
     }
     passed = not any(found.values()) and still_held == request.held
-    request.step = Step.PURGE if passed else Step.MENTIONS
-    request.blocking_holds = _blocking_holds(target, due)
-    if passed and not request.blocking_holds:
-        request.identifiers = {}
-    audit(tx, "checked", request, passed=passed, found=+Counter(found))
+    request.blocking_holds = _blocking_holds(target, [*(each.row for each in due if each.is_held), *to_delete])
+    if not passed:
+        request.step = Step.MENTIONS
+    elif request.last_check["undecided"]:
+        request.status, request.step = ErasureStatus.WAITING, Step.DECISION
+    else:
+        request.step = Step.PURGE
+        if not request.blocking_holds:
+            request.identifiers, request.seen = {}, []
+    audit(tx, "checked", request, passed=passed, found=+Counter(found), undecided=request.last_check["undecided"])
 
 
-def _is_due(request: ErasureRequest, mention: Mention) -> bool:
-    return bool(mention.certain) or str(mention.id) in request.ticked
+def _delete_mentioning_records(tx: Change, request: ErasureRequest) -> None:
+    """As an operator's forgetting would. What a hold keeps of them stays in `to_delete`."""
+    records = _records(request.to_delete)
+    begun = {each.id for each in records if each.hidden_reason == HiddenReason.HOLD}
+    new = forget_records(tx, [each.id for each in records if each.id not in begun])
+    resumed = forget_records(tx, begun - new.deleted, with_versions=False, announced=True)
+    held = new.held | resumed.held
+    # A hold's release deletes what it hid, perhaps before this step comes round again. That counts too.
+    gone = {*map(UUID, request.to_delete), *new.deleted, *resumed.deleted} - held
+    request.counts["mentioning_records"] = request.counts.get("mentioning_records", 0) + len(gone)
+    request.to_delete = sorted(map(str, held))
+    for record in records:
+        if record.id not in begun:
+            tx.audit("mention.deleted", record=record.id, customer=record.customer_id, request=request.id)
 
 
-def _blocking_holds(target: Target, mentions: list[Mention]) -> list[str]:
-    held = [each for each in mentions if each.is_held]
-    keeping = Holds.active(target.workspace).keeping(
-        [each.row.customer_id for each in held], [each.id for each in held]
-    )
+def _records(ids: list[str]) -> list[Record]:
+    return list(Record.objects.filter(id__in=id_list([UUID(each) for each in ids]))) if ids else []
+
+
+def _blocking_holds(target: Target, held: list[Any]) -> list[str]:
+    keeping = Holds.active(target.workspace).keeping([each.customer_id for each in held], [each.pk for each in held])
     return sorted({str(hold.id) for hold in (*target.holds, *keeping)})

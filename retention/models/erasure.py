@@ -1,6 +1,6 @@
 """Privacy requests: to be erased, and to see what is held."""
 
-from datetime import date
+from datetime import date, datetime
 
 from django.db import models
 from django.db.models import Q
@@ -39,6 +39,12 @@ class PrivacyRequest(Identified):
         return self.id.hex[-8:].upper()
 
     @property
+    def received(self) -> date | datetime:
+        """As exactly as it is known: a member types in only the day."""
+        is_typed = self.opened_by_kind == ActorKind.USER
+        return self.received_at.astimezone(self.workspace.zone).date() if is_typed else self.received_at
+
+    @property
     def can_be_extended(self) -> bool:
         return not (self.closed_at or self.extended_at) and self.days_left() >= 0
 
@@ -71,6 +77,7 @@ class Step(models.TextChoices):
     STORES = "stores", "Delete from every store"
     COPIES = "copies", "Delete outside copies"
     CHECK = "check", "Check every store again"
+    DECISION = "decision", "Decide on what the check found"
     PURGE = "purge", "Clear the database's files"
     RECEIPT = "receipt", "Sign the receipt"
 
@@ -80,17 +87,24 @@ class ErasureRequest(PrivacyRequest):
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="erasure_requests", db_index=False)
     status = models.CharField(max_length=10, choices=ErasureStatus.choices, default=ErasureStatus.RECEIVED)
-    identifiers = JSONText(default=dict)  # rules.mentions.Identifiers; dropped once the check passes
+    identifiers = JSONText(default=dict)  # Identifiers; dropped once the check passes
 
-    # Approval. Where a second person is required, the first approval waits here with its digest.
+    # Approval. Where a second person is required, the first approval waits in `proposal`, with its digest.
     approvals = JSONText(default=list)  # [{"kind", "id", "at"}]
     approved_digest = models.CharField(max_length=32, blank=True)
     approved_at = models.DateTimeField(null=True)
+    proposal = JSONText(default=dict)  # {"choices", "approvals"}
+
+    # What was decided: at the approval, and again whenever the check found more.
+    decisions = JSONText(default=list)  # for the receipt: the counts and the approvals of each
     ticked = JSONText(default=list)  # the ids of the doubtful mentions to redact
+    seen = JSONText(default=list)  # [(a doubtful mention's id, fingerprints of its words)]; dropped with `identifiers`
+    other_people = JSONText(default=list)  # the rows of customers who were offered, and are someone else
 
     # The job
     step = models.CharField(max_length=10, choices=Step.choices, blank=True)  # the next one to run
     to_redact = JSONText(default=list)  # the ids of the mentions that are known, and not yet redacted
+    to_delete = JSONText(default=list)  # the ids of others' records that go whole, and are not yet gone
     counts = JSONText(default=dict)  # {store: rows erased}
     held = JSONText(default=dict)  # {store: rows that a hold keeps}
     blocking_holds = JSONText(default=list)
@@ -108,6 +122,10 @@ class ErasureRequest(PrivacyRequest):
     @property
     def carried_out_by(self) -> "ErasureRequest":
         return self.answered_by or self
+
+    @property
+    def awaits_decision(self) -> bool:
+        return self.step == Step.DECISION
 
     @property
     def person(self) -> str:

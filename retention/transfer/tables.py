@@ -81,7 +81,12 @@ CARRIED = (
     Table("hold", "retention.Hold"),
     Table("transcript", "records.Transcript", ids_inside=("record_ids",)),
     Table(
-        "erasure_request", "retention.ErasureRequest", ids_inside=("approvals", "ticked", "to_redact", "blocking_holds")
+        "erasure_request",
+        "retention.ErasureRequest",
+        ids_inside=(
+            *("approvals", "proposal", "decisions", "ticked", "seen", "other_people"),
+            *("to_redact", "to_delete", "blocking_holds"),
+        ),
     ),
     Table("request_subject", "retention.RequestSubject", "request__workspace"),
     Table("copy_erasure", "retention.CopyErasure"),

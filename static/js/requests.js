@@ -10,3 +10,18 @@ for (const all of document.querySelectorAll("[data-tick-all]")) {
   all.form.addEventListener("change", follow);
   follow();
 }
+
+// "None of these" and a tick in its list rule each other out, and the form is not sent without either.
+
+for (const none of document.querySelectorAll("[data-none-of]")) {
+  const names = none.dataset.noneOf.split(" ");
+  const boxes = [...none.closest("fieldset").querySelectorAll("input")].filter((box) => names.includes(box.name));
+  const follow = () => {
+    const any = boxes.some((box) => box.checked);
+    if (any) none.checked = false;
+    none.setCustomValidity(any || none.checked ? "" : "Tick what applies above, or this.");
+  };
+  none.addEventListener("input", () => none.checked && boxes.forEach((box) => (box.checked = false)));
+  none.form.addEventListener("change", follow);
+  addEventListener("pageshow", follow);
+}

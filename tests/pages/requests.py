@@ -12,7 +12,7 @@ from retention.erasure.intake import open_erasure, reject_erasure
 from retention.holds import place_hold
 from retention.models.connector import CopyErasure
 from retention.models.erasure import AccessRequest, ErasureRequest, RequestSubject
-from tests.erasing import EMAIL, NAME, approve, describe, erase, verified
+from tests.erasing import EMAIL, NAME, PHONE, approve, describe, erase, run, verified
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 
 HANDLE = Permission.HANDLE_REQUESTS
@@ -26,13 +26,17 @@ def visits(scene):
         completed = erase(scene, "C-2")
         place_hold(MARKUP, customer="C-3", actor=officer)
         held = erase(scene, "C-3")
+        scene.write("C-6")
+        undecided = approve(scene, verified(scene, "C-6"))
+        scene.write("C-4", text=f"{MARKUP} C-6")
+        run(undecided)
     waiting = approve(scene, verified(scene, "C-5"))
     ErasureRequest.objects.filter(id=waiting.id).update(status="waiting", step="copies")
     copy = {"kind": "manual", "status": "manual", "label": MARKUP, "instructions": MARKUP}
     CopyErasure.objects.create(workspace=scene.workspace, request_id=waiting.id, connector="crm", **copy)
 
     customer = describe(scene, aliases=[MARKUP])
-    describe(scene, "C-4", name=FORMULA, emails=[], phones=[])
+    describe(scene, "C-4", name=FORMULA, emails=[], phones=[PHONE])
     scene.write("C-4", text=f"{MARKUP} {EMAIL}")
     scene.write("C-4", text=f"{ARABIC} {NAME} {MARKUP}")
     received = open_erasure([MARKUP], "ccpa", actor=scene.agent)
@@ -61,6 +65,8 @@ def visits(scene):
         of(received, "reject"),
         of(received, "reject", post={"reason": MARKUP}),
         of(ready, "preview"),
+        of(undecided, "detail", Permission.INSPECT),
+        of(undecided, "preview"),
         of(ready, "preview", post={"digest": "stale"}),
         of(ready, "preview_copies", is_page=False),
         of(waiting, "retry_copies", post={}),

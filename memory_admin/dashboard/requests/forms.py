@@ -62,7 +62,7 @@ class ErasureForm(ClockForm):
     contacts = Lines(
         label="Addresses and numbers that they wrote in with",
         required=False,
-        help_text="One a line. They are redacted from other records, along with the contacts that are on file.",
+        help_text="One a line, and only their own: each is redacted from other records, like those on file.",
     )
     unlisted = Lines(
         label="Ids that match nobody here",

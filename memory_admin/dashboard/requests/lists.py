@@ -16,8 +16,9 @@ from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, 
 from memory_admin.dashboard.templatetags import privacy, ui
 from records.customers.search import search_customers
 from records.models import Workspace
+from retention.erasure.others import still_on_file
 from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, ErasureStatus, RequestSubject
-from retention.requests.lookup import access_requests_for, erasures_for, naming, referenced
+from retention.requests.lookup import access_requests_for, erasures_for, naming, referenced, search_requests
 from retention.requests.regimes import Regime
 
 BY_DUE_DATE = (F("closed_at").desc(nulls_first=True), "due_on", "id")
@@ -86,8 +87,10 @@ class RequestTable(Table):
         return privacy.request_badge(record.status)
 
     def render_next_step(self, record: Any) -> str:
-        if record.status == ErasureStatus.VERIFIED and getattr(record, "approvals", None):
+        if getattr(record, "proposal", None):
             return "A second approver"
+        if record.KIND == ErasureRequest.KIND and record.carried_out_by.awaits_decision:
+            return "A decision"
         return NEXT_STEPS.get((record.KIND, record.status), "—")
 
     def render_due_on(self, value: date, record: Any) -> str:
@@ -104,7 +107,7 @@ class ReceiptTable(Table):
     reference = PlainValueColumn("Receipt")
     person = PlainValueColumn("Person")
     status = tables.Column("Status")
-    records = tables.Column("Records erased", accessor="counts__records")
+    records = tables.Column("Records erased", accessor="receipt__counts__records")
     closed_at = TimeColumn("Completed", orderable=True)
     due_on = PlainValueColumn("Was due")
 
@@ -133,7 +136,10 @@ class RequestList(ListPage):
         prefetch_related_objects(rows, *{row.PERSON for row in rows})
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        term = self.request.GET.get("q", "")[:255]
+        found = search_requests(self.workspace, term) if term and self.filterset_class is not AccessFilter else []
         return super().get_context_data(
+            still_on_file=still_on_file(self.workspace, term, found),
             open_erasures=erasures_for(self.actor).filter(closed_at=None).count(),
             open_access=access_requests_for(self.actor).filter(closed_at=None).count(),
             **kwargs,

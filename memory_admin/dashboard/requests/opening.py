@@ -15,9 +15,8 @@ from records.models import Customer
 from records.permissions import Permission
 from retention.access.requests import open_access_request
 from retention.erasure.intake import MAX_IDENTIFIERS, open_erasure, open_erasures
+from retention.erasure.others import still_on_file
 from retention.erasure.people import Candidate, find_person, near_matches, with_counts
-from retention.models.erasure import RequestSubject
-from retention.requests.identifiers import kind_of
 from retention.requests.lookup import search_requests, usual_regime
 
 
@@ -60,9 +59,11 @@ class OpeningForOnePerson(Opening):
         alike = Customer.objects.filter(workspace=self.workspace, external_id__in=near)
         earlier = [Candidate(each, []) for each in self.ticked]
         candidates = {each.customer: each for each in (*earlier, *self.found, *(Candidate(c, ["near"]) for c in alike))}
+        earlier_requests = list(search_requests(self.workspace, self.term)[:3]) if self.term else []
         return super().get_context_data(
             candidates=with_counts(list(candidates.values())),
-            earlier_requests=search_requests(self.workspace, self.term)[:3] if self.term else [],
+            earlier_requests=earlier_requests,
+            still_on_file=still_on_file(self.workspace, self.term, earlier_requests),
             **kwargs,
         )
 
@@ -71,15 +72,6 @@ class NewErasure(OpeningForOnePerson):
     title = "Open an erasure request"
     lead = "Nothing is erased until you have seen what would go and approved it."
     form_class = ErasureForm
-
-    def get_form(self, form_class: Any = None) -> Any:
-        form = super().get_form(form_class)
-        contacts = form.initial.get("contacts", "").splitlines()
-        # Only an address or a number that led to someone: a mistyped one would be a stranger's.
-        led_to_someone = any("id" not in each.found_in for each in self.found)
-        if led_to_someone and kind_of(self.term) != RequestSubject.Kind.ID and self.term not in contacts:
-            form.initial["contacts"] = "\n".join([*contacts, self.term])
-        return form
 
     def act(self, form: ErasureForm) -> str:
         unlisted = form.cleaned_data["unlisted"]

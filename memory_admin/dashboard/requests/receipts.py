@@ -16,6 +16,7 @@ from records.permissions import Permission
 from retention.erasure import signing
 from retention.erasure.receipt import get_receipt
 from retention.erasure.shredders import LABELS
+from retention.models.erasure import ErasureRequest
 from retention.requests.lookup import get_erasure
 from retention.requests.regimes import Regime
 
@@ -33,9 +34,10 @@ class Receipt(OfErasure, Page):
         stores = [(LABELS.get(name, name), counts[name], held.get(name, 0), found.get(name, 0)) for name in names]
         middle = (len(stores) + 1) // 2
         return super().get_context_data(
-            erasure=self.erasure.carried_out_by,
+            erasure=_owner_of_receipt(self.erasure),
             receipt=receipt,
             regime=Regime(receipt["regime"]).label,
+            is_day_only="T" not in receipt["received_at"],
             halves=(stores[:middle], stores[middle:]),
             **kwargs,
         )
@@ -43,8 +45,13 @@ class Receipt(OfErasure, Page):
 
 @page()
 def download(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    reference = get_erasure(actor, id).carried_out_by.reference
+    reference = _owner_of_receipt(get_erasure(actor, id)).reference
     return json_file(get_receipt(id, actor=actor), f"erasure-receipt-{reference}.json")
+
+
+def _owner_of_receipt(request: ErasureRequest) -> ErasureRequest:
+    """The first release signed none for a request that another answered."""
+    return request if request.receipt else request.carried_out_by
 
 
 class ReceiptForm(forms.Form):

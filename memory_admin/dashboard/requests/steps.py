@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from records.db.deleted_bytes import is_purged_at_erasure
@@ -31,15 +31,15 @@ class StoreRow:
     held: int
 
 
-def approvals_of(request: ErasureRequest) -> list[Approval]:
+def approvals_in(stored: list[dict[str, Any]]) -> list[Approval]:
     return [
-        Approval(each["kind"], each["id"] and UUID(each["id"]), datetime.fromisoformat(each["at"]))
-        for each in request.approvals
+        Approval(each["kind"], each["id"] and UUID(each["id"]), datetime.fromisoformat(each["at"])) for each in stored
     ]
 
 
 def job_steps(request: ErasureRequest) -> list[JobStep]:
-    steps = [each for each in Step if each != Step.PURGE or is_purged_at_erasure()]
+    applies = {Step.PURGE: is_purged_at_erasure(), Step.DECISION: request.awaits_decision}
+    steps = [each for each in Step if applies.get(each, True)]
     if not request.approved_at:
         return [JobStep(each.value, each.label, "ahead") for each in steps]
     current = request.step if request.step in steps else Step.RECEIPT

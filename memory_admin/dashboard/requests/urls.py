@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.requests import access, erasure, links, lists, opening, receipts
+from memory_admin.dashboard.requests import access, erasure, links, lists, opening, preview, receipts
 
 app_name = "requests"
 urlpatterns = [
@@ -11,8 +11,8 @@ urlpatterns = [
     path("<uuid:id>/verify/", erasure.Verify.as_view(), name="verify"),
     path("<uuid:id>/extend/", erasure.Extend.as_view(), name="extend"),
     path("<uuid:id>/reject/", erasure.Reject.as_view(), name="reject"),
-    path("<uuid:id>/preview/", erasure.Preview.as_view(), name="preview"),
-    path("<uuid:id>/preview/copies/", erasure.PreviewOfCopies.as_view(), name="preview_copies"),
+    path("<uuid:id>/preview/", preview.Preview.as_view(), name="preview"),
+    path("<uuid:id>/preview/copies/", preview.PreviewOfCopies.as_view(), name="preview_copies"),
     path("<uuid:id>/copies/retry/", erasure.RetryCopies.as_view(), name="retry_copies"),
     path("<uuid:id>/copies/<slug:name>/confirm/", erasure.ConfirmCopy.as_view(), name="confirm_copy"),
     path("<uuid:id>/reinstate/", erasure.Reinstate.as_view(), name="reinstate"),

@@ -88,6 +88,6 @@ def test_one_erasure_answers_the_other_requests_for_its_ids(cast):
     request = run(approve(cast, verified(cast)))
     twin.refresh_from_db(), wider.refresh_from_db()
     assert (twin.status, twin.identifiers) == ("completed", {})
-    assert get_receipt(twin.id, actor=cast.operator) == request.receipt
+    assert get_receipt(twin.id, actor=cast.operator)["counts"] == request.receipt["counts"]
     assert fresh(mention).text == "Ask [redacted]"
     assert (wider.status, wider.identifiers) == ("verified", {"ids": ["C-2"]})

@@ -30,7 +30,7 @@ IMPERSONAL = {
     "records_tombstone": "fingerprint customer_fingerprint",
     "records_transcript": "error counts record_ids",
     "retention_erasurerequest": "approvals approved_digest ticked to_redact counts held blocking_holds last_check "
-    "error receipt",
+    "error receipt proposal decisions seen other_people to_delete",
     "retention_requestsubject": "fingerprint",
 }
 

@@ -1,0 +1,128 @@
+"""Customers who may be the same person: they share a contact, or one's id is the other's alias."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+import phonenumbers
+import regex
+from django.db.models import Count
+
+from records.db.dialect import id_list
+from records.models import Customer, Workspace
+from records.spelling import fold
+from retention.erasure.matching import Identifiers
+from retention.holds import Holds
+from retention.models.erasure import UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
+from retention.requests.identifiers import MIN_PHONE_DIGITS, kind_of, split_phone
+
+Kind = RequestSubject.Kind
+
+# Details of these kinds link two customers when they read the same.
+_LINKS = {"email": "email", "phone": "phone", "id": "alias", "alias": "id"}
+_TAG = regex.compile(r"(?<=.)\+[^@]*(?=@)")
+
+
+@dataclass(frozen=True)
+class Other:
+    id: UUID
+    customer: str
+    because: Literal["contact", "alias"]
+    through: str  # the id of the other whom they are linked to; empty if that is the person
+
+
+class Detail(NamedTuple):
+    kind: str
+    key: str  # for a phone number only its end, since reading every customer's numbers in full is slow
+    text: str
+
+
+class Standing(NamedTuple):
+    """What an operator should know of an other before deciding."""
+
+    other: Other
+    row: Customer
+    records: int
+    is_held: bool
+    request: UUID | None  # their own open erasure request
+
+
+def find_others(workspace: Workspace, person: Identifiers, ruled_out: Collection[str] = ()) -> list[Other]:
+    """With the others of the others. `ruled_out` are the rows that an operator has said are other people."""
+    details_of: dict[UUID, list[Detail]] = {}
+    having = defaultdict(list)
+    everyone = Customer.objects.filter(workspace=workspace).exclude(external_id__in=person.ids).order_by("external_id")
+    skipped = set(map(UUID, ruled_out))
+    for row, customer, aliases, emails, phones in everyone.values_list(
+        "id", "external_id", "aliases", "emails", "phones"
+    ).iterator():
+        if row not in skipped:
+            details_of[row] = list(_details([customer], aliases, emails, phones))
+            for each in details_of[row]:
+                having[each.kind, each.key].append((row, customer, each))
+
+    found: dict[UUID, Other] = {}
+    followed: set[Detail] = set()
+    queue = deque(("", each) for each in _details(person.ids, person.names, person.emails, person.phones))
+    while queue:
+        through, ours = queue.popleft()
+        if ours in followed:
+            continue
+        followed.add(ours)
+        for row, customer, theirs in having.get((_LINKS[ours.kind], ours.key), ()):
+            if row not in found and (ours.kind != "phone" or _same_number(workspace, ours.text, theirs.text)):
+                found[row] = Other(row, customer, "alias" if ours.kind in ("id", "alias") else "contact", through)
+                queue.extend((customer, each) for each in details_of[row])
+    return sorted(found.values(), key=lambda other: other.customer)
+
+
+def standing_of(workspace: Workspace, others: list[Other]) -> list[Standing]:
+    if not others:
+        return []
+    ids = id_list([each.id for each in others])
+    rows = Customer.objects.filter(id__in=ids).annotate(record_count=Count("records"))
+    by_id = {row.id: row for row in rows}
+    held = set(Holds.active(workspace).rows.values_list("customer_id", flat=True))
+    asking = RequestSubject.objects.filter(customer__in=ids, request__closed_at=None)
+    requests = dict(asking.values_list("customer", "request"))
+    return [
+        Standing(each, by_id[each.id], by_id[each.id].record_count, each.id in held, requests.get(each.id))
+        for each in others
+        if each.id in by_id
+    ]
+
+
+def still_on_file(workspace: Workspace, term: str, found: Iterable[ErasureRequest]) -> list[str]:
+    """Who still has an address or a number, although a search for it `found` an approved request."""
+    term = term.strip()
+    if (kind := kind_of(term)) == Kind.ID or not any(
+        each.status in (*UNDER_WAY, ErasureStatus.COMPLETED) for each in found
+    ):
+        return []
+    contact = Identifiers(emails=(term,)) if kind == Kind.EMAIL else Identifiers(phones=(term,))
+    under_way = RequestSubject.objects.filter(request__workspace=workspace, request__status__in=UNDER_WAY)
+    leaving = set(under_way.values_list("customer", flat=True))
+    return [each.customer for each in find_others(workspace, contact) if not each.through and each.id not in leaving]
+
+
+def _details(
+    ids: Collection[str], aliases: Iterable[str], emails: Iterable[str], phones: Iterable[str]
+) -> Iterator[Detail]:
+    for address in (*emails, *(each for each in ids if "@" in each[1:-1])):
+        yield Detail("email", _TAG.sub("", fold(address)), "")
+    for number in (*phones, *(each for each in ids if each.startswith("+"))):
+        if len(digits := phonenumbers.normalize_digits_only(number)) >= MIN_PHONE_DIGITS:
+            yield Detail("phone", digits[-MIN_PHONE_DIGITS:], number)
+    yield from (Detail("id", fold(each), "") for each in ids)
+    yield from (Detail("alias", fold(each), "") for each in aliases)
+
+
+def _same_number(workspace: Workspace, one: str, other: str) -> bool:
+    (country, digits), (their_country, their_digits) = (
+        split_phone(each, workspace.phone_region) for each in (one, other)
+    )
+    if country and their_country:
+        return (country, digits) == (their_country, their_digits)
+    return digits.endswith(their_digits) or their_digits.endswith(digits)
