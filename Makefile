@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTRAS ?= dev
 
-.PHONY: drill run install test lint bench constraints
+.PHONY: drill run install test lint bench constraints release-folder
 
 run: $(VENV)/has-server
 	$(BIN)/memory-admin demo $(ARGS)
@@ -26,6 +26,10 @@ drill: $(VENV)/has-$(EXTRAS)
 
 bench: $(VENV)/has-peers
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
+# Keeps this version's interface, and data that it wrote, for the tests of later ones.
+release-folder: $(VENV)/has-peers
+	$(BIN)/python -m tests.releases $(ARGS)
 
 # Pins every library to its newest release.
 constraints: $(VENV)/has-server
