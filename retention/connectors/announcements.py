@@ -2,19 +2,24 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
 from django.utils import timezone
 
+from records.change import Change
+from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.jobs import enqueue, resuming_task
 from records.models import Announcement, Customer, Record, Workspace
-from retention.connectors import ConnectorError, connectors_of
+from records.outbox import announce
+from retention.connectors import Connector, ConnectorError, connectors_of
 from retention.connectors.calls import back_off, call, is_gone
 from retention.connectors.config import Unreadable
 from retention.connectors.webhook import Webhook
+from retention.reach import reach_of
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +28,19 @@ TURN_SECONDS = 10  # for one workspace, before other work gets the worker
 BATCH = 200
 
 TASK = "retention.deliver_announcements"
+
+
+def announce_expiry(tx: Change, ids: Sequence[UUID]) -> None:
+    """Call it just before retention deletes these records. Where nobody subscribes, it asks the database nothing."""
+    kind = Announcement.Kind.FORGOTTEN
+    if any(_may_subscribe(each, kind) for each in connectors_of(tx.workspace)):
+        reached = chunks(reach_of(tx.workspace, ids, by_policy=True).everything)
+        owners = Record.objects.order_by("id").values_list("id", "customer")
+        announce(tx, kind, [pair for chunk in reached for pair in owners.filter(id__in=id_list(chunk))])
+
+
+def _may_subscribe(connector: Connector, kind: str) -> bool:
+    return isinstance(connector, Unreadable) or (isinstance(connector, Webhook) and kind in connector.events)
 
 
 @resuming_task(TASK)

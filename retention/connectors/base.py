@@ -1,7 +1,8 @@
 """What every connector has in common."""
 
 import logging
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from threading import Thread
@@ -29,6 +30,7 @@ class Subject:
     emails: tuple[str, ...] = ()
     phones: tuple[str, ...] = ()
     request_id: UUID | None = None
+    deletions: int = 0  # how many this store has answered for the request; a retry has the same number
 
     def __post_init__(self) -> None:
         if not all(self.ids):
@@ -78,6 +80,21 @@ class Connector(BaseModel):
     def delete(self, subject: Subject) -> None:
         """Safe to repeat, and to be killed in."""
         raise NotImplementedError
+
+    def confusable(self, ids: Sequence[str], others: Sequence[str]) -> set[str]:
+        """The ids under which `delete` might reach somebody else, given the ids of the workspace's other customers."""
+        if not self.separators:
+            return set()
+        marks = re.compile("|".join(map(re.escape, self.separators)))
+        return {part for other in others for part in marks.split(other)}.intersection(ids)
+
+    def has_doubtful(self, subject: Subject) -> bool:
+        """After `delete`: whether items are left that may be the subject's, or somebody else's. A person decides."""
+        return False
+
+    def misses(self, subject: Subject) -> bool:
+        """After nothing was found: whether the store shows that this entry could not have found the subject."""
+        return False
 
     def caveat(self) -> str:
         """For the receipt: what the store may still hold after `delete`."""

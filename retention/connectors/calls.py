@@ -27,7 +27,7 @@ def back_off(attempts: int) -> timedelta:
     return min(FIRST_RETRY * 2 ** min(attempts - 1, 20), LONGEST_RETRY)
 
 
-def call(workspace: Workspace, connector: Connector, work: Callable[[], T]) -> T:
+def call(workspace: Workspace, connector: Connector, work: Callable[[], T], *, proves_health: bool = True) -> T:
     """Runs `work` within the connector's timeout. Never call it under the workspace's lock."""
     try:
         result = Call(connector, work).result()
@@ -35,7 +35,8 @@ def call(workspace: Workspace, connector: Connector, work: Callable[[], T]) -> T
         if error.fault != Fault.BAD_ID:  # which says nothing of the store's health
             note_health(workspace, connector, error.fault)
         raise
-    note_health(workspace, connector)
+    if proves_health:  # not so for work that may never reach the store
+        note_health(workspace, connector)
     return result
 
 

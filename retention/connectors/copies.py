@@ -2,23 +2,26 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
+
+from django.utils import timezone
 
 from records.actor import Actor
 from records.change import Change, change
 from records.errors import Conflict, NotFound
-from records.models import Workspace
+from records.models import Customer, Workspace
 from records.permissions import Permission
 from retention.connectors import Connector, ConnectorError, Subject
 from retention.connectors.calls import back_off, call, is_gone, note_health
 from retention.connectors.config import Unreadable
-from retention.connectors.status import copies_of, declared_copies, would_reach_another_customer
+from retention.connectors.status import copies_of, declared_copies
 from retention.models.connector import CopyErasure, Fault
 
 Status, VerifiedBy = CopyErasure.Status, CopyErasure.VerifiedBy
 
-# A store that was cleared this long before the last one is counted again: its application may have written since.
+# An application may write again while a request waits. A receiver that cannot count is told again after this long.
 RECOUNT_AFTER = timedelta(minutes=10)
 
 
@@ -37,7 +40,7 @@ def erase_copies(workspace: Workspace, request_id: UUID, subject: Subject) -> Pr
     for copy in copies_of(request_id):
         if copy.retry_at and copy.retry_at <= tx.now and copy.connector in connectors:
             _attempt(workspace, copy, connectors[copy.connector], subject)
-    for copy in _cleared_long_ago(copies_of(request_id)):
+    for copy in _cleared_earlier(copies_of(request_id), since=tx.now):
         if copy.connector in connectors:
             _attempt(workspace, copy, connectors[copy.connector], subject)
     copies = copies_of(request_id)
@@ -70,6 +73,14 @@ def retry_copies(request_id: UUID, *, actor: Actor) -> int:
         if count:
             tx.audit("copy.retried", request=request_id, copies=count)
     return count
+
+
+def reopen_copies(tx: Change, request_id: UUID) -> None:
+    """For a request that starts again: what the stores said before holds no longer. A person's word stands."""
+    cleared = CopyErasure.objects.filter(workspace=tx.workspace, request_id=request_id, status=Status.DONE)
+    cleared.exclude(verified_by=VerifiedBy.PERSON).update(
+        status=Status.PENDING, retry_at=tx.now, attempts=0, remaining=None, verified_by=""
+    )
 
 
 def restore_copies(tx: Change, request_id: UUID, lines: list[dict[str, Any]]) -> None:
@@ -112,28 +123,30 @@ def _plan(tx: Change, request_id: UUID, connectors: dict[str, Connector], digest
             _update(copy, status=Status.FAILING, fault=Fault.REMOVED, retry_at=None)
 
 
-def _cleared_long_ago(copies: list[CopyErasure]) -> list[CopyErasure]:
-    if not copies or any(copy.status != Status.DONE for copy in copies):
+def _cleared_earlier(copies: list[CopyErasure], since: datetime) -> list[CopyErasure]:
+    """Once all are done, those whose answer is too old for a receipt."""
+    if any(copy.status != Status.DONE for copy in copies):
         return []
-    cutoff = max(copy.finished_at for copy in copies if copy.finished_at) - RECOUNT_AFTER
-    return [c for c in copies if c.verified_by == VerifiedBy.RECOUNT and c.finished_at and c.finished_at < cutoff]
+    long_ago = timezone.now() - RECOUNT_AFTER
+    cutoffs: dict[str, datetime] = {VerifiedBy.RECOUNT: max(since, long_ago), VerifiedBy.ACKNOWLEDGEMENT: long_ago}
+    return [c for c in copies if c.verified_by in cutoffs and c.finished_at and c.finished_at < cutoffs[c.verified_by]]
 
 
 def _attempt(workspace: Workspace, copy: CopyErasure, connector: Connector, subject: Subject) -> None:
     try:
         if is_gone(workspace, connector):
             raise ConnectorError(Fault.GONE)
-        if would_reach_another_customer(workspace, connector, subject):
-            raise ConnectorError(Fault.BAD_ID)
-        found = call(workspace, connector, lambda: connector.count(subject))
-        if found is not None:
-            _note_found(workspace, copy, found)
-        call(workspace, connector, lambda: connector.delete(subject))
-        remaining = call(workspace, connector, lambda: connector.count(subject))
+        confusable = _confusable(workspace, connector, subject)
+        remaining: int | None = 0
+        if own := tuple(each for each in subject.ids if each not in confusable):
+            remaining = _clear(workspace, copy, connector, replace(subject, ids=own, deletions=copy.deletions))
         if remaining:
             note_health(workspace, connector, Fault.STILL_THERE)
             _fail(workspace, copy, Fault.STILL_THERE, remaining)
             return
+        call(workspace, connector, partial(_check_nothing_is_left, connector, subject, confusable))
+        if not copy.found and call(workspace, connector, partial(connector.misses, subject)):
+            raise ConnectorError(Fault.NO_MATCH)
         caveat = call(workspace, connector, connector.caveat)
     except ConnectorError as error:
         _fail(workspace, copy, error.fault)
@@ -142,6 +155,33 @@ def _attempt(workspace: Workspace, copy: CopyErasure, connector: Connector, subj
         if _is_unfinished(copy):
             copy.remaining, copy.caveat = remaining, caveat
             _finish(tx, copy, VerifiedBy.ACKNOWLEDGEMENT if remaining is None else VerifiedBy.RECOUNT)
+
+
+def _confusable(workspace: Workspace, connector: Connector, subject: Subject) -> set[str]:
+    customers = Customer.objects.filter(workspace=workspace).exclude(external_id__in=subject.ids)
+    others = list(customers.values_list("external_id", flat=True))
+    return call(workspace, connector, partial(connector.confusable, subject.ids, others), proves_health=False)
+
+
+def _clear(workspace: Workspace, copy: CopyErasure, connector: Connector, subject: Subject) -> int | None:
+    """Returns how many items are left, if the store can say."""
+    found = call(workspace, connector, lambda: connector.count(subject))
+    if found is not None:
+        _note_found(workspace, copy, found)
+    if found == 0 and copy.finished_at:
+        return 0  # as it was left
+    call(workspace, connector, lambda: connector.delete(subject))
+    with change(Actor.system(workspace)):
+        CopyErasure.objects.filter(pk=copy.pk, deletions=subject.deletions).update(deletions=subject.deletions + 1)
+    return call(workspace, connector, lambda: connector.count(subject))
+
+
+def _check_nothing_is_left(connector: Connector, subject: Subject, confusable: set[str]) -> None:
+    """What may be somebody else's was not deleted, and is for a person to look at."""
+    if confusable and connector.count(Subject(tuple(confusable), request_id=subject.request_id)) != 0:
+        raise ConnectorError(Fault.BAD_ID)
+    if connector.has_doubtful(subject):
+        raise ConnectorError(Fault.BAD_ID)
 
 
 def _note_found(workspace: Workspace, copy: CopyErasure, found: int) -> None:

@@ -36,42 +36,52 @@ AbsolutePath = Annotated[Text, AfterValidator(_absolute)]
 
 
 class Rows:
-    """The rows of one table that meet every condition added. Values are always parameters, and compared exactly."""
+    """The rows of one table that meet every condition added. Values are always parameters."""
 
     def __init__(self, cursor: Any, table: str) -> None:
-        self._cursor = cursor
-        self._is_sqlite = isinstance(cursor, sqlite3.Cursor)
+        self.cursor = cursor
+        self.is_sqlite = isinstance(cursor, sqlite3.Cursor)
         self._table = ".".join(self.quote(part) for part in table.split("."))
         self._conditions: list[str] = []
         self._values: list[Any] = []
 
     def quote(self, name: str) -> str:
         # SQLite takes an unknown name in double quotes for a string, which would count no rows and raise nothing.
-        mark = "`" if self._is_sqlite else '"'
+        mark = "`" if self.is_sqlite else '"'
         return mark + name.replace(mark, mark * 2) + mark
+
+    def column(self, name: str) -> str:
+        return f"{self._table}.{self.quote(name)}"
+
+    def type_of(self, column: str) -> str:
+        """In PostgreSQL: without its length, and for a domain the type beneath it."""
+        (described,) = self.cursor.execute(f"SELECT {self.quote(column)} FROM {self._table} LIMIT 0").description
+        return self.cursor.execute("SELECT format_type($1::oid, -1)", [described.type_code]).fetchone()[0]
 
     def parameter(self, value: Any) -> str:
         self._values.append(value)
-        return f"{'?' if self._is_sqlite else '$'}{len(self._values)}"
+        return f"{'?' if self.is_sqlite else '$'}{len(self._values)}"
 
-    def json_member(self, column: str, name: str) -> str:
-        if self._is_sqlite:
-            return f"json_extract({self.quote(column)}, {self.parameter('$.' + json.dumps(name, ensure_ascii=False))})"
-        return f"({self.quote(column)}::jsonb ->> {self.parameter(name)}::text)"
+    def is_among(self, expression: str, texts: Sequence[str]) -> str:
+        """Compares as text, and exactly, whatever the collation."""
+        if self.is_sqlite:
+            listed = f"SELECT value FROM json_each({self.parameter(json.dumps(list(texts)))})"
+            return f"CAST({expression} AS TEXT) COLLATE BINARY IN ({listed})"
+        listed = f"ANY({self.parameter(list(texts))}::text[])"
+        return f'{expression}::text = {listed} AND {expression}::text COLLATE "C" = {listed}'  # the first for an index
+
+    def meeting(self, condition: str) -> "Rows":
+        self._conditions.append(f"({condition})")
+        return self
 
     def where(self, expression: str, one_of: Sequence[str]) -> "Rows":
-        if self._is_sqlite:
-            listed = f"SELECT value FROM json_each({self.parameter(json.dumps(list(one_of)))})"
-            self._conditions.append(f"CAST({expression} AS TEXT) COLLATE BINARY IN ({listed})")
-        else:
-            self._conditions.append(f"{expression}::text = ANY({self.parameter(list(one_of))}::text[])")
-        return self
+        return self.meeting(self.is_among(expression, one_of))
 
     def exists(self) -> bool:
         """Whether the table does."""
-        if self._is_sqlite:
-            return bool(self._cursor.execute(f"PRAGMA table_info({self._table})").fetchall())
-        return self._cursor.execute("SELECT to_regclass($1) IS NOT NULL", [self._table]).fetchone()[0]
+        if self.is_sqlite:
+            return bool(self.cursor.execute(f"PRAGMA table_info({self._table})").fetchall())
+        return self.cursor.execute("SELECT to_regclass($1) IS NOT NULL", [self._table]).fetchone()[0]
 
     def select(self, *expressions: str) -> list[tuple[Any, ...]]:
         return self._run(f"SELECT {', '.join(expressions)}").fetchall()
@@ -79,28 +89,36 @@ class Rows:
     def count(self) -> int:
         return self.select("count(*)")[0][0]
 
+    def any(self) -> bool:
+        return bool(self._run("SELECT 1", "LIMIT 1").fetchall())
+
+    def update(self, assignments: str) -> None:
+        conditions = " AND ".join(self._conditions)
+        self.cursor.execute(f"UPDATE {self._table} SET {assignments} WHERE {conditions}", self._values)
+
     def delete(self) -> None:
         if not self._conditions:
             raise RuntimeError("This would empty the table.")
         self._run("DELETE")
 
-    def _run(self, verb: str) -> Any:
+    def _run(self, verb: str, ending: str = "") -> Any:
         conditions = " AND ".join(self._conditions) or "true"
-        return self._cursor.execute(f"{verb} FROM {self._table} WHERE {conditions}", self._values)
+        return self.cursor.execute(f"{verb} FROM {self._table} WHERE {conditions} {ending}", self._values)
 
 
 def connect(url: str | None, path: str | None, timeout: float) -> AbstractContextManager[Any]:
-    """A cursor, each of whose statements commits."""
+    """A cursor, whose work is committed by the end of the block."""
     return postgresql(url, timeout) if url else sqlite(str(path), timeout)
 
 
 @contextmanager
 def postgresql(url: str, timeout: float) -> Iterator[Any]:
+    """One transaction that leaves nothing in its session, which a pooler may hand to the store's own application."""
     try:
-        with psycopg.connect(url, autocommit=True, connect_timeout=math.ceil(timeout)) as database:
+        with psycopg.connect(url, prepare_threshold=None, connect_timeout=math.ceil(timeout)) as database:
             cursor = psycopg.RawCursor(database)
-            cursor.execute(f"SET statement_timeout = {math.ceil(timeout * 1000)}")
-            cursor.execute("SET row_security = off")  # an error, where a policy would hide rows from the count
+            cursor.execute(f"SET LOCAL statement_timeout = {math.ceil(timeout * 1000)}")
+            cursor.execute("SET LOCAL row_security = off")  # an error, where a policy would hide rows from the count
             yield cursor
     except (errors.QueryCanceled, errors.ConnectionTimeout) as error:
         raise ConnectorError(Fault.TIMEOUT) from error

@@ -1,5 +1,4 @@
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
@@ -11,6 +10,7 @@ from pydantic import model_validator
 
 from retention.connectors.base import Connector, ConnectorError, Subject, Text, fault_of_status
 from retention.connectors.databases import AbsolutePath
+from retention.connectors.spellings import look_alikes, numbers_among, with_uuid_spellings
 from retention.models.connector import Fault
 
 CAVEAT = "Qdrant keeps deleted points in its segments until it optimises them, and in earlier snapshots."
@@ -55,13 +55,48 @@ class Points:
 
         if not client.collection_exists(collection):
             raise ConnectorError(Fault.NOT_FOUND)
-        self._client, self._collection = client, collection
-        numbers = [int(each) for each in ids if re.fullmatch(r"0|[1-9][0-9]{0,17}", each)]
+        self._client, self._collection, self._field, self._ids = client, collection, field, ids
+        numbers = [each for each in numbers_among(ids) if isinstance(each, int) and str(each) in ids]
         matches = [models.MatchAny(any=list(ids)), *([models.MatchAny(any=numbers)] if numbers else [])]
         self._filter = models.Filter(should=[models.FieldCondition(key=field, match=match) for match in matches])
 
     def count(self) -> int:
         return self._client.count(self._collection, self._filter, exact=True).count
+
+    def any_is_a_number(self) -> bool:
+        from qdrant_client import models
+
+        numbers = [each for each in numbers_among(self._ids) if isinstance(each, int)]
+        return bool(numbers) and self._any([models.FieldCondition(key=self._field, match=models.MatchAny(any=numbers))])
+
+    def any_resembles(self) -> bool:
+        """Whether a point has the same number or UUID, however it is written."""
+        from qdrant_client import models
+
+        # A range compares floating-point numbers, which cannot tell large whole ones from their neighbours.
+        numbers = [each for each in numbers_among(self._ids) if isinstance(each, float) or abs(each) < 10**15]
+        around = [models.Range(gt=each - 2 * math.ulp(each), lt=each + 2 * math.ulp(each)) for each in numbers]
+        ranges = [models.FieldCondition(key=self._field, range=each) for each in around]
+        texts = models.FieldCondition(key=self._field, match=models.MatchAny(any=with_uuid_spellings(self._ids)))
+        return self._any([texts, *ranges]) or self.any_is_a_number()
+
+    def field_is_unused(self) -> bool:
+        """Payloads have no schema, so a misspelt field would count nothing, for ever and without an error."""
+        from qdrant_client import models
+
+        lacks_field = models.IsEmptyCondition(is_empty=models.PayloadField(key=self._field))
+        with_field, _ = self._client.scroll(self._collection, models.Filter(must_not=[lacks_field]), 1)
+        if not with_field:
+            return bool(self._client.scroll(self._collection, limit=1, with_payload=False)[0])
+        value = with_field[0].payload
+        for name in self._field.split("."):
+            value = value.get(name) if isinstance(value, dict) else None
+        return isinstance(value, dict)  # the id lies deeper
+
+    def _any(self, conditions: list[Any]) -> bool:
+        from qdrant_client import models
+
+        return bool(self._client.scroll(self._collection, models.Filter(should=conditions), 1, with_payload=False)[0])
 
     def payloads(self, *names: str) -> dict[str, dict[str, Any]]:
         found: dict[str, dict[str, Any]] = {}
@@ -99,14 +134,8 @@ class QdrantCollection(Connector):
             yield Points(client, self.collection, self.field, ids)
 
     def probe(self) -> None:
-        from qdrant_client import models
-
-        with connect(self.url, self.path, self.api_key, self.timeout) as client:
-            Points(client, self.collection, self.field, [])
-            # Payloads have no schema, so a misspelt field would count nothing, for ever and without an error.
-            lacks_field = models.IsEmptyCondition(is_empty=models.PayloadField(key=self.field))
-            with_field, _ = client.scroll(self.collection, models.Filter(must_not=[lacks_field]), 1, with_payload=False)
-            if not with_field and client.count(self.collection, exact=False).count:
+        with self._points_of([]) as points:
+            if points.field_is_unused():
                 raise ConnectorError(Fault.NOT_FOUND)
 
     def count(self, subject: Subject) -> int:
@@ -116,6 +145,22 @@ class QdrantCollection(Connector):
     def delete(self, subject: Subject) -> None:
         with self._points_of(subject.ids) as points:
             points.delete()
+
+    def confusable(self, ids: Sequence[str], others: Sequence[str]) -> set[str]:
+        found = set()
+        for id_ in look_alikes(ids, others):
+            with self._points_of([id_]) as points:
+                if points.any_is_a_number():
+                    found.add(id_)
+        return found
+
+    def has_doubtful(self, subject: Subject) -> bool:
+        with self._points_of(subject.ids) as points:
+            return points.any_resembles()
+
+    def misses(self, subject: Subject) -> bool:
+        with self._points_of(subject.ids) as points:
+            return points.field_is_unused()
 
     def caveat(self) -> str:
         return CAVEAT

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import redis
@@ -8,6 +8,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from retention.connectors.base import CUSTOMER, Connector, ConnectorError, Subject, Text
+from retention.connectors.spellings import as_a_word, with_uuid_spellings
 from retention.models.connector import Fault
 
 BATCH = 1000
@@ -47,31 +48,74 @@ class RedisKeys(Connector):
 
     def count(self, subject: Subject) -> int:
         with self._connect() as client:
-            return len(self._keys_of(client, subject))
+            return len(self._keys_of(client, subject.ids))
 
     def delete(self, subject: Subject) -> None:
         with self._connect() as client:
-            keys = list(self._keys_of(client, subject))
+            keys = list(self._keys_of(client, subject.ids))
             for start in range(0, len(keys), BATCH):
                 client.unlink(*keys[start : start + BATCH])
+
+    def confusable(self, ids: Sequence[str], others: Sequence[str]) -> set[str]:
+        """Once any id has a separator, a key with more parts than its pattern may be of such an id, known or not."""
+        marks = {mark for mark in self.separators if any(mark in other for other in others)}
+        if not marks:
+            return set()
+        with self._connect() as client:
+            return {
+                id_
+                for id_ in ids
+                for key, pattern in self._keys_of(client, [id_]).items()
+                if any(key.count(mark.encode()) > pattern.count(mark) for mark in marks)
+            }
+
+    def has_doubtful(self, subject: Subject) -> bool:
+        with self._connect() as client:
+            return any(True for _ in self._matching(client, with_uuid_spellings(subject.ids)))
+
+    def misses(self, subject: Subject) -> bool:
+        """Whether the patterns fit nobody's keys, while some key names the subject."""
+        with self._connect() as client:
+            for pattern in self.keys:
+                if any(True for _ in client.scan_iter(_escape(pattern.replace(CUSTOMER, "*"), keep="*"), count=BATCH)):
+                    return False
+            return any(
+                re.search(as_a_word([id_]), _text(key))
+                for id_ in subject.ids
+                for key in client.scan_iter(f"*{_escape(id_)}*", count=BATCH)
+            )
 
     def caveat(self) -> str:
         return "Redis keeps deleted keys in its snapshot and append-only files until it rewrites them."
 
-    def _keys_of(self, client: redis.Redis, subject: Subject) -> set[bytes]:
-        keys: set[bytes] = set()
+    def _keys_of(self, client: redis.Redis, ids: Sequence[str]) -> dict[bytes, str]:
+        """The keys that read as one of these ids, each with the most exact pattern that fits it."""
+        readers = {each: self._reader(each) for each in sorted(self.keys, key=lambda p: -len(p.replace("*", "")))}
+        keys = {}
+        for key in self._matching(client, ids):
+            text = _text(key)
+            readings = ((pattern, read[1]) for pattern, reader in readers.items() if (read := reader.fullmatch(text)))
+            pattern, owner = next(readings, ("", None))
+            if owner in ids:
+                keys[key] = pattern
+        return keys
+
+    def _reader(self, pattern: str) -> re.Pattern[str]:
+        """The id is at the first place that fits: `app:chat:42:7:log` is 42's under `app:*:{customer}:*`."""
+        before, after = (".*?".join(map(re.escape, side.split("*"))) for side in pattern.split(CUSTOMER))
+        id_ = f"[^{''.join(map(re.escape, self.separators))}]+" if self.separators else ".+"
+        return re.compile(f"{before}({id_}){after}", re.DOTALL)
+
+    def _matching(self, client: redis.Redis, ids: Sequence[str]) -> Iterator[bytes]:
+        """Every key that a pattern gives for one of these ids, whoever else's it may be."""
         for pattern in self.keys:
             before, after = pattern.split(CUSTOMER)
-            for id_ in subject.ids:
-                # Under "memory:{customer}:*", the keys of "a:b" cannot be told from those of "a".
-                if any(mark in id_ for mark in _separators(pattern)):
-                    raise ConnectorError(Fault.BAD_ID)
+            for id_ in ids:
                 if "*" in pattern:
                     glob = _escape(before, keep="*") + _escape(id_) + _escape(after, keep="*")
-                    keys.update(client.scan_iter(glob, count=BATCH))
+                    yield from client.scan_iter(glob, count=BATCH)
                 elif client.exists(key := before + id_ + after):
-                    keys.add(key.encode())
-        return keys
+                    yield key.encode()
 
     @contextmanager
     def _connect(self) -> Iterator[redis.Redis]:
@@ -94,6 +138,10 @@ def _separators(pattern: str) -> list[str]:
     """The characters beside the id, on each side that has a wildcard."""
     before, after = pattern.split(CUSTOMER)
     return [side[0] for side in (before[::-1], after) if "*" in side]
+
+
+def _text(key: bytes) -> str:
+    return key.decode(errors="surrogateescape")
 
 
 def _escape(text: str, keep: str = "") -> str:

@@ -1,12 +1,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
 from retention.connectors import databases
 from retention.connectors.base import Connector, Subject, Text
+from retention.connectors.columns import Column, column_of
 from retention.connectors.databases import AbsolutePath, PostgresUrl, Rows
+from retention.connectors.spellings import look_alikes
 
 
 class RowStore(Connector):
@@ -49,12 +51,43 @@ class SqlTable(RowStore):
 
     @contextmanager
     def rows_of(self, ids: Sequence[str]) -> Iterator[Rows]:
-        with databases.connect(self.url, self.path, self.timeout) as cursor:
-            rows = Rows(cursor, self.table)
-            for column, value in self.where.items():
-                rows.where(rows.quote(column), [value])
-            owner = rows.json_member(self.column, self.json_key) if self.json_key else rows.quote(self.column)
-            yield rows.where(owner, ids)
+        with self._connect() as cursor:
+            owner = self._owner(cursor)
+            yield owner.rows.meeting(owner.spelt_as(ids))
+
+    def confusable(self, ids: Sequence[str], others: Sequence[str]) -> set[str]:
+        found = set()
+        for id_, alike in look_alikes(ids, others).items():
+            with self._connect() as cursor:
+                owner = self._owner(cursor)
+                if owner.rows.meeting(owner.spelt_as([id_])).meeting(owner.equals(alike)).any():
+                    found.add(id_)
+        return found
+
+    def has_doubtful(self, subject: Subject) -> bool:
+        with self._connect() as cursor:
+            owner = self._owner(cursor)
+            return owner.rows.meeting(owner.resembles(subject.ids)).any()
+
+    def misses(self, subject: Subject) -> bool:
+        with self._connect() as cursor:
+            if self._owner(cursor).rows.any():
+                owner = self._owner(cursor)
+                return not owner.rows.meeting(owner.could_hold(subject.ids)).any()
+            # `where` leaves no row at all. That is a mistake, or as likely as one, if it leaves out the subject's.
+            owner = column_of(Rows(cursor, self.table), self.column, self.json_key)
+            return owner.rows.meeting(owner.resembles(subject.ids)).any()
+
+    def _connect(self) -> Any:
+        return databases.connect(self.url, self.path, self.timeout)
+
+    def _owner(self, cursor: Any) -> Column:
+        """The column with the id, over the rows that `where` leaves."""
+        rows = Rows(cursor, self.table)
+        for name, value in self.where.items():
+            column = column_of(rows, name)
+            rows.meeting(f"({column.spelt_as([value])}) OR ({column.equals([value])})")
+        return column_of(rows, self.column, self.json_key)
 
     def caveat(self) -> str:
         return databases.POSTGRESQL_CAVEAT if self.url else databases.SQLITE_CAVEAT

@@ -1,6 +1,5 @@
 """What is known of the outside copies."""
 
-import re
 import time
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import Count
 
-from records.models import Customer, Workspace
+from records.models import Workspace
 from retention.connectors import Connector, ConnectorError, Subject, connectors_of
 from retention.connectors.base import Call
 from retention.connectors.config import Unreadable
@@ -58,16 +57,6 @@ def waiting_requests(workspace: Workspace) -> dict[str, int]:
     waiting = (CopyErasure.Status.FAILING, CopyErasure.Status.MANUAL)
     copies = CopyErasure.objects.filter(workspace=workspace, status__in=waiting)
     return dict(copies.values_list("connector").annotate(Count("id")))
-
-
-def would_reach_another_customer(workspace: Workspace, connector: Connector, subject: Subject) -> bool:
-    """Whether a customer whom we know has one of these ids as a part of theirs, as the connector's store divides it."""
-    if not connector.separators:
-        return False
-    marks = "|".join(map(re.escape, connector.separators))
-    divided = Customer.objects.filter(workspace=workspace, external_id__regex=marks)
-    others = divided.values_list("external_id", flat=True)
-    return any(set(re.split(marks, other)) & set(subject.ids) for other in others.iterator())
 
 
 def count_copies(workspace: Workspace, subject: Subject) -> list[CopyCount]:

@@ -62,7 +62,9 @@ class Webhook(Connector):
         return count
 
     def delete(self, subject: Subject) -> None:
-        message_id = uuid5(subject.request_id or uuid4(), json.dumps([self.name, sorted(subject.ids)]))
+        # A receiver drops an id that it has seen, so only the retry of an unanswered message may repeat one.
+        which = json.dumps([self.name, sorted(subject.ids), subject.deletions])
+        message_id = uuid5(subject.request_id or uuid4(), which)
         self.send(str(message_id), "customer.erase", self._about(subject))
 
     def send(self, message_id: str, event: str, data: dict[str, Any], at: datetime | None = None) -> bytes:

@@ -69,6 +69,8 @@ def _waiting(request_id: UUID, actor: Actor) -> ErasureRequest:
 def _advance(request: ErasureRequest) -> None:
     if request.status == ErasureStatus.HELD and _was_released(request):
         _take_step(request, _start_again)
+    elif request.step == Step.CHECK:  # a run ended here, who knows how long ago
+        _take_step(request, _back_to_copies)
     for _ in range(MAX_STEPS):
         if request.step in IN_DATABASE:
             _take_step(request, IN_DATABASE[request.step])
@@ -125,6 +127,10 @@ def _come_back_in(seconds: float) -> None:
         enqueue(TASK, countdown=max(seconds, 1))
 
 
+def _back_to_copies(tx: Change, request: ErasureRequest) -> None:
+    request.step = Step.COPIES
+
+
 def _go_on_to_check(tx: Change, request: ErasureRequest) -> None:
     request.status, request.step = ErasureStatus.RUNNING, Step.CHECK
 
@@ -141,6 +147,7 @@ def _was_released(request: ErasureRequest) -> bool:
 
 def _start_again(tx: Change, request: ErasureRequest) -> None:
     request.status, request.step = ErasureStatus.RUNNING, Step.MENTIONS
+    copies.reopen_copies(tx, request.id)
     audit(tx, "resumed", request)
 
 

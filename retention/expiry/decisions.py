@@ -19,6 +19,7 @@ from records.errors import Invalid
 from records.models import Record, Workspace
 from records.permissions import Permission
 from records.validation import check_choice
+from retention.connectors.announcements import announce_expiry
 from retention.destroy import destroy_records
 from retention.expiry.rulebook import Rulebook
 from retention.holds import Holds
@@ -71,6 +72,7 @@ def delete_awaiting(ids: Iterable[UUID], reason: str, *, actor: Actor) -> Dispos
         # A sweep would repeat its own deletions after a restore; nothing would repeat a person's.
         everything = reach_of(tx.workspace, waiting, by_policy=True).everything
         tx.ledger("forget", record_ids=sorted(everything), tombstones=[])
+        announce_expiry(tx, waiting)
         return set(destroy_records(tx, waiting, cause="retention").deleted)
 
     return _decide(set(ids), delete, actor)

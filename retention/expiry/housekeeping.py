@@ -100,13 +100,14 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
         Token.objects.all(),
         Transcript.objects.all(),
         PortalLink.objects.all(),
-        Announcement.objects.all(),  # a webhook still has to name them
         Holds.active(workspace).rows,
         RequestSubject.objects.filter(request__closed_at=None),
         AccessRequest.objects.filter(Q(closed_at=None) | Q(closed_at__gt=lately)),
         ClosedCase.objects.filter(closed_at__gt=lately),  # a late write must still find the case closed
     ]
     customers = Customer.objects.filter(workspace=workspace, restricted_at=None)
+    # A webhook still has to name them. As one list, since the outbox is long after a sweep and has no index for this.
+    customers = customers.exclude(pk__in=Announcement.objects.filter(customer_id__isnull=False).values("customer_id"))
     for rows in reasons_to_stay:
         customers = customers.exclude(Exists(rows.filter(customer_id=OuterRef("pk"))))
     # An application may describe a customer some time before it writes their first record.

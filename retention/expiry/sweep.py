@@ -24,6 +24,7 @@ from records.models import Record, Workspace
 from records.permissions import Permission
 from retention.backups import sweeps_are_paused
 from retention.compaction import compact_after_sweep
+from retention.connectors.announcements import announce_expiry
 from retention.destroy import destroy_records
 from retention.expiry.decisions import needing_a_decision
 from retention.expiry.forecast import forecast
@@ -151,6 +152,7 @@ def _delete_due_records(run: SweepRun) -> None:
             still_due = Record.objects.filter(Rulebook.of(tx.workspace).due_by(tx.now), id__in=id_list(batch))
             # Nearly always all of them are, and counting is cheaper than reading the ids again.
             doomed = batch if still_due.count() == len(batch) else list(still_due.values_list("id", flat=True))
+            announce_expiry(tx, doomed)
             done = destroy_records(tx, doomed, cause="retention")
             if done.deleted:
                 tx.audit("sweep.deleted", run=run.id, deleted=len(done.deleted), held=len(done.held))

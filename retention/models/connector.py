@@ -15,6 +15,8 @@ class Fault(models.TextChoices):
     GONE = "gone", "It answered 410 Gone, so nothing more is sent until a test passes."
     STILL_THERE = "still_there", "Data was still there after the deletion."
     BAD_ID = "bad_id", "This store cannot tell the customer's id from another's."
+    NO_MATCH = "no_match", "Its entry does not fit what the store holds, so finding nothing proves nothing."
+    NO_HISTORY = "no_history", "Its history file lacks memories that were found, so their history is somewhere else."
     MISCONFIGURED = "misconfigured", "Its entry in connectors.toml is wrong; “memory-admin check” says how."
     REMOVED = "removed", "It is no longer in connectors.toml."
 
@@ -56,6 +58,7 @@ class CopyErasure(Identified):
     subject_digest = models.CharField(max_length=32)  # of the ids that this progress is about
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     attempts = models.PositiveIntegerField(default=0)
+    deletions = models.PositiveIntegerField(default=0)  # that the store has answered
     retry_at = models.DateTimeField(null=True)
     fault = models.CharField(max_length=20, choices=Fault.choices, blank=True)
     counts = JSONText(default=dict)  # {round: the most that any of its attempts found}
@@ -77,8 +80,9 @@ class CopyErasure(Identified):
 
     @property
     def can_be_confirmed(self) -> bool:
-        """A person's word stands in only where no retry could ever succeed."""
-        return self.status == self.Status.MANUAL or self.fault in (Fault.REMOVED, Fault.BAD_ID)
+        """A person's word stands in only where no retry may ever succeed."""
+        beyond_retries = (Fault.REMOVED, Fault.BAD_ID, Fault.NO_MATCH, Fault.NO_HISTORY)
+        return self.status == self.Status.MANUAL or self.fault in beyond_retries
 
     @property
     def summary(self) -> str:
@@ -90,4 +94,6 @@ class CopyErasure(Identified):
             return f"{self.found or 0:,} found and deleted; a second count found none."
         if self.verified_by == self.VerifiedBy.ACKNOWLEDGEMENT:
             return "The receiver acknowledged the erasure; nothing was counted."
+        if self.counts:
+            return "A person confirmed the erasure, which a count could not verify."
         return "A person confirmed the erasure; nothing was counted."

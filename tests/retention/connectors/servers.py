@@ -1,12 +1,19 @@
-"""Loopback HTTP servers for connectors to call."""
+"""Loopback servers for connectors to call."""
 
 import base64
 import json
+import os
+import shutil
+import socket
+import subprocess
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import standardwebhooks
+from psycopg.conninfo import conninfo_to_dict
+
+from tests.installation import free_port, wait_for
 
 SECRET = "whsec_" + base64.b64encode(b"a key that is only for tests....").decode()
 
@@ -18,6 +25,30 @@ def serving(handler):
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@contextmanager
+def pgbouncer(url, folder, user):
+    """The URL of a transaction pooler in front of that database, which hands out two sessions in turn."""
+    port, server = free_port(), conninfo_to_dict(url) | {"user": user}
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\npooled = {' '.join(f'{name}={value}' for name, value in server.items())}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+        "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+    )
+    program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+    as_user = ["-u", "nobody"] if os.getuid() == 0 else []  # it refuses to run as root
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen([program, "-q", *as_user, folder / "pgbouncer.ini"]) as pooler:
+        try:
+            wait_for(listens, "PgBouncer", 20)
+            yield f"postgresql://{user}@127.0.0.1:{port}/pooled"
+        finally:
+            pooler.kill()
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -3,14 +3,18 @@
 import pytest
 import time_machine
 
+from records.models import Announcement
 from records.review.stale import confirm
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.connectors.announcements import deliver_announcements
+from retention.expiry.decisions import delete_awaiting
 from retention.forget import forget
+from retention.holds import place_hold
 from tests.cast import days
 from tests.retention.connectors.servers import SECRET
+from tests.retention.expiry.shortcuts import add_policy, summary_of, swept
 
 
 @pytest.fixture
@@ -70,3 +74,26 @@ def test_a_record_that_is_no_longer_stale_is_left_out(cast, heard, confirmed):
     for record in records[:confirmed]:
         confirm(record.id, actor=cast.operator)
     assert heard() == ({"record.stale": about(records[1])} if confirmed == 1 else {})
+
+
+@pytest.mark.parametrize("action", ["delete", "review"])
+def test_what_retention_deletes_is_announced_with_what_it_takes_along(cast, heard, action):
+    add_policy(cast, authority="tool", idle_days=30, action=action)
+    due, held = cast.write(), cast.write("C-2")
+    summary = summary_of(cast, due)
+    place_hold("Dispute", record_id=held.id, actor=cast.operator)
+    with time_machine.travel(days(31)):
+        swept(cast)
+        if action == "review":
+            assert heard() == {}
+            delete_awaiting([due.id], "out_of_date", actor=cast.operator)
+        swept(cast)  # which must keep the customer's id for the message
+        assert heard() == {"record.forgotten": about(*sorted([due, summary], key=lambda each: each.id))}
+
+
+def test_a_sweep_queues_nothing_where_nobody_subscribes(cast, declare, receiver):
+    declare("webhook", url=receiver.url, secret=SECRET, events=["customer.erase"])
+    add_policy(cast, authority="tool", idle_days=30)
+    cast.write()
+    with time_machine.travel(days(31)):
+        assert (swept(cast).deleted, Announcement.objects.count()) == (1, 0)

@@ -139,6 +139,15 @@ def test_a_manual_task_waits_for_a_privacy_officer_and_the_other_stores_are_then
     assert count_copies(shop, AVA)[0].count == 0
 
 
+def test_a_store_is_counted_again_however_short_the_wait_for_another(shop, crm, declare):
+    declare("manual", name="paper", instructions="Shred the folder.")
+    crm("C-1")
+    erase_copies(shop, REQUEST, AVA)
+    crm("C-1")
+    confirm_copy(REQUEST, "paper", actor=Actor.system(shop))
+    assert (erase_copies(shop, REQUEST, AVA).done, count_copies(shop, AVA)[0].count) == (True, 0)
+
+
 def test_a_failing_store_cannot_be_ticked_off_and_removing_it_takes_a_persons_word(shop, crm, settings):
     erase_copies(shop, REQUEST, AVA)
     with pytest.raises(Conflict):

@@ -5,10 +5,12 @@ import redis
 import time_machine
 from django.urls import reverse
 
+from retention.erasure import job
+from retention.holds import place_hold, release_hold
 from tests.api.caller import Caller
 from tests.cast import days
 from tests.dashboard.reading import told, words
-from tests.erasing import erase, run, uncompacted  # noqa: F401
+from tests.erasing import approve, erase, run, uncompacted, verified  # noqa: F401
 from tests.installation import scratch_redis, wait_for
 from tests.retention.connectors.entries import entry
 from tests.retention.connectors.servers import SECRET
@@ -55,6 +57,33 @@ def test_a_store_that_shuts_us_out_shows_on_the_pages_and_a_passed_test_finishes
     assert "append-only files" in lines[0]["detail"]
     assert [message["type"] for message in receiver.messages] == ["customer.erase"]
     assert "is failing" not in words(officer.get(reverse("overview:index")))
+
+
+@pytest.mark.usefixtures("uncompacted")
+def test_what_a_copy_got_during_a_hold_goes_at_its_release(cast, declare, receiver):
+    declare("webhook", name="counting", url=receiver.url, secret=SECRET, counts=True)
+    declare("webhook", name="acknowledging", url=receiver.url, secret=SECRET)
+    hold = place_hold("Dispute", record_id=cast.write().id, actor=cast.operator)
+    request = erase(cast)
+    assert request.status == "held"
+
+    receiver.count = 1
+    release_hold(hold.id, actor=cast.operator)
+    assert (run(request).status, receiver.count) == ("completed", 0)
+    assert [each["found"] for each in request.receipt["outside_copies"]["copies"]] == [1, None]
+    assert len({each["id"] for each in receiver.messages if each["type"] == "customer.erase"}) == 4
+
+
+@pytest.mark.usefixtures("uncompacted")
+def test_what_a_copy_got_while_the_job_lay_still_goes_too(cast, declare, receiver, monkeypatch):
+    declare("webhook", url=receiver.url, secret=SECRET, counts=True)
+    cast.write()
+    request = approve(cast, verified(cast))
+    with monkeypatch.context() as dying:
+        dying.setitem(job.IN_DATABASE, "check", lambda *_: 1 / 0)
+        job.run_erasures()
+    receiver.count = 1
+    assert (run(request).status, receiver.count) == ("completed", 0)
 
 
 @pytest.mark.process

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 import uuid
 from contextlib import contextmanager
@@ -29,20 +30,21 @@ class Models:
 
 @pytest.fixture(params=["qdrant", pytest.param("pgvector", marks=pytest.mark.services)])
 def app(request, tmp_path, monkeypatch):
+    if request.param == "qdrant":
+        return mem0_app("qdrant", {"path": str(tmp_path / "vectors")}, tmp_path, monkeypatch)
+    return mem0_app("pgvector", {"url": request.getfixturevalue("postgres_url")}, tmp_path, monkeypatch)
+
+
+def mem0_app(provider, where, tmp_path, monkeypatch):
     """An application that uses mem0. Qdrant's local folder admits one client at a time, so it opens and closes."""
     monkeypatch.setenv("MEM0_DIR", str(tmp_path / "mem0"))
     mem0 = pytest.importorskip("mem0")
     monkeypatch.setitem(sys.modules, "fastembed", None)  # with it, mem0 downloads a model for keyword search
     for factory in ("EmbedderFactory", "LlmFactory"):
         monkeypatch.setattr(f"mem0.memory.main.{factory}.create", lambda *_: Models())
-    if request.param == "qdrant":
-        where = {"path": str(tmp_path / "vectors")}
-        store = {**where, "on_disk": True}
-    else:
-        where = {"url": request.getfixturevalue("postgres_url")}
-        store = {"connection_string": where["url"]}
+    store = {**where, "on_disk": True} if provider == "qdrant" else {"connection_string": where["url"]}
     history = str(tmp_path / "history.db")
-    vectors = {"provider": request.param, "config": {**store, "embedding_model_dims": 2}}
+    vectors = {"provider": provider, "config": {**store, "embedding_model_dims": 2}}
 
     @contextmanager
     def running():
@@ -52,7 +54,7 @@ def app(request, tmp_path, monkeypatch):
         getattr(memory.vector_store, "client", memory).close()
         memory.close()
 
-    return SimpleNamespace(running=running, entry={"vector_store": request.param, "history": history, **where})
+    return SimpleNamespace(running=running, entry={"vector_store": provider, "history": history, **where})
 
 
 def remember(memory, text, **options):
@@ -124,3 +126,28 @@ def test_a_run_that_dies_before_the_vectors_leaves_nothing_out_of_reach(app, dec
     assert erase("C-1").found == 25
     with app.running() as memory:
         assert not any(memory.history(id_) or memory.get(id_) for id_ in ids)
+
+
+def test_a_history_file_that_lacks_the_memories_fails_and_keeps_the_way_to_the_right_one(
+    app, declare, erase, tmp_path, settings
+):
+    with app.running() as memory:
+        remember(memory, "Likes tea", user_id="C-1", infer=False)
+        shutil.copy(tmp_path / "history.db", tmp_path / "older.db")
+        id_ = remember(memory, "Lives in Dammam", user_id="C-1", infer=False)
+    declare("mem0", **app.entry | {"history": tmp_path / "older.db"})
+    assert erase("C-1").fault == "no_history"
+
+    settings.CONNECTORS_FILE.unlink()
+    declare("mem0", **app.entry)
+    assert erase("C-1").found == 4
+    with app.running() as memory:
+        assert memory.history(id_) == []
+
+
+@pytest.mark.parametrize("field", ["agent_id", "run_id"])
+def test_the_wrong_field_is_not_believed(app, declare, erase, field):
+    with app.running() as memory:
+        remember(memory, "Likes tea", user_id="C-1", agent_id="support", infer=False)
+    declare("mem0", **app.entry, field=field)
+    assert (erase("C-1").fault, erase("C-2").status) == ("no_match", "done")

@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 
 from records.actor import Actor
+from records.models import Customer
 from retention.connectors.calls import try_connector
 from tests.retention.connectors.conftest import AWKWARD_IDS, NEIGHBOURS
 from tests.retention.connectors.servers import QdrantRoutes, serving
@@ -62,3 +63,30 @@ def test_a_test_finds_a_wrong_setting(qdrant, server, declare, shop, mistake, fa
     fill(qdrant, server.store, ["C-1"])
     declare("qdrant", **server.entry | mistake)
     assert try_connector("qdrant", actor=Actor.system(shop)).health.fault == fault
+
+
+@pytest.mark.parametrize("number", [1234567890123456789, -5, -(2**63)])
+def test_a_whole_number_of_any_size_and_sign_goes(qdrant, server, declare, erase, number):
+    fill(qdrant, server.store, [number, number + 1, -number - 1])
+    declare("qdrant", **server.entry)
+    copy = erase(str(number))
+    assert (copy.status, owners_in(server.store)) == ("done", [number + 1, -number - 1])
+
+
+@pytest.mark.parametrize(
+    ("stored", "erased", "known"), [(417, "00417", "x"), (417, "417", "00417"), (10**19 - 1, "9" * 19, "x")]
+)
+def test_a_number_that_cannot_be_asked_for_is_left_to_a_person(
+    qdrant, server, declare, erase, shop, stored, erased, known
+):
+    Customer.objects.create(workspace=shop, external_id=known)
+    fill(qdrant, server.store, [stored])
+    declare("qdrant", **server.entry)
+    assert (erase(erased).fault, owners_in(server.store)) == ("bad_id", [stored])
+
+
+@pytest.mark.parametrize("field", ["user", "meta"])
+def test_a_field_that_holds_no_ids_is_not_believed(qdrant, server, declare, erase, field):
+    fill(qdrant, server.store, ["C-1"])
+    declare("qdrant", **server.entry | {"field": field})
+    assert erase("C-1").fault == "no_match"

@@ -5,6 +5,7 @@ import pytest
 import redis
 
 from records.models import Customer
+from tests.installation import scratch_redis
 from tests.retention.connectors.conftest import AWKWARD_IDS, NEIGHBOURS
 
 pytestmark = pytest.mark.services
@@ -46,3 +47,27 @@ def test_so_is_an_id_whose_pattern_would_reach_another_customers_keys(cache, era
     cache.mset({f"{cache.prefix}:memory:{id_}:1": "Hello" for id_ in ("a", "a:b", "ab")})
     assert (erase("a").fault, erase("ab").found) == ("bad_id", 1)
     assert cache.exists(f"{cache.prefix}:memory:a:b:1")
+
+
+@pytest.mark.parametrize(
+    ("patterns", "own", "kept", "fault"),
+    [
+        (["app:*:{customer}:*"], ["app:chat:7:log", "app:chat:7:log:2"], ["app:chat:42:7:log"], "bad_id"),
+        (["app:*:{customer}:*"], ["app:chat:7:42:log"], ["app:chat:42:log", "app:chat:42:7"], ""),
+        (["app:*:user:{customer}:*", "*:{customer}"], ["app:eu:chat:user:7:log", "a:b:7"], ["a:b:17"], ""),
+        (["chat:{customer}:*", "chat:7:old:{customer}"], ["chat:7:log"], ["chat:7:old:42"], "bad_id"),
+        (["chats:{customer}:*"], [], ["chat:7:log"], "no_match"),
+        (["chat:{customer}:*"], [], ["order:17"], ""),
+    ],
+)
+def test_only_keys_that_read_as_the_customers_go(declare, erase, tmp_path, patterns, own, kept, fault):
+    with scratch_redis(tmp_path) as url, redis.Redis.from_url(url, decode_responses=True) as client:
+        client.mset(dict.fromkeys(own + kept, "Hello"))
+        declare("redis", url=url, keys=patterns)
+        assert (erase("7").fault, set(client.keys())) == (fault, set(kept))
+
+
+def test_once_ids_have_the_separator_a_longer_key_may_be_of_one_that_only_redis_knows(cache, erase, shop):
+    Customer.objects.create(workspace=shop, external_id="x:y")
+    cache.set(f"{cache.prefix}:memory:a:b:1", "Hello")
+    assert (erase("a").fault, cache.exists(f"{cache.prefix}:memory:a:b:1")) == ("bad_id", 1)

@@ -59,6 +59,16 @@ def test_a_receiver_that_says_yes_and_keeps_the_data_is_not_believed(declare, re
     assert (copy.status, copy.fault, copy.remaining) == ("failing", "still_there", 3)
 
 
+def test_an_erasure_that_is_sent_again_because_of_the_count_is_a_new_message(shop, declare, receiver):
+    declare("webhook", url=receiver.url, secret=SECRET, counts=True)
+    request_id, receiver.count = uuid.uuid4(), 3
+    for minutes, receiver.status in enumerate([200, 503, 204]):
+        with later(minutes=minutes):
+            progress = erase_copies(shop, request_id, AVA)
+    first, second, retry = (each["id"] for each in receiver.messages if each["type"] == "customer.erase")
+    assert (progress.done, first != second, second == retry) == (True, True, True)
+
+
 def test_a_redirect_is_a_failure_and_is_not_followed(declare, receiver, erase):
     declare("webhook", url=receiver.url, secret=SECRET)
     receiver.status = 307
