@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-from memory_admin.cli import main
+"""For developers: the product's commands and all of Django's, some of which go round its rules."""
+
+import sys
+
+from memory_admin.cli import run
 
 if __name__ == "__main__":
-    main()
+    run(sys.argv[1:])

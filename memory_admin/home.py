@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from platformdirs import user_data_path
 
@@ -35,7 +36,20 @@ def missing_secrets(home: Path) -> list[str]:
 
 
 def create_secret(home: Path, name: str) -> str:
+    """The file is its owner's alone, and is on the disk whole or not at all."""
     secret = secrets.token_hex(32)
-    (home / name).touch(mode=0o600)
-    (home / name).write_text(secret + "\n")
+    with NamedTemporaryFile("w", dir=home, prefix=f".{name}-", delete=False) as file:
+        file.write(secret + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    rename_durably(Path(file.name), home / name)
     return secret
+
+
+def rename_durably(path: Path, to: Path) -> None:
+    path.replace(to)
+    folder = os.open(to.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -32,7 +32,8 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Django asks that HSTS claim subdomains and preloading. Those are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "memory_admin",
@@ -110,6 +111,7 @@ STORAGES: dict[str, dict[str, Any]] = {
     },
 }
 FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 REDIS_URL = url("REDIS_URL", "redis", "rediss")
 REDIS_TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 1}
@@ -127,6 +129,8 @@ CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.1}
 )
+if REDIS_URL.startswith("rediss://"):  # Celery alone would accept any certificate
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
@@ -135,6 +139,8 @@ CELERY_RESULT_EXPIRES = None
 CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_up", "schedule": 60}}
 # The modules that declare a task, or how a step of the ledger is replayed.
 CELERY_IMPORTS = REGISTERING_MODULES = [
+    "memory_admin.accounts.actions",
+    "memory_admin.accounts.sign_in",
     "memory_admin.reminders",
     "memory_admin.tasks",
     "records.credentials",
@@ -142,6 +148,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.importing.jobs",
     "records.recall.vectors.job",
     "records.review.quarantine",
+    "records.workspaces",
     "retention.connectors.announcements",
     "retention.erasure.job",
     "retention.erasure.replay",
@@ -152,6 +159,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
 
 EMAIL_URL = env.str("EMAIL_URL", "")
 vars().update(env.email_url_config(EMAIL_URL or "dummymail://"))
+EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("MEMORY_ADMIN_FROM_EMAIL", "memory-admin@localhost")
 
 EMBEDDINGS = env.str("MEMORY_ADMIN_EMBEDDINGS", "off")

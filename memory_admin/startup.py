@@ -9,6 +9,7 @@ from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from memory_admin.home import SECRET_NAMES
+from records.db.privacy import keep_files_private
 from records.ledger.entry import LedgerError
 from records.models import SecretCheck
 from retention.backups import replay_ledger
@@ -41,6 +42,7 @@ def check_database_answers() -> None:
         connection.ensure_connection()
     except OperationalError as error:
         raise CommandError(f"The database cannot be opened. Check DATABASE_URL. It says: {error}") from None
+    keep_files_private()
 
 
 def check_secrets() -> None:

@@ -9,8 +9,10 @@ from zoneinfo import available_timezones
 import phonenumbers
 
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.errors import Invalid
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models import Workspace
 from records.permissions import Permission
 from records.validation import check_choice, clean_name
@@ -19,6 +21,7 @@ from records.writing.policy import DEFAULT_GRID, Cell, grid
 
 MAX_SCREENED_TERMS = 500
 MAX_BACKUP_DAYS = 3650
+TEAM_RULES = ("require_totp", "require_second_approver")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +74,15 @@ def set_preferences(preferences: Preferences, *, actor: Actor) -> Workspace:
             tx.workspace.save(update_fields=list(changed))
             switches: dict[str, Any] = {name: value for name, value in changed.items() if isinstance(value, int)}
             tx.audit("workspace.changed", settings=list(changed), **switches)
+            if rules := {name: changed[name] for name in TEAM_RULES if name in changed}:
+                tx.ledger("team_rules", **rules)
     return tx.workspace
+
+
+@replays("team_rules")
+def _set_team_rules_again(tx: Change, step: Step) -> None:
+    vars(tx.workspace).update(step.data)
+    tx.workspace.save(update_fields=list(step.data))
 
 
 def _cleaned(given: Preferences) -> Preferences:

@@ -3,18 +3,20 @@
 from uuid import UUID
 
 from allauth.account.models import EmailAddress
-from allauth.mfa.models import Authenticator
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db.models import Q, QuerySet
 
-from memory_admin.accounts.links import password_reset_key
-from memory_admin.accounts.models import Membership, User
+from memory_admin.accounts.models import Invitation, Membership, User
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.errors import Conflict, Forbidden, Invalid, NotFound
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models import ActorKind, Workspace
-from records.permissions import MemberRole, Permission
+from records.permissions import ROLE_PERMISSIONS, MemberRole, Permission
 from records.validation import check_choice, clean_name
+from retention.access.portal_links import revoke_links_made_by
 
 
 def add_member(workspace: Workspace, email: str, role: str, password: str | None = None, name: str = "") -> Membership:
@@ -30,57 +32,76 @@ def add_member(workspace: Workspace, email: str, role: str, password: str | None
         EmailAddress.objects.get_or_create(user=user, email=email, defaults={"verified": True, "primary": True})
         membership = Membership.objects.filter(workspace=workspace, user=user, role=role).first()
         if not membership:
-            membership, _ = Membership.past_and_present.update_or_create(
-                workspace=workspace, user=user, defaults={"role": role, "left_at": None}
-            )
             tx.audit("member.added", user=user.id, role=role)
+            # No backup has a new account, so there is nothing for the ledger to put right.
+            membership = (_seat if is_new else set_membership)(tx, user, role)
     return membership
 
 
 def change_role(user_id: UUID, role: str, *, actor: Actor) -> Membership:
-    actor.require(Permission.ADMINISTER)
     check_choice("role", role, MemberRole.values)
     with change(actor) as tx:
+        require_administrator(tx)
         membership = get_member(tx.workspace, user_id)
-        if membership.role != role:
-            _keep_an_administrator(membership)
-            tx.audit("member.role_changed", user=user_id, was=membership.role, role=role)
-            membership.role = role
-            membership.save(update_fields=["role"])
-    return membership
+        if membership.role == role:
+            return membership
+        _keep_an_administrator(membership)
+        tx.audit("member.role_changed", user=user_id, was=membership.role, role=role)
+        return set_membership(tx, membership.user, role)
 
 
 def remove_member(user_id: UUID, *, actor: Actor) -> Membership:
-    actor.require(Permission.ADMINISTER)
     with change(actor) as tx:
+        require_administrator(tx)
         membership = get_member(tx.workspace, user_id)
         _keep_an_administrator(membership)
-        membership.left_at = tx.now
-        membership.save(update_fields=["left_at"])
         tx.audit("member.removed", user=user_id)
+        return set_membership(tx, membership.user, membership.role, has_left=True)
+
+
+def set_membership(tx: Change, user: User, role: str, *, has_left: bool = False) -> Membership:
+    tx.ledger("membership", user=user.id, role=role, has_left=has_left)
+    return _seat(tx, user, role, has_left=has_left)
+
+
+@replays("membership")
+def _set_membership_again(tx: Change, step: Step) -> None:
+    if user := User.objects.filter(id=step.data["user"]).first():
+        _seat(tx, user, step.data["role"], has_left=step.data["has_left"])
+
+
+def _seat(tx: Change, user: User, role: str, *, has_left: bool = False) -> Membership:
+    """Also ends each link that the user made and could no longer make, and any invitation to their own address."""
+    membership, _ = Membership.past_and_present.update_or_create(
+        workspace=tx.workspace, user=user, defaults={"role": role, "left_at": tx.now if has_left else None}
+    )
+    rights = frozenset() if has_left else ROLE_PERMISSIONS[role]
+    void = Q(email=user.email) if Permission.ADMINISTER in rights else Q(email=user.email) | Q(made_by=user)
+    for invitation_id in end_invitations(tx, Invitation.objects.filter(void)):
+        tx.audit("invitation.withdrawn", invitation=invitation_id)
+    if Permission.HANDLE_REQUESTS not in rights:
+        revoke_links_made_by(tx, user.id)
     return membership
 
 
-def issue_password_reset(user_id: UUID, *, actor: Actor) -> str:
-    """The key of a link with which the member chooses a new password."""
-    with change(actor) as tx:
-        user = _answerable_for(user_id, actor)
-        tx.audit("member.reset_link_made", user=user_id)
-    return password_reset_key(user)
+def end_invitations(tx: Change, invitations: QuerySet[Invitation]) -> list[UUID]:
+    if ids := list(invitations.filter(workspace=tx.workspace).values_list("id", flat=True)):
+        Invitation.objects.filter(id__in=ids).delete()
+        tx.ledger("invitations_ended", invitations=ids)
+    return ids
 
 
-def reset_second_factor(user_id: UUID, *, actor: Actor) -> User:
-    with change(actor) as tx:
-        user = _answerable_for(user_id, actor)
-        Authenticator.objects.filter(user=user).delete()
-        tx.audit("member.two_step_reset", user=user_id)
-    return user
+@replays("invitations_ended")
+def _end_invitations_again(tx: Change, step: Step) -> None:
+    end_invitations(tx, Invitation.objects.filter(id__in=step.data["invitations"]))
 
 
-def note_for_each_workspace(user: User, action: str) -> None:
-    for membership in user.memberships.select_related("workspace"):
-        with change(Actor.for_member(membership.workspace, user.id, membership.role)) as tx:
-            tx.audit(action)
+def require_administrator(tx: Change) -> None:
+    """Looks again under the lock: a request that waited for it may come from someone who was removed meanwhile."""
+    tx.actor.require(Permission.ADMINISTER)
+    administrators = Membership.objects.filter(workspace=tx.workspace, role=MemberRole.ADMINISTRATOR)
+    if tx.actor.kind == ActorKind.USER and not administrators.filter(user=tx.actor.id).exists():
+        raise Forbidden("You are no longer an administrator of this workspace.")
 
 
 def get_member(workspace: Workspace, user_id: UUID) -> Membership:
@@ -93,23 +114,6 @@ def _keep_an_administrator(leaving: Membership) -> None:
     administrators = Membership.objects.filter(workspace=leaving.workspace_id, role=MemberRole.ADMINISTRATOR)
     if leaving.role == MemberRole.ADMINISTRATOR and not administrators.exclude(pk=leaving.pk).exists():
         raise Conflict("A workspace needs an administrator. Give someone else that role first.")
-
-
-def _answerable_for(user_id: UUID, actor: Actor) -> User:
-    """One account opens all of a user's workspaces, so resetting it takes an administrator of each."""
-    actor.require(Permission.ADMINISTER)
-    user = get_member(actor.workspace, user_id).user
-    if actor.kind == ActorKind.SYSTEM:
-        return user
-    if user.id == actor.id:
-        raise Forbidden("Change your own sign-in under Your account.")
-    administered = Membership.objects.filter(user=actor.id, role=MemberRole.ADMINISTRATOR).values("workspace")
-    if user.memberships.exclude(workspace__in=administered).exists():
-        raise Forbidden(
-            "They also belong to a workspace that you do not administer. "
-            "Whoever runs the server can help them with `memory-admin reset_sign_in`."
-        )
-    return user
 
 
 def clean_email(email: str) -> str:

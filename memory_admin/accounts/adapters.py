@@ -1,7 +1,5 @@
 """Where allauth's defaults do not suit a closed system."""
 
-import base64
-import logging
 import time
 from typing import Any
 
@@ -10,21 +8,24 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
+from allauth.mfa.signals import authenticator_used
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
-from cryptography.fernet import Fernet
+from allauth.socialaccount.signals import social_account_added
 from django.conf import settings
+from django.core.mail import EmailMessage
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.crypto import salted_hmac
 
-from memory_admin.accounts.actions import note_for_each_workspace
+from memory_admin.accounts import second_factors, sign_in
 from memory_admin.accounts.invitations import admit_invited
 from memory_admin.accounts.links import absolute, password_reset_path
 from memory_admin.accounts.models import User
+from memory_admin.mail import send_unseen
 
-logger = logging.getLogger(__name__)
-
+RESET_SUBJECT, RESET_MESSAGE = "[Memory Admin] Reset your password", "account/email/password_reset_key_message.txt"
 UNSPOKEN = ("logged_in.txt", "logged_out.txt", "account_connected.txt")  # the next page says as much
 
 
@@ -45,7 +46,7 @@ class AccountAdapter(DefaultAccountAdapter):
         return credentials.get("email", "").lower()
 
     def post_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse:
-        note_for_each_workspace(user, "member.signed_in")
+        sign_in.note_account_event(user, "member.signed_in")
         request.session.clear_expired()
         return super().post_login(request, user, **options)
 
@@ -63,10 +64,8 @@ class AccountAdapter(DefaultAccountAdapter):
         return absolute(self.request, password_reset_path(key))
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
-        try:
-            super().send_password_reset_mail(user, email, context)
-        except OSError as error:  # an error page would tell a stranger that the address has an account
-            logger.error("A password reset could not be mailed: %s", type(error).__name__)
+        link = {"password_reset_url": context["password_reset_url"]}
+        send_unseen(lambda: EmailMessage(RESET_SUBJECT, render_to_string(RESET_MESSAGE, link), to=[email]))
 
     def add_message(self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kw: Any) -> None:
         if not message_template.endswith(UNSPOKEN):
@@ -80,23 +79,27 @@ class SecondFactorAdapter(DefaultMFAAdapter):
     }
 
     def encrypt(self, text: str) -> str:
-        return _cipher().encrypt(text.encode()).decode()
+        return second_factors.encrypt(text)
 
     def decrypt(self, encrypted_text: str) -> str:
-        return _cipher().decrypt(encrypted_text).decode()
+        return second_factors.decrypt(encrypted_text)
 
     def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
         return not authenticator.user.memberships.filter(workspace__require_totp=True).exists()
 
 
-def _cipher() -> Fernet:
-    """Its key comes from the installation's secret, which a copy of the database does not hold."""
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("second-factor", "v1", algorithm="sha256").digest()))
-
-
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
+    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> User:
+        """Trusting the provider covers its silence. allauth would let it overrule the provider's plain no, too."""
+        claims = [sociallogin.account.extra_data.get(part) or {} for part in ("userinfo", "id_token")]
+        if any(str(each["email_verified"]).lower() != "true" for each in claims if "email_verified" in each):
+            for address in sociallogin.email_addresses:
+                address.verified = False
+        return super().populate_user(request, sociallogin, data)
+
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         """A stranger gets in only if the provider vouches for an address that was invited."""
+        sociallogin.had_password = sociallogin.is_existing and sociallogin.user.has_usable_password()
         if sociallogin.is_existing and not sociallogin.user.is_unclaimed:
             return
         name = str(sociallogin.account.get_provider_account().get_user_data().get("name") or "")
@@ -104,3 +107,16 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
             if address.verified and (user := admit_invited(address.email, name)):
                 sociallogin.connect(request, user)
                 return
+
+
+@receiver(social_account_added)
+def _note_single_sign_on(sociallogin: SocialLogin, **_: Any) -> None:
+    sign_in.note_account_event(sociallogin.user, "member.single_sign_on_linked")
+    if sociallogin.had_password and not sociallogin.user.has_usable_password():
+        sign_in.note_account_event(sociallogin.user, sign_in.PASSWORD_DROPPED)
+
+
+@receiver(authenticator_used)
+def _note_recovery_code(user: User, authenticator: Authenticator, **_: Any) -> None:
+    if authenticator.type == Authenticator.Type.RECOVERY_CODES:
+        sign_in.note_recovery_code_used(user, Authenticator.objects.get(id=authenticator.id))

@@ -6,6 +6,8 @@ from allauth.mfa.totp.forms import ActivateTOTPForm
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
+from memory_admin.accounts import sign_in
+
 PASSWORD_RULES = "At least 10 characters, and not a common one."
 LABELS = {
     "login": "E-mail address",
@@ -34,13 +36,17 @@ class SignInForm(Reworded, account.LoginForm): ...
 class PasswordProofForm(Reworded, account.ReauthenticateForm): ...
 
 
-class ChangePasswordForm(Reworded, account.ChangePasswordForm): ...
+class ChangePasswordForm(Reworded, account.ChangePasswordForm):
+    def save(self) -> None:
+        sign_in.set_password(self.user, self.cleaned_data["password1"], sign_in.PASSWORD_CHANGED)
 
 
 class AskForResetForm(Reworded, account.ResetPasswordForm): ...
 
 
-class ResetPasswordForm(Reworded, account.ResetPasswordKeyForm): ...
+class ResetPasswordForm(Reworded, account.ResetPasswordKeyForm):
+    def save(self) -> None:
+        sign_in.set_password(self.user, self.cleaned_data["password1"], sign_in.PASSWORD_RESET)
 
 
 class CodeForm(Reworded, second_factor.AuthenticateForm): ...

@@ -10,39 +10,43 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from memory_admin.accounts.actions import clean_email
+from memory_admin.accounts.actions import clean_email, end_invitations, require_administrator, set_membership
 from memory_admin.accounts.models import Invitation, Membership, User
 from records.actor import Actor
 from records.change import change
 from records.errors import Conflict, Forbidden, NotFound
-from records.permissions import MemberRole, Permission
+from records.models import ActorKind
+from records.permissions import MemberRole
 from records.validation import check_choice, clean_name
 
 
 def invite(email: str, role: str, *, actor: Actor) -> tuple[Invitation, str]:
     """Returns the invitation and its link's secret. An earlier link for the address stops working."""
-    actor.require(Permission.ADMINISTER)
     email = clean_email(email)
     check_choice("role", role, MemberRole.values)
     secret = secrets.token_urlsafe(32)
     with change(actor) as tx:
+        require_administrator(tx)
         if Membership.objects.filter(workspace=tx.workspace, user__email=email).exists():
             raise Conflict("email: is already on the team.", field="email")
-        expires_at = tx.now + timedelta(days=settings.INVITATION_DAYS)
-        invitation, _ = Invitation.objects.update_or_create(
+        end_invitations(tx, Invitation.objects.filter(email=email))
+        invitation = Invitation.objects.create(
             workspace=tx.workspace,
             email=email,
-            defaults={"role": role, "digest": _digest(secret), "created_at": tx.now, "expires_at": expires_at},
+            role=role,
+            digest=_digest(secret),
+            made_by_id=actor.id if actor.kind == ActorKind.USER else None,
+            created_at=tx.now,
+            expires_at=tx.now + timedelta(days=settings.INVITATION_DAYS),
         )
         tx.audit("invitation.made", invitation=invitation.id, role=role)
     return invitation, secret
 
 
 def withdraw_invitation(invitation_id: UUID, *, actor: Actor) -> None:
-    actor.require(Permission.ADMINISTER)
     with change(actor) as tx:
-        deleted, _ = Invitation.objects.filter(workspace=tx.workspace, id=invitation_id).delete()
-        if not deleted:
+        require_administrator(tx)
+        if not end_invitations(tx, Invitation.objects.filter(id=invitation_id)):
             raise NotFound("There is no such invitation.")
         tx.audit("invitation.withdrawn", invitation=invitation_id)
 
@@ -56,13 +60,10 @@ def accept(invitation: Invitation, user: User) -> None:
     if user.email != invitation.email:
         raise Forbidden("This invitation is for another address.")
     with change(Actor.for_member(invitation.workspace, user.id, invitation.role)) as tx:
-        deleted, _ = Invitation.objects.filter(digest=invitation.digest).delete()
-        if not deleted:
+        if not end_invitations(tx, Invitation.objects.filter(digest=invitation.digest)):
             raise Conflict("This invitation was used or withdrawn just now.")
         if not Membership.objects.filter(workspace=tx.workspace, user=user).exists():
-            Membership.past_and_present.update_or_create(
-                workspace=tx.workspace, user=user, defaults={"role": invitation.role, "left_at": None}
-            )
+            set_membership(tx, user, invitation.role)
             tx.audit("member.joined", invitation=invitation.id, role=invitation.role)
 
 
@@ -78,7 +79,9 @@ def accept_as_new_user(invitation: Invitation, name: str, password: str) -> User
 @transaction.atomic
 def admit_invited(email: str, name: str) -> User | None:
     """Makes the account of someone whom the identity provider vouches for, if they were invited."""
-    invitations = list(Invitation.objects.filter(email=email.lower(), expires_at__gt=timezone.now()).order_by("id"))
+    invitations = list(
+        Invitation.objects.filter(email=email.lower(), expires_at__gt=timezone.now()).order_by("workspace_id")
+    )
     if not invitations:
         return None
     user = _create_user(email.lower(), " ".join(name.replace("\x00", "").split())[:150], None, verified=True)

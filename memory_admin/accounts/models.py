@@ -1,8 +1,10 @@
+import secrets
 import uuid
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from records.models import Workspace
 from records.models.columns import Identified
@@ -15,6 +17,7 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=150, blank=True)
     time_zone = models.CharField(max_length=64, blank=True)  # empty means the workspace's
     is_active = models.BooleanField(default=True)
+    sign_in_stamp = models.CharField(max_length=32, blank=True)  # sessions and reset links hold only while it stays
 
     objects = BaseUserManager["User"]()
 
@@ -28,6 +31,18 @@ class User(AbstractBaseUser):
     def is_unclaimed(self) -> bool:
         """Only a name that a loaded export brought along: it opens nothing, and nobody has used it."""
         return not (self.last_login or self.has_usable_password() or self.memberships.exists())
+
+    def is_administered_by(self, user_id: uuid.UUID | None) -> bool:
+        """One account opens all of a user's workspaces, so resetting it takes an administrator of each."""
+        administered = Membership.objects.filter(user=user_id, role=MemberRole.ADMINISTRATOR).values("workspace")
+        return self.memberships.exists() and not self.memberships.exclude(workspace__in=administered).exists()
+
+    def get_session_auth_hash(self) -> str:
+        return salted_hmac(self.sign_in_stamp, super().get_session_auth_hash(), algorithm="sha256").hexdigest()
+
+    def end_sessions(self) -> None:
+        self.sign_in_stamp = secrets.token_hex(16)
+        self.save(update_fields=["sign_in_stamp"])
 
 
 class CurrentMemberships(models.Manager["Membership"]):
@@ -54,6 +69,7 @@ class Invitation(Identified):
     email = models.EmailField()
     role = models.CharField(max_length=20, choices=MemberRole.choices)
     digest = models.CharField(max_length=64, unique=True)  # of the secret in the link
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 

@@ -79,6 +79,7 @@ ACCOUNT_FORMS = {
     "reset_password": "memory_admin.accounts.forms.AskForResetForm",
     "reset_password_from_key": "memory_admin.accounts.forms.ResetPasswordForm",
 }
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "memory_admin.accounts.reset_tokens.ResetTokens"
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 INVITATION_DAYS = 7
 

@@ -3,7 +3,6 @@
 from allauth.account import views as account
 from allauth.mfa.base import views as second_factor
 from allauth.mfa.recovery_codes import views as recovery_codes
-from allauth.mfa.totp import views as totp
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.contrib.auth.decorators import login_required
 from django.urls import path, re_path
@@ -33,10 +32,10 @@ urlpatterns = [
     path("2fa/", to_own_account, name="mfa_index"),
     path("2fa/authenticate/", second_factor.authenticate, name="mfa_authenticate"),
     path("2fa/reauthenticate/", second_factor.reauthenticate, name="mfa_reauthenticate"),
-    path("2fa/activate/", login_required(totp.activate_totp), name="mfa_activate_totp"),
-    path("2fa/deactivate/", totp.deactivate_totp, name="mfa_deactivate_totp"),
+    path("2fa/activate/", login_required(views.EnableTwoStep.as_view()), name="mfa_activate_totp"),
+    path("2fa/deactivate/", views.DisableTwoStep.as_view(), name="mfa_deactivate_totp"),
     path("2fa/codes/", recovery_codes.view_recovery_codes, name="mfa_view_recovery_codes"),
-    path("2fa/codes/new/", login_required(recovery_codes.generate_recovery_codes), name="mfa_generate_recovery_codes"),
+    path("2fa/codes/new/", login_required(views.RenewRecoveryCodes.as_view()), name="mfa_generate_recovery_codes"),
     path("oidc/login/", views.single_sign_on, name="account_single_sign_on"),
     path("oidc/<slug:provider_id>/callback/", oidc.callback, name="openid_connect_callback"),
     path("oidc/cancelled/", RedirectView.as_view(pattern_name="account_login"), name="socialaccount_login_cancelled"),

@@ -4,19 +4,24 @@ from typing import Any
 
 from allauth.account.utils import get_next_redirect_url
 from allauth.account.views import LoginView, PasswordResetView
+from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView
+from allauth.mfa.totp.views import ActivateTOTPView, DeactivateTOTPView
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.helpers import render_authentication_error
 from django.conf import settings
+from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
+from django.views.generic import FormView
 from requests import RequestException
 
 from memory_admin.accounts import invitations
 from memory_admin.accounts.forms import JoinForm, SignInForm
 from memory_admin.accounts.models import User
 from memory_admin.accounts.session import seat_of, switch_workspace
+from memory_admin.accounts.sign_in import CODES_RENEWED, TWO_STEP_DISABLED, TWO_STEP_ENABLED, changing_second_factor
 from records.errors import Problem
 
 
@@ -33,6 +38,32 @@ class SignIn(LoginView):
 class ForgottenPassword(PasswordResetView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(**kwargs) | {"has_mail": bool(settings.EMAIL_URL)}
+
+
+class SecondFactorChange(FormView):
+    """Ends the user's other sessions, and writes the event in the same transaction as the change."""
+
+    action: str
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        user = self.request.user
+        assert isinstance(user, User)
+        with changing_second_factor(user, self.action):
+            response = super().form_valid(form)
+        update_session_auth_hash(self.request, user)
+        return response
+
+
+class EnableTwoStep(SecondFactorChange, ActivateTOTPView):
+    action = TWO_STEP_ENABLED
+
+
+class DisableTwoStep(SecondFactorChange, DeactivateTOTPView):
+    action = TWO_STEP_DISABLED
+
+
+class RenewRecoveryCodes(SecondFactorChange, GenerateRecoveryCodesView):
+    action = CODES_RENEWED
 
 
 @require_GET

@@ -7,7 +7,7 @@ from django.core.signing import BadSignature, Signer
 from django.utils import timezone
 
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.customers.details import check_open, erased_mark, get_customer
 from records.errors import Invalid, NotFound
 from records.permissions import Permission
@@ -50,6 +50,13 @@ def revoke_links(customer_id: UUID, *, actor: Actor) -> int:
         if count:
             tx.audit("link.revoked", customer=customer.id, links=count)
     return count
+
+
+def revoke_links_made_by(tx: Change, user_id: UUID) -> None:
+    """For a member who loses the right to make them, and may have kept a copy."""
+    made = PortalLink.objects.filter(customer__workspace=tx.workspace, created_by=user_id, expires_at__gt=tx.now)
+    if count := made.delete()[0]:
+        tx.audit("link.revoked", user=user_id, links=count)
 
 
 def open_link(secret: str) -> PortalLink:

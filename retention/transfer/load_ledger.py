@@ -15,11 +15,13 @@ from retention.transfer.ids import Ids
 from retention.transfer.lines import Line
 
 SIGNED = "receipt"  # so its ids stay as they are
+# About this installation and who may open it, which no export carries.
+NOT_EXPORTED = ("membership", "invitations_ended", "sign_in", "secrets")
 
 
 def replay_since_export(tx: Change, header: Line, ids: Ids) -> int:
     """Does again what this installation's ledger has of the exported workspace and its copies. Returns how many."""
-    steps = [step for step in _since(tx.workspace, header) if step.kind not in NOTES]
+    steps = [step for step in _since(tx.workspace, header) if step.kind not in (*NOTES, *NOT_EXPORTED)]
     if unknown := {step.kind for step in steps} - replayers().keys():
         raise Invalid(f"This release cannot replay the ledger's {min(unknown)!r} entries. Upgrade first.")
     for step in sorted(steps, key=lambda step: step.at):

@@ -10,19 +10,18 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memory_admin.accounts.actions import add_member
-from tests.accounts.shortcuts import EMAIL, PASSWORD, ada, is_in, link_in, sign_in, turn_on_totp
+from tests.accounts.shortcuts import (
+    EMAIL,
+    NEW_PASSWORD,
+    PASSWORD,
+    ada,
+    choose_password,
+    is_in,
+    link_in,
+    sign_in,
+    turn_on_totp,
+)
 from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD, free_port, wait_for
-
-NEW_PASSWORD = "another long passphrase"
-
-
-def choose_password(link):
-    client = Client()
-    page = client.get(link, follow=True)
-    if "already used" in page.text:
-        return False
-    client.post(page.request["PATH_INFO"], {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD})
-    return True
 
 
 def test_signing_in_and_out(client, workspace):
@@ -79,7 +78,7 @@ def test_a_reset_link_comes_by_mail_works_once_and_ends_other_sessions(client, w
     sign_in(client)
     answers = [Client().post(reverse("account_reset_password"), {"email": each}) for each in (EMAIL, "no@one.example")]
     assert answers[0]["Location"] == answers[1]["Location"]
-    (mail,) = mailoutbox
+    (mail,) = wait_for(lambda: mailoutbox, "the mail")
     link = link_in(mail.body)
     assert link.startswith("http://localhost/accounts/")
     assert choose_password(link)

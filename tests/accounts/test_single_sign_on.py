@@ -67,12 +67,27 @@ def test_an_unverified_address_opens_nothing_unless_the_provider_is_trusted(
     assert is_in(client)
 
 
+@pytest.mark.parametrize("known_as", ["member", "invited"])
+@pytest.mark.parametrize(("part", "claim"), [("person", False), ("person", "false"), ("odd_claims", False)])
+def test_trusting_the_provider_does_not_overrule_its_no(
+    client, scene, provider, settings, monkeypatch, known_as, part, claim
+):
+    ada(scene.workspace) if known_as == "member" else invite(EMAIL, "viewer", actor=scene.actor())
+    configure(settings, monkeypatch, {"MEMORY_ADMIN_OIDC_TRUST_EMAIL": "true"})
+    del provider.person["email_verified"]
+    getattr(provider, part)["email_verified"] = claim
+    come_through(client)
+    assert not is_in(client)
+
+
 def test_a_password_set_through_a_link_goes_when_the_address_is_proved(client, scene, provider):
     user = accept_as_new_user(invite(EMAIL, "viewer", actor=scene.actor())[0], "Not Ada", PASSWORD)
     come_through(client)
     user.refresh_from_db()
     assert is_in(client)
     assert not user.has_usable_password()
+    events = set(scene.workspace.audit_events.values_list("action", flat=True))
+    assert events >= {"member.single_sign_on_linked", "member.password_dropped"}
 
 
 @pytest.mark.parametrize("claims", [{"aud": "another client"}, {"iss": "https://other.example"}, {"exp": 1}])

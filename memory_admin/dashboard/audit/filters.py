@@ -15,9 +15,9 @@ Events = QuerySet[AuditEvent]
 
 TOPICS = {
     "Records": ("record", "quarantine", "source", "case", "customer", "transcript"),
-    "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "portal"),
+    "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger"),
-    "Keys and tokens": ("key", "token"),
+    "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),
     "Settings": ("workspace.c", "write_policy", "field"),
     "Imports and exports": ("import", "list.exported", "records.exported", "workspace.exported", "workspace.loaded"),

@@ -27,7 +27,8 @@ def attach_subjects(workspace: Workspace, events: list[Any]) -> None:
 
 
 def in_words(action: str) -> str:
-    return action.replace(".", " ").replace("_", " ").replace("two step", "two-step sign-in").capitalize()
+    words = action.replace(".", " ").replace("_", " ")
+    return words.replace("two step", "two-step sign-in").replace("sign on", "sign-on").capitalize()
 
 
 class EventTable(Table):

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.mail import send_mail
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -13,6 +12,7 @@ from django.utils import timezone
 
 from memory_admin.accounts.links import absolute
 from memory_admin.dashboard.views import Action, FormPage
+from memory_admin.mail import send_promptly
 from records.customers.details import get_customer
 from records.permissions import Permission
 from retention.access.portal_links import DEFAULT_HOURS, MAX_HOURS, issue_link, revoke_links
@@ -67,13 +67,10 @@ class NewLink(FormPage):
         made = {"link": link, "address": absolute(self.request, reverse("portal:home", args=[secret]))}
         if send_to:
             text = render_to_string("portal/invitation.txt", made | {"workspace": self.workspace})
-            try:
-                send_mail(f"What {self.workspace.name} remembers about you", text, None, [send_to])
-            except (OSError, ValueError):
-                messages.warning(self.request, "The mail could not be sent. Pass the link on yourself.")
-            else:
+            if send_promptly(f"What {self.workspace.name} remembers about you", text, send_to):
                 messages.success(self.request, "The link was sent.")
                 return self.request.path
+            messages.warning(self.request, "The mail could not be sent. Pass the link on yourself.")
         return self.render_to_response(self.get_context_data(**made))
 
 

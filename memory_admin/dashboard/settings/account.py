@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib import messages
 
 from memory_admin.accounts.models import User
+from memory_admin.accounts.sign_in import changing_account
 from memory_admin.dashboard.settings.workspace import zone_choices
 from memory_admin.dashboard.views import FormPage
 from records.validation import clean_name
@@ -40,8 +41,12 @@ class OwnAccount(FormPage):
         return super().get_context_data(has_totp=is_mfa_enabled(self.user), has_password=has_password, **kwargs)
 
     def act(self, form: AccountForm) -> str:
-        self.user.name = clean_name("name", form.cleaned_data["name"], required=False)
+        name = clean_name("name", form.cleaned_data["name"], required=False)
+        if name != self.user.name:  # the audit log shows people by it
+            with changing_account(self.user, "member.renamed"):
+                self.user.name = name
+                self.user.save(update_fields=["name"])
         self.user.time_zone = form.cleaned_data["time_zone"]
-        self.user.save(update_fields=["name", "time_zone"])
+        self.user.save(update_fields=["time_zone"])
         messages.success(self.request, "Saved.")
         return "settings:account"

@@ -9,7 +9,6 @@ from allauth.mfa.utils import is_mfa_enabled
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.mail import send_mail
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -17,13 +16,14 @@ from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.html import format_html
 
-from memory_admin.accounts import actions, invitations
+from memory_admin.accounts import actions, invitations, sign_in
 from memory_admin.accounts.links import absolute, password_reset_path
 from memory_admin.accounts.models import Membership
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage
+from memory_admin.mail import send_promptly
 from records.permissions import MemberRole, Permission
 
 ROLES = {
@@ -104,13 +104,10 @@ class Invite(FormPage):
         if settings.EMAIL_URL:
             context = {"invitation": invitation, "link": link, "inviter": self.request.user}
             text = render_to_string("account/email/invitation.txt", context)
-            try:
-                send_mail(f"Join {self.workspace.name} in Memory Admin", text, None, [invitation.email])
-            except OSError:
-                why = "The mail server did not take the message"
-            else:
+            if send_promptly(f"Join {self.workspace.name} in Memory Admin", text, invitation.email):
                 messages.success(self.request, f"An invitation is on its way to {invitation.email}.")
                 return "settings:team"
+            why = "The mail server did not take the message"
         advice = f"{why}, so pass this on to {invitation.email}. It works once, for {settings.INVITATION_DAYS} days."
         return _show_link(self.request, "Invitation link", link, advice)
 
@@ -165,7 +162,7 @@ class ResetPassword(Action):
 
     def act(self) -> HttpResponse:
         link = absolute(
-            self.request, password_reset_path(actions.issue_password_reset(self.kwargs["id"], actor=self.actor))
+            self.request, password_reset_path(sign_in.issue_password_reset(self.kwargs["id"], actor=self.actor))
         )
         advice = (
             "Whoever has this can choose the member's password, so hand it to them alone. It works once, for a day."
@@ -177,8 +174,8 @@ class ResetSecondFactor(Action):
     permission = Permission.ADMINISTER
 
     def act(self) -> None:
-        user = actions.reset_second_factor(self.kwargs["id"], actor=self.actor)
-        messages.success(self.request, f"{user.display_name} can sign in without a code, and set it up anew.")
+        user = sign_in.reset_second_factor(self.kwargs["id"], actor=self.actor)
+        messages.success(self.request, f"{user.display_name} is signed out, and can sign in without a code.")
 
 
 def _show_link(request: HttpRequest, title: str, link: str, advice: str) -> HttpResponse:

@@ -4,9 +4,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from memory_admin.accounts.actions import clean_email, issue_password_reset, reset_second_factor
+from memory_admin.accounts.actions import clean_email
 from memory_admin.accounts.links import password_reset_path
 from memory_admin.accounts.models import Membership
+from memory_admin.accounts.sign_in import issue_password_reset, reset_second_factor
 from memory_admin.management.base import ProductCommand
 from records.actor import Actor
 
@@ -19,12 +20,11 @@ class Command(ProductCommand):
         parser.add_argument("--two-step", action="store_true", help="also turn off their two-step sign-in")
 
     def handle(self, *, email: str, two_step: bool, **_: Any) -> None:
-        memberships = Membership.objects.filter(user__email=clean_email(email)).select_related("workspace")
-        if not memberships:
+        membership = Membership.objects.filter(user__email=clean_email(email)).first()
+        if not membership:
             raise CommandError(f"No workspace has a member {email}.")
-        for membership in memberships:  # so that each workspace's audit log shows it
-            actor = Actor.system(membership.workspace)
-            key = issue_password_reset(membership.user_id, actor=actor)
-            if two_step:
-                reset_second_factor(membership.user_id, actor=actor)
+        actor = Actor.system(membership.workspace)
+        if two_step:  # first, since it ends the links that were made before it
+            reset_second_factor(membership.user_id, actor=actor)
+        key = issue_password_reset(membership.user_id, actor=actor)
         self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + password_reset_path(key))
