@@ -8,8 +8,9 @@ from django.urls import path
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.inputs import Body, Name
 from memory_admin.api.request_clock import HANDLE
-from memory_admin.api.shapes import Read, Reply, about, one_of
+from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of
 from retention.erasure.mentions import DOUBTS, PLACES
+from retention.erasure.others import standing_of
 from retention.erasure.people import find_person
 from retention.erasure.preview import count_outside, preview_erasure
 
@@ -45,6 +46,17 @@ class MentionReply(Reply):
     passages: list[PassageReply]
 
 
+class OtherReply(Reply):
+    customer: Annotated[str, Read("other.customer")]
+    because: Annotated[str, one_of(["contact", "alias"]), Read("other.because")]
+    through: Annotated[TextOrNull, Read("other.through")] = about(
+        "The other whom they are linked to, if not the person."
+    )
+    records: int
+    held: Annotated[bool, Read("is_held")]
+    request: UUID | None = about("Their own open erasure request.")
+
+
 class CopyCountReply(Reply):
     name: str
     kind: str
@@ -57,6 +69,7 @@ class ErasurePreviewReply(Reply):
     digest: str
     counts: dict[str, int] = about("What would go, by store.")
     held: dict[str, int] = about("What legal holds keep, by store.")
+    others: list[OtherReply] = about("Customers who may be the same person. If there are any, send `same_person`.")
     mentions: list[MentionReply]
     copies: list[CopyCountReply]
 
@@ -71,8 +84,10 @@ class FindPerson(ApiView):
 class Preview(ApiView):
     @route("Preview an erasure", replies={200: ErasurePreviewReply}, needs=HANDLE)
     def get(self, id: UUID) -> Fields:
+        """For a request that waits at the step `decision`, it shows what the final check found."""
         preview = preview_erasure(id, actor=self.actor)
-        return ErasurePreviewReply.of(preview, copies=count_outside(id, actor=self.actor))
+        others = standing_of(self.actor.workspace, preview.others)
+        return ErasurePreviewReply.of(preview, others=others, copies=count_outside(id, actor=self.actor))
 
 
 urlpatterns = [path("erasures/find", FindPerson.as_view()), path("erasures/<uuid:id>/preview", Preview.as_view())]

@@ -17,7 +17,8 @@ from records.errors import Invalid
 from records.permissions import Permission
 from retention.connectors.status import copies_of
 from retention.erasure import intake, job
-from retention.erasure.approval import approve_erasure
+from retention.erasure.approval import MAX_SAME_PERSON, approve_erasure
+from retention.erasure.others import still_on_file
 from retention.erasure.reinstate import reinstate
 from retention.models.connector import CopyErasure
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
@@ -38,7 +39,11 @@ class NewErasure(RequestClock):
 
 class ErasureApproval(Body):
     digest: Text = about("The preview's.")
-    redact: list[Id] = optional("Doubtful mentions to redact.", fail_fast=True)
+    redact: list[Id] = optional("Doubtful mentions to redact. Needed, even if empty, if there are any.", fail_fast=True)
+    delete: list[Id] = optional("Mentions whose record goes whole.", fail_fast=True)
+    same_person: list[Name] = optional(
+        "Those of `others` to erase too. Needed, even if empty, if there are any.", max_length=MAX_SAME_PERSON
+    )
 
 
 class ErasureQuery(paging.PageQuery):
@@ -57,6 +62,7 @@ class ErasureReply(ClockReply):
     )
     customers: list[str] = optional("For operators, until the check passes.")
     rejection_reason: TextOrNull = optional("For operators.")
+    still_on_file: list[str] = optional("In a search: the customers who still have that address or number.")
 
 
 class CopyProgressReply(Reply):
@@ -92,7 +98,8 @@ class Erasures(ErasureView):
         if "q" in query:
             requests = requests.filter(naming(self.actor.workspace, query["q"]))
         page = paging.page(self.request, query, requests, "received_at")
-        return page | {"results": [show_erasure(each, self.actor) for each in page["results"]]}
+        note = {"still_on_file": still_on_file(self.actor.workspace, query["q"], requests)} if "q" in query else {}
+        return page | {"results": [show_erasure(each, self.actor) | note for each in page["results"]]}
 
     @changes("Open an erasure request", body=NewErasure, replies={201: ErasureReply}, needs=Permission.OPEN_ERASURE)
     def post(self, body: Fields) -> Done:
@@ -136,8 +143,8 @@ class Reject(ErasureView):
 class Approve(ErasureView):
     @changes("Approve an erasure's preview", body=ErasureApproval, replies={202: ErasureReply}, needs=HANDLE)
     def post(self, id: UUID, body: Fields) -> Done:
-        """The request stays `verified` if the workspace requires a second approver."""
-        return done(202, approve_erasure(id, body["digest"], redact=body.get("redact"), actor=self.actor))
+        """The request stays as it is if the workspace requires a second approver. 409 `undecided` asks for a list."""
+        return done(202, approve_erasure(id, **body, actor=self.actor))
 
 
 class ConfirmCopy(ErasureView):

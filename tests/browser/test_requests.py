@@ -8,9 +8,9 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from retention.erasure import signing
-from tests.browser.conftest import axe_violations
+from tests.browser.conftest import axe_violations, photograph
 from tests.cast import exists, fresh
-from tests.erasing import EMAIL, NAME, describe
+from tests.erasing import EMAIL, NAME, describe, verified
 
 pytestmark = pytest.mark.browser
 PATIENCE = 30_000
@@ -81,6 +81,44 @@ def test_from_an_email_address_to_the_printed_receipt(open_tab, scene, run_jobs)
     page.evaluate("addEventListener('beforeprint', () => { window.printed = true })")
     press(page, "Print")
     page.wait_for_function("() => window.printed")
+
+
+def test_an_officer_decides_on_other_ids_and_on_what_the_check_finds(open_tab, scene, run_jobs):
+    describe(scene, aliases=["guest-4471"]), scene.write()
+    describe(scene, "C-2", name="Timur Karimov", emails=[])
+    describe(scene, "web-77", name="Dina Yusupova", phones=[])
+    guest, brother = scene.write("guest-4471", text="Has diabetes"), scene.write("C-2")
+    told = scene.write("ACME", text=f"{NAME} is pregnant, so her orders go to a colleague")
+    late = scene.write("C-3", text="Was referred by Dina Yusupova")
+    scene.write("C-3", text=f"Send the gift note to {EMAIL}")
+    page = open_tab(user=scene.member("privacy_officer").user)
+    page.goto(f"/requests/{verified(scene).id}/preview/")
+
+    def approve():
+        press(page, "Approve and erase")
+        with page.expect_navigation():
+            page.get_by_role("dialog").get_by_role("button", name="Erase").click()
+        run_jobs()
+        page.reload()
+
+    press(page, "Approve and erase")
+    expect(page.get_by_role("dialog")).to_be_hidden()  # nothing is decided yet
+    for each in ("guest-4471", "web-77"):
+        page.locator(f"[name=same_person][value={each}]").check()
+    page.locator(f"[name=delete][value='{told.id}']").check()
+    photograph(page, "erasure-others")
+    approve()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Waiting")
+    photograph(page, "erasure-waiting")
+    press(page, "See what was found")
+    page.get_by_role("checkbox", name="Was referred by").check()
+    photograph(page, "erasure-found")
+    approve()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Completed")
+    assert [exists(each) for each in (guest, told, brother)] == [False, False, True]
+    assert fresh(late).text == "Was referred by [redacted]"
+    press(page, "Receipt")
+    photograph(page, "erasure-receipt")
 
 
 def test_a_customer_corrects_forgets_downloads_and_asks_to_be_erased(open_tab, scene):

@@ -20,6 +20,8 @@ def wait_for_expiry(operator, customer):
 
 def erase(operator, customer):
     asked = {"customer": customer, "regime": "gdpr", "identity_verified": True}
-    path = f"/erasures/{operator.request('POST', '/erasures', asked)['id']}"
-    operator.request("POST", f"{path}/approve", {"digest": operator.request("GET", f"{path}/preview")["digest"]})
-    wait_for(lambda: operator.request("GET", path)["status"] == "completed", "the erasure")
+    request = operator.request("POST", "/erasures", asked)["id"]
+    preview = operator.preview_erasure(request)
+    others, mentions = [each.customer for each in preview.others], [each.id for each in preview.mentions]
+    operator.approve_erasure(request, preview.digest, same_person=others, redact=mentions)
+    wait_for(lambda: operator.get_erasure(request).status == "completed", "the erasure")

@@ -154,6 +154,27 @@ class Erasure(Reply):
     status: str
     regime: str
     due_on: date
+    step: str | None = None
+
+
+class OtherCustomer(Reply):
+    customer: str
+    because: str
+
+
+class Mention(Reply):
+    id: str
+    place: str
+    doubts: list[str]
+    passages: list[dict[str, str]]
+
+
+class ErasurePreview(Reply):
+    digest: str
+    counts: dict[str, int]
+    held: dict[str, int]
+    others: list[OtherCustomer]
+    mentions: list[Mention]
 
 
 class Extraction(Reply):

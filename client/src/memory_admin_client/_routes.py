@@ -13,6 +13,7 @@ from memory_admin_client._models import (
     Authority,
     Category,
     Erasure,
+    ErasurePreview,
     Extraction,
     Field,
     Forgotten,
@@ -139,6 +140,30 @@ def request_erasure(
     """Opens a request. Nothing is erased until an operator verifies and approves it."""
     body = given(customer=caller.customer, regime=regime)
     return Erasure(**(yield from request(caller, "POST", "/erasures", body, idempotency_key=idempotency_key)))
+
+
+def get_erasure(caller: Caller, id: str) -> Steps[Erasure]:
+    """How far the request has come."""
+    return Erasure(**(yield from request(caller, "GET", f"/erasures/{UUID(id)}")))
+
+
+def preview_erasure(caller: Caller, id: str) -> Steps[ErasurePreview]:
+    """For operators. What an approval would erase, and the `others` and `mentions` to decide on."""
+    return ErasurePreview(**(yield from request(caller, "GET", f"/erasures/{UUID(id)}/preview")))
+
+
+def approve_erasure(
+    caller: Caller,
+    id: str,
+    digest: str,
+    *,
+    same_person: list[str] | None = None,
+    redact: list[str] | None = None,
+    delete: list[str] | None = None,
+) -> Steps[Erasure]:
+    """For operators. `others` need `same_person`, and doubtful mentions need `redact`. An empty list is a decision."""
+    body = given(digest=digest, same_person=same_person, redact=redact, delete=delete)
+    return Erasure(**(yield from request(caller, "POST", f"/erasures/{UUID(id)}/approve", body)))
 
 
 def extract(
