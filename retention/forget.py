@@ -71,6 +71,7 @@ def withdraw_source(system: str, ref: str, *, actor: Actor, version: str = "") -
         done = forget_records(tx, records.values_list("id", flat=True), with_versions=False)
         names = clean_name("system", system), clean_name("ref", ref, limit=MAX_KEY_LENGTH)
         sources = withdrawal_marks(tx.workspace, *names, version, actor.purposes)  # for jobs that wait to write from it
+        tx.ledger("withdrawal", sources=sources)
         tx.audit(WITHDRAWN, deleted=len(done.deleted), held=len(done.held), sources=sources)
     return done
 
@@ -206,6 +207,12 @@ def finish_forgetting_everywhere() -> None:
 def _forget_again(tx: Change, step: Step) -> None:
     _leave_tombstones_again(tx, step)
     destroy_records(tx, _records_of(tx, step), cause="forget")
+
+
+@replays("withdrawal")
+def _withdraw_again(tx: Change, step: Step) -> None:
+    """Its records have a step of their own. This is for the jobs that the backup has waiting."""
+    tx.audit(WITHDRAWN, deleted=0, held=0, sources=step.data["sources"])
 
 
 @replays("hide")

@@ -12,6 +12,7 @@ from records.permissions import Permission
 from retention.erasure.intake import audit, note_contacts, restrict
 from retention.erasure.mentions import RECORDS
 from retention.erasure.preview import Preview, look_ahead, whole_person
+from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdicts
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
 from retention.requests.lookup import get_erasure, other_requests_for, require_status
@@ -117,21 +118,22 @@ def _with_approval(tx: Change, approvals: list[dict[str, Any]]) -> list[dict[str
 def _carry_out(tx: Change, request: ErasureRequest, preview: Preview, choices: Choices) -> None:
     doubtful = {str(each.id) for each in preview.mentions if each.doubts}
     other_people = [str(each.id) for each in preview.others if each.customer not in choices["same_person"]]
-    request.decisions.append(
-        {name: len(chosen) for name, chosen in choices.items()}
-        | {"keep": len(doubtful.difference(choices["redact"], choices["delete"])), "other_people": len(other_people)}
-        | {"approvals": request.proposal["approvals"]}
-    )
     request.seen = Verdicts(tx.workspace, request).seen_after(preview.mentions)
     request.ticked = sorted({*(each for each in request.ticked if each not in doubtful), *choices["redact"]})
     request.to_redact = sorted({*request.to_redact, *(str(each.id) for each in preview.mentions)})
     request.to_delete += choices["delete"]
     request.other_people += other_people
 
-    person = preview.target.person
+    person, left = preview.target.person, doubtful.difference(choices["redact"], choices["delete"])
     if choices["same_person"]:
         restrict(tx, request, choices["same_person"])
         person = whole_person(tx.workspace, request, choices["same_person"])
+        if left:  # a contact that only these ids shared is now the person's own, and is redacted in any case
+            left = {
+                str(each.id) for each in Target(tx.workspace, request, person).mentions(sorted(left)) if each.doubts
+            }
+    counts = {name: len(chosen) for name, chosen in choices.items()} | {"keep": len(left)}
+    request.decisions.append(counts | {"other_people": len(other_people), "approvals": request.proposal["approvals"]})
     request.identifiers, request.proposal = person.dump(), {}
     request.status, request.step = ErasureStatus.RUNNING, Step.MENTIONS
     request.approved_at = request.approved_at or tx.now

@@ -108,9 +108,9 @@ def still_on_file(workspace: Workspace, term: str, found: Iterable[ErasureReques
 
 
 def _details(
-    ids: Collection[str], aliases: Iterable[str], emails: Iterable[str], phones: Iterable[str]
+    ids: Collection[str], aliases: Collection[str], emails: Iterable[str], phones: Iterable[str]
 ) -> Iterator[Detail]:
-    for address in (*emails, *(each for each in ids if "@" in each[1:-1])):
+    for address in (*emails, *(each for each in (*ids, *aliases) if "@" in each[1:-1])):
         yield Detail("email", _TAG.sub("", fold(address)), "")
     for number in (*phones, *(each for each in ids if each.startswith("+"))):
         if len(digits := phonenumbers.normalize_digits_only(number)) >= MIN_PHONE_DIGITS:

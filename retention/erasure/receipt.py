@@ -101,7 +101,8 @@ def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_d
         add(
             "legal_hold",
             "A legal hold keeps part of the data, out of recall, with the identifiers that are needed to finish. "
-            "It is erased when the hold is released, and a final receipt replaces this one.",
+            "It is erased when the hold is released, and a final receipt replaces this one. "
+            "Tokens, links, stored replies and import files still expire at their usual time.",
             holds=request.blocking_holds,
         )
     unmatched = request.subjects.filter(matched=False)

@@ -68,6 +68,7 @@ def _restore_request(tx: Change, step: Step) -> ErasureRequest | None:
     }
     if ErasureRequest.objects.filter(id=columns["id"], status=ErasureStatus.COMPLETED).exists():
         return None
+    columns["proposal"] = {}  # the backup may have a first approval that waited for its second
     request, _ = ErasureRequest.objects.update_or_create(id=columns.pop("id"), workspace=tx.workspace, defaults=columns)
     request.subjects.all().delete()
     RequestSubject.objects.bulk_create(RequestSubject(request=request, **each) for each in step.data["subjects"])

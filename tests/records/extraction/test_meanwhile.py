@@ -3,14 +3,17 @@
 import pytest
 from django.utils import timezone
 
+from records.extraction import job
 from records.extraction.job import extract
 from records.models import Record, Transcript
 from records.review.quarantine import Criteria, open_quarantine, reject
+from retention.backups import replay_ledger
 from retention.forget import withdraw_source
 from retention.holds import place_hold, release_hold
 from tests.cast import days
 from tests.erasing import erase, run
 from tests.records.extraction.test_extraction import SAID, configured, hand_in, meanwhile  # noqa: F401
+from tests.retention.backups.conftest import after_the_backup, backend, ledger  # noqa: F401
 
 CHAT = {"source_system": "chat", "source_ref": "chat-9"}
 
@@ -42,6 +45,16 @@ def test_nothing_is_stored_from_a_source_that_was_withdrawn(cast, extracted, ref
     done = extracted(lambda: withdraw_source("chat", ref, actor=cast.operator))
     assert (Record.objects.count(), done["counts"]["refused"]) == (stored, 1 - stored)
     assert Transcript.objects.get().messages == []
+
+
+def test_a_restored_job_does_not_write_from_a_source_that_was_withdrawn_since(api, after_the_backup, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(job, "enqueue", lambda *_: None)
+    waiting = hand_in(api.agent)
+    with after_the_backup():
+        withdraw_source("chat", "chat-9", actor=api.cast.operator)
+    replay_ledger()
+    extract(waiting["id"])
+    assert (Transcript.objects.get().status, Record.objects.count()) == ("completed", 0)
 
 
 def test_a_source_may_be_handed_in_again_after_its_withdrawal(cast, extracted):

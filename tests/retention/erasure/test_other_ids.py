@@ -22,6 +22,7 @@ def other(cast, customer, **details):
         ("C-2", {"phones": ["0044 (20) 7946-0958"]}, "contact"),
         ("C-2", {"phones": ["020 7946 0958"]}, "contact"),
         (EMAIL, {}, "contact"),
+        ("C-2", {"aliases": [EMAIL]}, "contact"),
         ("guest-7", {}, "alias"),
         ("C-2", {"aliases": ["C-1"]}, "alias"),
         ("C-2", {"name": NAME, "aliases": ["Dili"], "phones": ["+49 20 7946 0958"], "emails": [f"x{EMAIL}"]}, None),
@@ -54,6 +55,17 @@ def test_others_need_a_decision_and_those_chosen_are_erased_with_the_others_of_o
     (decision,) = case.receipt()["decisions"]
     assert (decision["same_person"], decision["other_people"], case.remains()["other_people"]["count"]) == (2, 1, 1)
     assert [each["id"] for each in api.operator.get("/erasures?q=guest-7")["results"]] == [case.id]
+
+
+def test_a_contact_that_only_the_same_person_shared_is_redacted_and_not_counted_as_left(cast, api):
+    describe(cast), other(cast, "C-2", emails=[EMAIL])
+    mention, case = cast.write("C-3", text=f"Ask {EMAIL}"), Case(api)
+    case.approve(same_person=["C-2"], redact=[])
+    assert (case.run(), fresh(mention).text, case.receipt()["decisions"][0]["keep"]) == (
+        "completed",
+        "Ask [redacted]",
+        0,
+    )
 
 
 def test_a_search_for_an_address_says_who_still_has_it(scene, api):
