@@ -39,6 +39,7 @@ NEEDS = {
 
 def pytest_configure():
     gc.set_threshold(10_000)  # as the command does
+    Installation.forks = True
 
 
 def pytest_collection_finish():

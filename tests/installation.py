@@ -6,14 +6,17 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import psycopg
+
+from tests.forked import Forked
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
@@ -31,7 +34,7 @@ def wait_for(condition, what="the condition", seconds=90):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return result
 
 
@@ -70,6 +73,8 @@ def _accepts(port):
 class Installation:
     """The workspace `northwind`. Every process appends to `log`."""
 
+    forks = False  # the suite turns this on; a benchmark measures processes as users start them
+
     def __init__(self, folder, **settings):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -87,15 +92,12 @@ class Installation:
         return self
 
     def run(self, *arguments, check=True, **settings):
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            env=self.env | settings,
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=240,
-        )
+        with tempfile.NamedTemporaryFile("r") as stdout, tempfile.NamedTemporaryFile("r") as stderr:
+            process = self._launch(arguments, settings, Path(stdout.name), Path(stderr.name))
+            try:
+                done = subprocess.CompletedProcess(process.args, process.wait(240), stdout.read(), stderr.read())
+            finally:
+                self.kill(process)
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -113,18 +115,18 @@ class Installation:
         return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60, trust_env=False)
 
     def start(self, *arguments, **settings):
-        with self.log.open("ab") as log:
-            process = subprocess.Popen(
-                [*COMMAND, *map(str, arguments)],
-                env=self.env | settings,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+        self.log.touch()
+        process = self._launch(arguments, settings, self.log, self.log)
         self.processes.append(process)
         return process
+
+    def _launch(self, arguments, settings, stdout, stderr):
+        arguments, env = list(map(str, arguments)), self.env | settings
+        if self.forks:
+            return Forked(COMMAND[1], arguments, env, self.folder, stdout, stderr)
+        with stdout.open("ab") as out, stderr.open("ab") as err:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err}
+            return subprocess.Popen([*COMMAND, *arguments], env=env, cwd=self.folder, start_new_session=True, **streams)
 
     def serve(self, **settings):
         process = self.start("serve", "--port", self.port, **settings)
@@ -141,7 +143,9 @@ class Installation:
     def kill(self, process):
         """Ends one of its processes without warning."""
         if process.poll() is None:
-            os.killpg(process.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):  # a fork that has only just begun leads no group yet
+                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
         process.wait()
 
     def stop(self):

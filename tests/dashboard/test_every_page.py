@@ -145,4 +145,6 @@ def test_a_page_asks_as_many_queries_for_1000_rows_as_for_10(scene, name):
         client.get(url)
     few = {url: queries_of(url) for url in pages}
     area(name).grow(scene, 990)
+    with connection.cursor() as cursor:  # PostgreSQL does this by itself, but not for rows that are uncommitted
+        cursor.execute("ANALYZE records_record")
     assert {url: queries_of(url) for url in pages} == few

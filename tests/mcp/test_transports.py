@@ -181,7 +181,8 @@ def test_stdio_refuses_to_start_without_a_token(server):
         ("memory_admin.asgi, memory_admin.urls", {"mcp", "openai", "fastembed"}),
     ],
 )
-def test_heavy_libraries_wait_until_they_are_needed(server, modules, heavy):
+def test_heavy_libraries_wait_until_they_are_needed(server, monkeypatch, modules, heavy):
+    monkeypatch.setattr(server.installation, "forks", False)
     loaded = server.installation.python(f"import sys, {modules}; print(*sys.modules)").split()
     assert "django" in loaded
     assert not heavy.intersection(loaded)
