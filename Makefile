@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTRAS ?= dev
+# The tests start many processes, and each would compile everything again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: drill run install test lint bench constraints release-folder
 
@@ -12,7 +14,7 @@ run: $(VENV)/has-server
 install: $(VENV)/has-server
 
 test: $(VENV)/has-$(EXTRAS)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1 $(ARGS)
 
 lint: $(VENV)/has-$(EXTRAS)
 	$(BIN)/ruff check .

@@ -46,7 +46,7 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         marks = {mark.name for mark in item.iter_markers()}
@@ -56,6 +56,9 @@ def pytest_collection_modifyitems(items):
         for name, (is_there, reason) in NEEDS.items():
             if item.get_closest_marker(name) and not is_there:
                 item.add_marker(pytest.mark.skip(reason=reason))
+    yield
+    # The long ones first, so that the workers finish together. Playwright's event loop must end before other tests.
+    items.sort(key=lambda item: ("chromium" not in item.fixturenames, not item.get_closest_marker("process")))
 
 
 def pytest_sessionfinish(session):
