@@ -80,7 +80,7 @@ def test_on_redis_an_edited_schedule_fires_sweeps_take_turns_and_a_killed_one_is
             assert ask(RUNS) == []
             shorten_the_schedule(site)
             stuck = """SELECT application_name FROM pg_stat_activity WHERE datname = current_database()
-                       AND wait_event_type = 'Lock' AND query LIKE 'WITH doomed %'"""
+                       AND wait_event_type = 'Lock' AND query LIKE '%DELETE FROM records_record %'"""
             [(sweeping,)] = wait_for(lambda: ask(stuck), "beat to start a sweep")
 
             [(workspace,)] = ask("SELECT id FROM records_workspace")
