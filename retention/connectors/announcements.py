@@ -15,7 +15,7 @@ from records.db.dialect import id_list
 from records.jobs import enqueue, resuming_task
 from records.models import Announcement, Customer, Record, Workspace
 from records.outbox import announce
-from retention.connectors import Connector, ConnectorError, connectors_of
+from retention.connectors import ConnectorError, connectors_of
 from retention.connectors.calls import back_off, call, is_gone
 from retention.connectors.config import Unreadable
 from retention.connectors.webhook import Webhook
@@ -32,15 +32,19 @@ TASK = "retention.deliver_announcements"
 
 def announce_expiry(tx: Change, ids: Sequence[UUID]) -> None:
     """Call it just before retention deletes these records. Where nobody subscribes, it asks the database nothing."""
-    kind = Announcement.Kind.FORGOTTEN
-    if any(_may_subscribe(each, kind) for each in connectors_of(tx.workspace)):
+    if expiry_is_announced(tx.workspace):
         reached = chunks(reach_of(tx.workspace, ids, by_policy=True).everything)
         owners = Record.objects.order_by("id").values_list("id", "customer")
-        announce(tx, kind, [pair for chunk in reached for pair in owners.filter(id__in=id_list(chunk))])
+        pairs = [pair for chunk in reached for pair in owners.filter(id__in=id_list(chunk))]
+        announce(tx, Announcement.Kind.FORGOTTEN, pairs)
 
 
-def _may_subscribe(connector: Connector, kind: str) -> bool:
-    return isinstance(connector, Unreadable) or (isinstance(connector, Webhook) and kind in connector.events)
+def expiry_is_announced(workspace: Workspace) -> bool:
+    """An entry that cannot be read may be a subscriber."""
+    return any(
+        isinstance(each, Unreadable) or (isinstance(each, Webhook) and Announcement.Kind.FORGOTTEN in each.events)
+        for each in connectors_of(workspace)
+    )
 
 
 @resuming_task(TASK)

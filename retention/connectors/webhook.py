@@ -3,6 +3,7 @@
 import base64
 import json
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal, get_args
 from uuid import uuid4, uuid5
 
@@ -16,6 +17,8 @@ from retention.models.connector import Fault
 
 Event = Literal["customer.erase", "record.corrected", "record.forgotten", "record.stale"]
 MAX_REPLY_BYTES = 64 * 1024
+
+_tls = cache(httpx.create_ssl_context)  # reading the certificates costs more than sending a message
 
 
 class Webhook(Connector):
@@ -78,7 +81,9 @@ class Webhook(Connector):
             "webhook-signature": standardwebhooks.Webhook(self.secret).sign(message_id, now, body),
         }
         try:
-            with httpx.stream("POST", self.url, content=body, headers=headers, timeout=self.timeout) as reply:
+            with httpx.stream(
+                "POST", self.url, content=body, headers=headers, timeout=self.timeout, verify=_tls()
+            ) as reply:
                 if not reply.is_success:
                     raise ConnectorError(Fault.GONE if reply.status_code == 410 else fault_of_status(reply.status_code))
                 return next(reply.iter_bytes(MAX_REPLY_BYTES), b"")

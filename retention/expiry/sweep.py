@@ -24,7 +24,7 @@ from records.models import Record, Workspace
 from records.permissions import Permission
 from retention.backups import sweeps_are_paused
 from retention.compaction import compact_after_sweep
-from retention.connectors.announcements import announce_expiry
+from retention.connectors.announcements import announce_expiry, expiry_is_announced
 from retention.destroy import destroy_records
 from retention.expiry.decisions import needing_a_decision
 from retention.expiry.forecast import forecast
@@ -142,7 +142,9 @@ def _end_grace_periods(run: SweepRun) -> None:
 def _delete_due_records(run: SweepRun) -> None:
     workspace = run.workspace
     due = Record.objects.filter(Rulebook.of(workspace).due_by(timezone.now()), workspace=workspace)
-    found, protected = list(due.order_by("id").values_list("id", flat=True)), Holds.active(workspace).record_ids()
+    # A webhook gets a message for each customer in a batch, so a customer's records are then kept together.
+    order = ["customer_id", "id"] if expiry_is_announced(workspace) else ["id"]
+    found, protected = list(due.order_by(*order).values_list("id", flat=True)), Holds.active(workspace).record_ids()
     ids = [each for each in found if each not in protected]
     _save(run, due=len(ids), held=len(found) - len(ids))
     for number, batch in enumerate(chunks(ids, BATCH_SIZE)):

@@ -97,3 +97,13 @@ def test_a_sweep_queues_nothing_where_nobody_subscribes(cast, declare, receiver)
     cast.write()
     with time_machine.travel(days(31)):
         assert (swept(cast).deleted, Announcement.objects.count()) == (1, 0)
+
+
+def test_a_sweep_in_batches_still_sends_few_messages_for_a_customer(cast, heard, monkeypatch):
+    monkeypatch.setattr("retention.expiry.sweep.BATCH_SIZE", 3)
+    add_policy(cast, authority="tool", idle_days=30)
+    for customer in ["C-1", "C-2", "C-3"] * 3:
+        cast.write(customer)
+    with time_machine.travel(days(31)):
+        swept(cast)
+    assert [len(each.details["record_ids"]) for each in Announcement.objects.all()] == [3, 3, 3]
