@@ -94,7 +94,10 @@ class Promises(RuleBasedStateMachine):
             self.write(**each)
         for choice in range(3):
             self.summarise(choice)
-        self.correct(len(first))  # so that every history has something in a profile
+        # Short histories seldom get this far by chance: something in a profile, and something in quarantine.
+        self.correct(len(first))
+        self.write(SCOPES[0], ("observation", "tool", ""), None)
+        self.quarantine_and_release(0)
 
     @rule(**writes)
     def write(self, scope, kind, days):

@@ -13,6 +13,7 @@ from records.models import Record
 from records.recall.profile import read_profile
 from tests.api.caller import Callers, record
 from tests.api.routes import operations
+from tests.api.test_schema import things_that_exist
 from tests.cast import days, marker
 
 KEY = "note"
@@ -134,6 +135,17 @@ def test_a_record_reaches_no_key_of_another_purpose(api, role):
     for asked in ({}, {"purpose": "support"}, {"purpose": "general"}):
         assert word not in all_that_is_shown(caller, record_id, **asked)
     assert api.operator.get(f"/records/{record_id}")["status"] == "active"
+
+
+def test_no_route_finds_anything_of_another_workspace(api, outsider):
+    known, stranger = things_that_exist(api), Callers(outsider).operator
+    routes = [name.split() for name in operations() if "{id}" in name and name.split("/")[1] in known]
+    assert {path.split("/")[1] for _, path in routes} == known.keys()
+    for method, path in routes:
+        path = re.sub(r"{(?!id})\w+}", "any", path)
+        ids = known[path.split("/")[1]][0], uuid.uuid4()
+        there, missing = (stranger.send(method, path.format(id=each)) for each in ids)
+        assert (there.status_code, there.content) == (missing.status_code, missing.content), f"{method} {path}"
 
 
 def test_out_of_reach_looks_the_same_as_not_there(api, outsider):

@@ -44,9 +44,10 @@ def test_every_change_has_an_event_and_no_event_has_a_users_words(cast):
     assert verify_chain(cast.workspace).ok
 
 
-def test_an_event_refuses_prose(cast):
+@pytest.mark.parametrize("reason", ["Not ours", ["Not ours"], {"code": "Not ours"}, {"Not ours": 1}])
+def test_an_event_refuses_prose(cast, reason):
     with pytest.raises(TypeError), change(cast.system) as tx:
-        tx.audit("record.rejected", reason="Not our policy")
+        tx.audit("record.rejected", reason=reason)
 
 
 def test_a_failed_step_leaves_no_event(cast):
