@@ -15,6 +15,7 @@ from tests.api.caller import Callers, record
 from tests.api.routes import operations
 from tests.api.test_schema import things_that_exist
 from tests.cast import days, marker
+from tests.rows import stored_rows
 
 KEY = "note"
 
@@ -137,8 +138,9 @@ def test_a_record_reaches_no_key_of_another_purpose(api, role):
     assert api.operator.get(f"/records/{record_id}")["status"] == "active"
 
 
-def test_no_route_finds_anything_of_another_workspace(api, outsider):
-    known, stranger = things_that_exist(api), Callers(outsider).operator
+def test_no_route_finds_or_changes_anything_of_another_workspace(api, request):
+    known, ours = things_that_exist(api), stored_rows()
+    stranger = Callers(request.getfixturevalue("outsider")).operator
     routes = [name.split() for name in operations() if "{id}" in name and name.split("/")[1] in known]
     assert {path.split("/")[1] for _, path in routes} == known.keys()
     for method, path in routes:
@@ -146,6 +148,7 @@ def test_no_route_finds_anything_of_another_workspace(api, outsider):
         ids = known[path.split("/")[1]][0], uuid.uuid4()
         there, missing = (stranger.send(method, path.format(id=each)) for each in ids)
         assert (there.status_code, there.content) == (missing.status_code, missing.content), f"{method} {path}"
+    assert ours - stored_rows() == set()
 
 
 def test_out_of_reach_looks_the_same_as_not_there(api, outsider):

@@ -5,7 +5,6 @@ import io
 from contextlib import contextmanager
 
 import pytest
-from django.apps import apps
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -15,6 +14,7 @@ from memory_admin.accounts.middleware import PATHS_FOR_PROGRAMS
 from memory_admin.dashboard.lists import ListPage
 from records.permissions import ROLE_PERMISSIONS, MemberRole
 from tests.pages import AREAS, area
+from tests.rows import stored_rows
 
 every_area = pytest.mark.parametrize("name", AREAS)
 
@@ -24,17 +24,6 @@ def rolled_back():
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
-
-
-def stored_rows():
-    """Every row of every table but the sessions', as text."""
-    tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} - {"django_session"}
-    with connection.cursor() as cursor:
-        found = set()
-        for table in tables:
-            cursor.execute(f'SELECT * FROM "{table}"')
-            found |= {f"{table} {row}" for row in cursor.fetchall()}
-    return found
 
 
 def send(client, visit, before=None):
