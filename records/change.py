@@ -79,6 +79,11 @@ def change(actor: Actor) -> Iterator[Change]:
             append(workspace, tx.ledger_steps)
 
 
+def is_in_a_change() -> bool:
+    """Whether this thread holds a workspace's lock."""
+    return _open_change.get() is not None
+
+
 def _inside(outer: Change, actor: Actor) -> Iterator[Change]:
     events, steps = len(outer.events), len(outer.ledger_steps)
     try:

@@ -18,6 +18,7 @@ from django.db.models import Value, prefetch_related_objects
 from django.db.models.functions import Coalesce
 
 from records.change import Change
+from records.content import text_from_value
 from records.db.batches import chunks
 from records.db.dialect import id_array, is_among
 from records.db.sql import together
@@ -32,8 +33,9 @@ from retention.reach import reach_of
 Cause = Literal["forget", "erasure", "retention"]
 Rewrite = Callable[[str], str]
 
-_NAMES = ("key", "case", "source_ref", "source_version")
-_PROSE = ("text", "source_excerpt", "note", "value", "metadata")
+_NAMES = ("key", "case", "purpose", "source_system", "source_ref", "source_version")
+_PROSE = ("text", "value", "metadata", "source_excerpt", "note")
+REDACTABLE = (*_PROSE, *_NAMES)
 _DELETE = (
     "DELETE FROM records_indexentry WHERE record_id {is_doomed}",
     "DELETE FROM records_derivation WHERE derived_id {is_doomed}",
@@ -79,18 +81,26 @@ def redact_records(tx: Change, rewrites: Mapping[Record, Rewrite]) -> None:
 def _redact(tx: Change, record: Record, rewrite: Rewrite) -> list[Tombstone]:
     """Returns what keeps the record from being written again as it was."""
     as_it_was = tombstones_for(tx.workspace, record)
+    generated = _generated_text(record)
+    was_generated = record.text == generated
     for name in _PROSE:
         setattr(record, name, rewrite_strings(getattr(record, name), rewrite))
     for name in _NAMES:
         setattr(record, name, rewrite(getattr(record, name))[: Record._meta.get_field(name).max_length])  # type: ignore[union-attr]
+    if was_generated and _generated_text(record) != generated:
+        record.text = _generated_text(record)
     # The slot's number stays: two keys that now read the same must not start to replace each other.
     record.content_digest = content_digest(tx.workspace, record)
     if record.hidden_reason == HiddenReason.REDACTION:
         in_grace = record.delete_after is not None
         record.hidden_at, record.hidden_reason = (record.hidden_at, HiddenReason.GRACE) if in_grace else (None, "")
-    record.save(update_fields=[*_PROSE, *_NAMES, "content_digest", "hidden_at", "hidden_reason"])
+    record.save(update_fields=[*REDACTABLE, "content_digest", "hidden_at", "hidden_reason"])
     as_it_is = {tombstone.fingerprint for tombstone in tombstones_for(tx.workspace, record)}
     return [tombstone for tombstone in as_it_was if tombstone.fingerprint not in as_it_is]
+
+
+def _generated_text(record: Record) -> str:
+    return "" if record.value is None else text_from_value(record.key, record.value)
 
 
 def _relink_survivors(doomed: frozenset[UUID]) -> None:

@@ -9,9 +9,10 @@ from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.inputs import Body, Name
 from memory_admin.api.request_clock import HANDLE
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of
-from retention.erasure.mentions import DOUBTS, PLACES
+from retention.erasure.mentions import DOUBTS
 from retention.erasure.others import standing_of
 from retention.erasure.people import find_person
+from retention.erasure.places import PLACES
 from retention.erasure.preview import count_outside, preview_erasure
 
 

@@ -1,9 +1,7 @@
-"""Imports, and what their files hold."""
+"""Imports, and their files."""
 
-import re
-import unicodedata
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import closing
 from itertools import islice
 from typing import IO, cast
@@ -17,15 +15,9 @@ from records.change import Change, change
 from records.errors import NotFound, Problem
 from records.importing.readers.options import Options
 from records.importing.readers.reading import HEAD_ITEMS, Layout, read_rows
-from records.importing.readers.traces import texts_in
 from records.models import Workspace
-from records.models.transfer import FILE_LIFETIME, ImportJob
+from records.models.transfer import FILE_LIFETIME, UPLOADS, ImportJob
 from records.permissions import Permission
-from records.validation import strings_in
-
-# An erasure asks under the workspace's lock. Anything larger is taken to hold the customer, unread.
-MAX_SEARCHED_BYTES = 2_000_000
-MAX_SEARCHED_ROWS = 10_000
 
 ERASED = "An erasure removed the uploaded file, which may have named the customer. Upload it again."
 EXPIRED = "The upload was deleted, as nobody imported it within 24 hours."
@@ -59,52 +51,6 @@ def survey_upload(job: ImportJob, options: Options) -> tuple[Layout, str]:
     return layout, ""
 
 
-def files_holding(workspace: Workspace, ids: Collection[str], contacts: Collection[str]) -> list[UUID]:
-    """The imports whose upload, refused rows, findings or name may hold one of these. In doubt, they do."""
-    patterns = [_pattern(each) for each in (*ids, *contacts) if each.strip()]
-    if not patterns:
-        return []
-    wanted = re.compile("|".join(patterns))
-    jobs = ImportJob.objects.filter(workspace=workspace).exclude(file_name="", cleared_at__isnull=False)
-    return [job.id for job in jobs if _may_hold(job, wanted)]
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
-def _pattern(identifier: str) -> str:
-    whole = rf"(?<![0-9a-z]){re.escape(_fold(identifier))}(?![0-9a-z])"
-    digits = re.sub(r"\D", "", identifier)
-    if len(digits) < 7 or not re.fullmatch(r"[\d\s+().-]+", identifier):
-        return whole
-    return whole + "|" + r"[\s().\-/]*".join(digits[-7:])  # a phone number's end, however it is grouped
-
-
-def _may_hold(job: ImportJob, wanted: re.Pattern[str]) -> bool:
-    if (job.has_upload and job.file_size > MAX_SEARCHED_BYTES) or (
-        not job.cleared_at and job.refused > MAX_SEARCHED_ROWS
-    ):
-        return True
-    try:
-        return any(wanted.search(_fold(text)) for text in _texts(job))
-    except Problem:
-        return True
-    except FileNotFoundError:  # still being saved, or in a home that this process does not share
-        return True
-
-
-def _texts(job: ImportJob) -> Iterator[str]:
-    yield from (job.file_name, job.error, *strings_in(job.options), *strings_in(job.findings))
-    if job.cleared_at:
-        return
-    for cause, cells in job.refused_rows.values_list("cause", "cells"):
-        yield from (cause, *cells.values())
-    if job.has_upload:
-        with open_upload(job) as upload:
-            yield from texts_in(upload, job.options.get("encoding", ""))
-
-
 def discard_files(tx: Change, job_ids: Collection[UUID], *, why: str = ERASED) -> int:
     """Also stops the imports among them that are not over. Returns how many imports it dealt with."""
     jobs = list(ImportJob.objects.filter(workspace=tx.workspace, id__in=job_ids))
@@ -127,11 +73,23 @@ def discard_files(tx: Change, job_ids: Collection[UUID], *, why: str = ERASED) -
 
 def clear_old_files(workspace: Workspace) -> int:
     """A run keeps its job's time fresh, so none that is alive is touched."""
+    delete_stray_uploads()
     old = ImportJob.objects.filter(workspace=workspace, cleared_at=None, updated_at__lt=timezone.now() - FILE_LIFETIME)
     if not old.exists():
         return 0
     with change(Actor.system(workspace)) as tx:
         return discard_files(tx, list(old.values_list("id", flat=True)), why=EXPIRED)
+
+
+def delete_stray_uploads() -> None:
+    """Those whose job a restored backup lacks. Nothing says whose they are, and nothing can import them."""
+    # The files are listed first: a job's row is committed before its file is saved.
+    names = default_storage.listdir(UPLOADS)[1] if default_storage.exists(UPLOADS) else []
+    if not names:
+        return
+    strays = set(names) - {each.hex for each in ImportJob.objects.filter(has_upload=True).values_list("id", flat=True)}
+    for name in strays:
+        default_storage.delete(f"{UPLOADS}/{name}")
 
 
 def delete_upload(job: ImportJob) -> None:

@@ -9,6 +9,7 @@ from records.models.workspace import Workspace
 
 # How long an upload that nobody imports, or the refused rows of an import, are kept.
 FILE_LIFETIME = timedelta(hours=24)
+UPLOADS = "imports"  # the folder in the default storage
 
 
 class ImportJob(Identified):
@@ -49,7 +50,7 @@ class ImportJob(Identified):
 
     @property
     def upload_name(self) -> str:
-        return f"imports/{self.id.hex}"
+        return f"{UPLOADS}/{self.id.hex}"
 
     @property
     def rows_done(self) -> int:

@@ -10,7 +10,7 @@ from records.errors import Conflict, Invalid
 from records.jobs import enqueue
 from records.permissions import Permission
 from retention.erasure.intake import audit, note_contacts, restrict
-from retention.erasure.mentions import RECORDS
+from retention.erasure.places import RECORDS
 from retention.erasure.preview import Preview, look_ahead, whole_person
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdicts

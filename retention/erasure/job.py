@@ -18,6 +18,7 @@ from retention.connectors import copies
 from retention.connectors.status import copies_of
 from retention.erasure import steps
 from retention.erasure.approval import TASK, save_progress
+from retention.erasure.files import read_uploads
 from retention.erasure.intake import audit
 from retention.erasure.receipt import issue_receipt
 from retention.erasure.target import Target
@@ -72,6 +73,8 @@ def _advance(request: ErasureRequest) -> None:
     elif request.step == Step.CHECK:  # a run ended here, who knows how long ago
         _take_step(request, _back_to_copies)
     for _ in range(MAX_STEPS):
+        if request.step in (Step.STORES, Step.CHECK):
+            read_uploads(Target.of(request.workspace, request))
         if request.step in IN_DATABASE:
             _take_step(request, IN_DATABASE[request.step])
         elif request.step != Step.COPIES or not _erase_copies(request):

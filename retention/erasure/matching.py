@@ -1,14 +1,14 @@
-"""Where a text names a person, in any letter case and any way of writing a phone number."""
+"""Where a text has a person's address, number or id, however it is written."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
-from itertools import pairwise
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import phonenumbers
 import regex
 
-from records.spelling import fold
+from retention.erasure.readings import Reading, plain, readings
 from retention.requests.identifiers import MIN_PHONE_DIGITS, split_phone
 
 REDACTED = "[redacted]"
@@ -20,7 +20,14 @@ EMAIL_ADDRESS = regex.compile(
 # A letter or digit that continues a word. Scripts that run words or particles together have no such edge.
 _UNSPACED = "".join(rf"\p{{{name}}}" for name in ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer"))
 _WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
-_GAP = r"[ \t().\-/\u2010-\u2015]{0,3}"
+_GAP = r"[\s().\-/_+\u00b7\u2010-\u2015\u2212]{0,3}"
+_NOT_A_DIGIT = regex.compile(r"[^0-9]+")
+_UUID = regex.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
+# Where a word stands as an id: after a word that says so, as a whole value or cell, or as part of a path or a key.
+_AS_AN_ID = (
+    r"(?<=(?<![a-z])(?:customer|client|account|user|member|id|ref)[\s:=#\"'_-]{{1,4}}){0}{1}"
+    r"|(?<=^|[/=#@\"]|\w:){0}(?=$|[/:&\"?]|(?<=[=#@]{0})\W)"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Identifiers:
     names: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()  # those of `emails` and `phones` that another customer has too
     noticed: tuple[str, ...] = ()  # addresses that occur in their records, and may be someone else's
+    ordinary: tuple[str, ...] = ()  # those of `ids` that many other records use as a word or a number
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> "Identifiers":
@@ -45,11 +53,18 @@ class Identifiers:
         return tuple(each for each in contacts if each not in self.shared)
 
 
-class Needle(NamedTuple):
+@dataclass(frozen=True)
+class Needle:
     kind: str  # email, phone, name or id
     doubt: str  # why a match needs an operator's tick; empty if it does not
-    pattern: regex.Pattern
-    clues: tuple[str, ...]  # what any match contains, once folded; for a phone number, its digits
+    source: str = ""  # a pattern for the folded text
+    clues: tuple[str, ...] = ()  # what any match contains, once folded; for a phone number, its digits
+    spellings: tuple[str, ...] = ()  # if there are any, a match is written as one of them
+
+    @cached_property
+    def pattern(self) -> regex.Pattern:
+        """Compiled only once a text has its clues: a request may have two thousand needles."""
+        return regex.compile(self.source, regex.V1)
 
 
 class Match(NamedTuple):
@@ -60,23 +75,29 @@ class Match(NamedTuple):
 
 def needles_for(person: Identifiers, region: str) -> list[Needle]:
     def doubt(contact: str) -> str:
-        return "shared_contact" if contact in person.shared else ""
+        return "shared_contact" if contact in shared else ""
 
+    shared = set(person.shared)
     needles = [
         *(email_needle(each, doubt(each)) for each in person.emails),
+        *(email_needle(each, "longer_address", whole=False) for each in person.emails),
         *(email_needle(each, "unconfirmed_contact") for each in person.noticed),
         *(phone_needle(each, region, doubt(each)) for each in person.phones),
-        *(word_needle(each, "name") for each in person.names),
-        *(word_needle(each, "id") for each in person.ids),
+        *(name_needle(each) for each in person.names),
+        *(needle for each in person.ids for needle in id_needles(each, is_ordinary=each in person.ordinary)),
     ]
-    return [each for each in needles if each and not each.pattern.search(REDACTED)]
+    return [each for each in needles if each]
 
 
-def email_needle(address: str, doubt: str = "") -> Needle:
-    """Matches the whole address only: `ava@x.org` is not in `java@x.org`, `mia.ava@x.org` or `ava@x.org.uk`."""
-    folded = fold(address)
-    pattern = rf"(?<![a-z0-9][._%+-]?){regex.escape(_ascii_digits(folded))}(?![.-]?[a-z0-9])"
-    return Needle("email", doubt, regex.compile(pattern), (folded,))
+def email_needle(address: str, doubt: str = "", *, whole: bool = True) -> Needle:
+    """Matches it with any `+tag`. As a whole, `ava@x.org` is not in `mia.ava@x.org` or `ava@x.org.uk`.
+
+    It is never in `java@x.org`.
+    """
+    local, _, domain = plain(address).rpartition("@")
+    body = rf"{regex.escape(local)}(?:\+[\w.=+-]{{0,64}})?@{regex.escape(domain)}"
+    before, after = (r"(?<![a-z0-9][._%+\-]?)", r"(?![.\-]?[a-z0-9])") if whole else ("(?<![a-z0-9])", "(?![a-z0-9])")
+    return Needle("email", doubt, before + body + after, (local, domain))
 
 
 def phone_needle(phone: str, region: str, doubt: str = "") -> Needle | None:
@@ -87,46 +108,84 @@ def phone_needle(phone: str, region: str, doubt: str = "") -> Needle | None:
     code = rf"(?:\+|00|011)?{_GAP}{country}" if country else rf"(?:\+|00){_GAP}\d{{1,3}}"
     trunk = phonenumbers.ndd_prefix_for_region(phonenumbers.region_code_for_country_code(country), True) or "0"
     start = rf"(?<![\d+]|\+\d{{1,3}}{_GAP}0?{_GAP})(?=[\d+(])"
-    pattern = rf"{start}\(?(?:{code}{_GAP})?(?:{trunk}{_GAP})?{_GAP.join(national)}(?!\d)"
-    return Needle("phone", doubt, regex.compile(pattern), (national,))
+    opening = r"(?:\((?=[\d+ ]{1,8}\)))?(?=[\d+])"
+    pattern = rf"{start}{opening}(?:{code}{_GAP})?(?:{trunk}{_GAP})?{_GAP.join(national)}(?!\d)"
+    return Needle("phone", doubt, pattern, (national,))
 
 
-def word_needle(words: str, kind: str) -> Needle | None:
+def word_needle(words: str, kind: str, spellings: tuple[str, ...] = ()) -> Needle | None:
     """Matches whole words: `C-22` is not in `C-2291`. One or two ASCII characters would match nearly everything."""
-    folded = fold(words).strip()
+    folded = plain(words).strip()
     if len(folded) < (3 if folded.isascii() else 2):
         return None
     before, after = (bool(regex.match(_WORD, edge, regex.V1)) for edge in (folded[0], folded[-1]))
-    body = r"\s+".join(regex.escape(word) for word in _ascii_digits(folded).split())
-    pattern = f"(?<!{_WORD})" * before + body + f"(?!{_WORD})" * after
-    return Needle(kind, kind, regex.compile(pattern, regex.V1), tuple(folded.split()))
+    if _UUID.fullmatch(folded):
+        clues = regex.findall(r"(.{8})-?(.{4})-?(.{4})-?(.{4})-?(.{12})", folded)[0]
+        body = "-?".join(clues)
+    elif regex.fullmatch(rf"[{_UNSPACED}\s]+", folded):
+        clues = tuple("".join(folded.split()))
+        body = r"[\s・]?".join(clues)
+    else:
+        clues = tuple(folded.split())
+        body = r"\s+".join(map(regex.escape, clues))
+    return Needle(kind, kind, f"(?<!{_WORD})" * before + body + f"(?!{_WORD})" * after, clues, spellings)
+
+
+def name_needle(name: str) -> Needle | None:
+    """The name as it is on file. `names` finds its other forms."""
+    return word_needle(name, "name", (name, name.title(), name.upper()) if may_be_ordinary(name) else ())
+
+
+def may_be_ordinary(word: str) -> bool:
+    """Whether it could as well be a word of the language, or an amount."""
+    return (word.isalpha() and word.lower() != word.upper() and len(word) <= 10) or (word.isdigit() and len(word) <= 5)
+
+
+def id_needles(external_id: str, *, is_ordinary: bool = False) -> list[Needle]:
+    """`BIG` is not in "a big box". An id that many records use as a word counts only where it stands as an id."""
+    anywhere = word_needle(external_id, "id")
+    if anywhere is None or not may_be_ordinary(external_id):
+        return [anywhere] if anywhere else []
+    as_an_id = replace(anywhere, source=_AS_AN_ID.format(regex.escape(anywhere.clues[0]), f"(?!{_WORD})"))
+    spellings = (external_id, external_id.title()) if external_id.islower() else (external_id,)
+    return [as_an_id] if is_ordinary else [as_an_id, replace(anywhere, spellings=spellings)]
 
 
 def find(text: str, needles: list[Needle]) -> list[Match]:
     """Each match, by its place in the text as it is written."""
-    folded = _ascii_digits(fold(text))
-    if not any(needle.pattern.search(folded) for needle in needles):
-        return []
-    folded, origins = _folded_with_origins(text)
-    matches = (
-        Match(origins[found.start()][0], origins[found.end() - 1][1], needle)
-        for needle in needles
-        for found in needle.pattern.finditer(folded)
-    )
-    return sorted(matches, key=lambda match: (match.start, -match.end))
+    return outermost(text, (match for reading in readings(text) for match in find_in(reading, text, needles)))
+
+
+def find_in(reading: Reading, text: str, needles: list[Needle]) -> Iterator[Match]:
+    folded = reading.folded
+    words, digits = folded.text, _NOT_A_DIGIT.sub("", folded.text)
+    for needle in needles:
+        if needle.clues[0] not in (digits if needle.kind == "phone" else words):
+            continue
+        if needle.clues[-1] not in words and needle.kind != "phone":
+            continue
+        for found in needle.pattern.finditer(words):
+            start, end = folded.origin(*found.span())
+            if not needle.spellings or text[start:end] in needle.spellings:
+                yield Match(start, end, replace(needle, doubt="encoded") if reading.is_guess else needle)
+
+
+def outermost(text: str, matches: Iterable[Match]) -> list[Match]:
+    """Without those that another covers, unless they are surer than it, and those inside an earlier redaction."""
+    kept = []
+    reach = sure_reach = 0
+    for match in sorted(matches, key=lambda each: (each.start, -each.end, bool(each.needle.doubt))):
+        is_a_marker = REDACTED in text[max(match.end - len(REDACTED), 0) : match.start + len(REDACTED)]
+        if not is_a_marker and match.end > (reach if match.needle.doubt else sure_reach):
+            kept.append(match)
+            reach = max(reach, match.end)
+            sure_reach = sure_reach if match.needle.doubt else match.end
+    return kept
 
 
 def cut(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """The text with each span redacted. Spans may overlap."""
     return "".join(_around(text, sorted(spans)))
-
-
-def _folded_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """The folded text, and for each of its characters the span of the text that it came from."""
-    if text.isascii():
-        return text.lower(), list(pairwise(range(len(text) + 1)))
-    pieces = [(piece.span(), _ascii_digits(fold(piece[0]))) for piece in regex.finditer(r"\X", text)]
-    return "".join(piece for _, piece in pieces), [span for span, piece in pieces for _ in piece]
 
 
 def _around(text: str, spans: list[tuple[int, int]]) -> Iterator[str]:
@@ -136,7 +195,3 @@ def _around(text: str, spans: list[tuple[int, int]]) -> Iterator[str]:
             yield text[done:start] + REDACTED
         done = max(done, end)
     yield text[done:]
-
-
-def _ascii_digits(text: str) -> str:
-    return text if text.isascii() else regex.sub(r"\d", lambda digit: str(int(digit[0])), text)

@@ -1,73 +1,38 @@
 """Where other records, and what staff wrote, mention a person."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import and_, or_
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet, Value
-from django.db.models.functions import StrIndex
-from django.db.models.lookups import GreaterThan
+import regex
 
 from records.db.dialect import id_list
-from records.models import ClosedCase, Field, IndexEntry, Quarantine, Record, Token, Transcript, Workspace
-from records.recall.trigrams import may_hold
-from records.validation import strings_in
+from records.db.scan import like, rows_with
+from records.models import Customer, IndexEntry, Workspace
 from records.vocabulary import Authority
-from retention.erasure.matching import Identifiers, Match, Needle, find, needles_for
+from retention.erasure.matching import Identifiers, Match
+from retention.erasure.places import PLACES, RECORDS, Place
+from retention.erasure.search import PART_OF_A_NAME, Search
+from retention.erasure.sieve import Sieve
 from retention.holds import Holds
-from retention.models import Hold, Policy
-from retention.models.erasure import AccessRequest, ErasureRequest
 
 CONTEXT = 60  # characters shown on each side of a match
+_IDENTIFIER = r"[\w.+@-]{0,255}"
 
 DOUBTS = {
     "name": "Names are not unique",
+    "part_of_name": "It is only a part of their name",
+    "longer_address": "Their address may be part of a longer one here",
+    "encoded": "It is encoded in Base64, and all of the encoded text would go",
+    "substring": "It stands inside other letters or digits",
     "id": "An id may mean something else here",
     "shared_contact": "Another customer has this contact too",
     "unconfirmed_contact": "This address is in their records, but not among their contacts",
     "shared_record": "It is a shared record",
     "system_record": "A system of record wrote it",
 }
-
-
-@dataclass(frozen=True)
-class Place:
-    """Columns of free text, in which anyone may be named."""
-
-    name: str
-    label: str
-    model: type[Model]
-    columns: tuple[str, ...]
-    workspace: str = "workspace"
-    has_owner: bool = False  # a row with one of the person's own `customer_id`s is erased, not redacted
-    can_be_held: bool = False
-    is_large: bool = False  # too many rows to read them all; its columns are names, so the database can sift them
-
-    def rows(self, workspace: Workspace) -> QuerySet[Any]:
-        return self.model._default_manager.filter(**{self.workspace: workspace})
-
-    def texts(self, row: Model) -> Iterator[tuple[str, str]]:
-        return ((column, text) for column in self.columns for text in strings_in(getattr(row, column)) if text)
-
-
-_OWNED: dict[str, Any] = {"has_owner": True, "can_be_held": True}
-_CONTENT = ("text", "value", "metadata", "source_excerpt", "note", "key", "case", "source_ref", "source_version")
-RECORDS = Place("record", "Record", Record, _CONTENT, **_OWNED)
-PLACES = (
-    RECORDS,
-    Place("transcript", "Transcript", Transcript, ("messages", "source_ref", "case"), **_OWNED),
-    Place("closed_case", "Closed case", ClosedCase, ("name",), "customer__workspace", is_large=True, **_OWNED),
-    Place("token", "Token", Token, ("case",), "key__workspace", has_owner=True, is_large=True),
-    Place("hold", "Legal hold", Hold, ("reason",), has_owner=True),
-    Place("quarantine", "Quarantine", Quarantine, ("note", "source_system", "source_ref")),
-    Place("field", "Field", Field, ("description",)),
-    Place("policy", "Retention policy", Policy, ("name",)),
-    Place("erasure_request", "Erasure request", ErasureRequest, ("rejection_reason",)),
-    Place("access_request", "Access request", AccessRequest, ("rejection_reason",), has_owner=True),
-)
 
 
 class Passage(NamedTuple):
@@ -112,14 +77,8 @@ class Mention:
 
     @cached_property
     def doubts(self) -> list[str]:
-        """Why some of it is redacted only if an operator ticks it. A name inside a certain address is no doubt."""
-        covered = [(text, match) for _, text, match in self.matches if match in self.certain]
-        doubtful = (
-            match.needle.doubt
-            for _, text, match in self.matches
-            if not any(text == other and sure.start <= match.start and match.end <= sure.end for other, sure in covered)
-        )
-        return sorted({self.row_doubt, *doubtful} - {""})
+        """Why some of it is redacted only if an operator ticks it."""
+        return sorted({self.row_doubt, *(match.needle.doubt for *_, match in self.matches)} - {""})
 
     @property
     def reasons(self) -> list[str]:
@@ -139,7 +98,7 @@ class Mention:
         """What to cut from each of the row's texts."""
         spans: dict[str, list[tuple[int, int]]] = {}
         for _, text, match in self.matches:
-            if ticked or match in self.certain:
+            if ticked or not (self.row_doubt or match.needle.doubt):
                 spans.setdefault(text, []).append((match.start, match.end))
         return spans
 
@@ -147,46 +106,66 @@ class Mention:
 def find_mentions(
     workspace: Workspace, person: Identifiers, own: Collection[UUID], only: Collection[UUID] | None = None
 ) -> list[Mention]:
-    """One search of the index, or none if `only` names the rows. `own` are the person's own customer rows."""
-    needles = needles_for(person, workspace.phone_region)
-    if not needles or only == []:
+    """One pass over each table, or none if `only` names the rows. `own` are the person's own customer rows."""
+    if only is not None and not only:
         return []
+    search = Search(person, workspace.phone_region)
+    sieve = Sieve.of(search) if only is None else None
     mentions = []
     for place in PLACES:
-        rows = place.rows(workspace).filter(_sieve(place, needles) if only is None else Q(pk__in=only))
-        for row in (rows.exclude(customer_id__in=own) if place.has_owner else rows).order_by():
-            matches = [(column, text, match) for column, text in place.texts(row) for match in find(text, needles)]
-            if matches:
+        rows = place.rows(workspace).exclude(customer_id__in=own) if place.has_owner else place.rows(workspace)
+        ids = sieve.sift(rows, place.columns) if sieve else set(only or ())
+        if sieve and place is RECORDS:
+            ids |= sieve.spelt_otherwise(IndexEntry.objects.all())
+        for row in rows.filter(pk__in=id_list(ids)).order_by().iterator() if ids else ():
+            if matches := _matches(search, list(place.texts(row))):
                 mentions.append(Mention(place, row, matches))
+    mentions = _without_strangers(workspace, person, own, mentions)
     _mark_held(workspace, mentions)
     return sorted(mentions, key=lambda mention: mention.id)
 
 
-def holding(needles: list[Needle]) -> Q:
-    """The records that may match. Some do not, but every one that does is among them."""
-    # The index is searched alone: its columns have no statistics, so with a join the planner reads it row by row.
-    entries = IndexEntry.objects.filter(reduce(or_, map(_in_index, needles)))
-    return Q(id__in=id_list(entries.values_list("record_id", flat=True)))
+def _matches(search: Search, texts: list[tuple[str, str]]) -> list[tuple[str, str, Match]]:
+    matches = [(column, text, match) for column, text in texts for match in search.find(text)]
+    if any(match.needle.kind == "name" for *_, match in matches):
+        # A value may have the first name beside the surname, in a string of its own.
+        alone = [each for each in texts if each[0] in ("value", "metadata") and each[1].istitle() and each[1].isalpha()]
+        named = {text for _, text, _ in matches}
+        matches += [
+            (column, text, Match(0, len(text), PART_OF_A_NAME))
+            for column, text in alone
+            if text not in named and any(search.names.parts_in(text).values())
+        ]
+    return matches
 
 
-def _in_index(needle: Needle) -> Q:
-    """A plain search, longest clue first: on PostgreSQL that takes half the time of LIKE."""
-    column, clues = "digits" if needle.kind == "phone" else "folded", sorted(needle.clues, key=len, reverse=True)
-    return Q(*(GreaterThan(StrIndex(column, Value(clue)), 0) for clue in clues), may_hold(clues))
+def _without_strangers(
+    workspace: Workspace, person: Identifiers, own: Collection[UUID], mentions: list[Mention]
+) -> list[Mention]:
+    """`ava_nguyen_66` and `java@x.org` do not mention Ava if they are another customer's id and address."""
+    theirs = {each.lower() for each in (*person.ids, *person.emails, *person.names, *person.noticed)}
+    words = {_word_around(text, match) for each in mentions for _, text, match in each.matches}
+    others = Customer.objects.filter(workspace=workspace).exclude(id__in=own)
+    words = {each for each in words if each.lower() not in theirs and regex.fullmatch(r"\S*[\d@_.-]\S*", each)}
+    likes = {like(each) for each in words if each.isascii()}
+    alike = others.filter(pk__in=id_list(rows_with(others, ("external_id", "emails"), likes))) if likes else []
+    strangers = {each.lower() for other in alike for each in (other.external_id, *other.emails)} - theirs
+
+    def kept(mention: Mention) -> Iterator[tuple[str, str, Match]]:
+        for column, text, match in mention.matches:
+            if _word_around(text, match).lower() not in strangers:
+                yield column, text, match
+            elif not match.needle.doubt:  # their mailbox with a tag, or their number as an id
+                yield column, text, match._replace(needle=replace(match.needle, doubt="shared_contact"))
+
+    sifted = (Mention(each.place, each.row, list(kept(each))) for each in mentions)
+    return [each for each in sifted if each.matches] if strangers else mentions
 
 
-def _has_clues(lookup: str, needle: Needle) -> Q:
-    return reduce(and_, (Q(**{lookup: clue}) for clue in needle.clues))
-
-
-def _sieve(place: Place, needles: list[Needle]) -> Q:
-    if place is RECORDS:
-        return holding(needles)
-    if not place.is_large:
-        return reduce(or_, (~Q(**{column: ""}) for column in place.columns))
-    # A phone number's last two digits are written together in any format.
-    clues = [each._replace(clues=(each.clues[0][-2:],)) if each.kind == "phone" else each for each in needles]
-    return reduce(or_, (_has_clues(f"{column}__icontains", each) for column in place.columns for each in clues))
+def _word_around(text: str, match: Match) -> str:
+    before = regex.match(f"(?r){_IDENTIFIER}", text, endpos=match.start)
+    after = regex.match(_IDENTIFIER, text, pos=match.end)
+    return text[before.start() : after.end()].strip(".-") if before and after else ""
 
 
 def _mark_held(workspace: Workspace, mentions: list[Mention]) -> None:

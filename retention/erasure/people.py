@@ -7,16 +7,29 @@ from dataclasses import dataclass, replace
 from django.db.models import Count, Q, QuerySet
 from rapidfuzz import fuzz, process, utils
 
+from records.db.dialect import id_list
 from records.models import Customer, Record, Workspace
 from records.spelling import fold, spelling_key
-from retention.erasure.matching import EMAIL_ADDRESS, Identifiers, Needle, email_needle, find, phone_needle, word_needle
-from retention.erasure.mentions import RECORDS, holding
+from retention.erasure.matching import (
+    EMAIL_ADDRESS,
+    Identifiers,
+    Needle,
+    email_needle,
+    find,
+    id_needles,
+    may_be_ordinary,
+    phone_needle,
+    word_needle,
+)
+from retention.erasure.places import RECORDS
+from retention.erasure.sieve import Sieve, holding
 from retention.models.erasure import RequestSubject
 from retention.requests.identifiers import kind_of
 
 MAX_CANDIDATES = 50
 MAX_RECORDS_READ = 2000
 MAX_NOTICED = 3
+ORDINARY_FROM = 20  # records of others in which an id stands as a word
 
 
 @dataclass
@@ -82,7 +95,8 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
         **{each: email_needle(each) for each in emails},
         **{each: phone_needle(each, workspace.phone_region) for each in phones},
     }
-    shared = tuple(contact for contact, needle in needles.items() if needle and _with_contact(others, needle))
+    in_use = _in_use(others, [each for each in needles.values() if each])
+    shared = tuple(contact for contact, needle in needles.items() if needle in in_use)
 
     texts = Record.objects.filter(customer__in=customers, index_entry__folded__contains="@")
     seen = Counter(
@@ -93,7 +107,26 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
     for email in emails:
         del seen[fold(email)]
     noticed = _distinct([*known.noticed, *(address for address, _ in seen.most_common(MAX_NOTICED))])
-    return Identifiers(known.ids, emails, phones, names, shared, noticed)
+    ordinary = tuple(each for each in known.ids if each in known.ordinary or _is_ordinary(workspace, each, customers))
+    return replace(known, emails=emails, phones=phones, names=names, shared=shared, noticed=noticed, ordinary=ordinary)
+
+
+def _in_use(customers: QuerySet[Customer], contacts: list[Needle]) -> set[Needle]:
+    """Those of the contacts that one of the customers has, in one pass over them."""
+    columns = ("external_id", "emails", "phones")
+    alike = customers.filter(pk__in=id_list(Sieve(contacts).sift(customers, columns))) if contacts else []
+    details = (each for customer in alike for each in (customer.external_id, *customer.emails, *customer.phones))
+    found = ((each, match.needle) for each in details for match in find(each, contacts))
+    return {needle for each, needle in found if needle.kind == "phone" or fold(each) == "@".join(needle.clues)}
+
+
+def _is_ordinary(workspace: Workspace, external_id: str, own: list[Customer]) -> bool:
+    needles = id_needles(external_id)[1:] if may_be_ordinary(external_id) else []
+    if not needles:
+        return False
+    records = Record.objects.filter(holding(needles), workspace=workspace).exclude(customer__in=own)
+    texts = records.filter(text__contains=external_id).order_by("id").values_list("text", flat=True)
+    return sum(bool(find(text, needles)) for text in texts[:MAX_RECORDS_READ]) >= ORDINARY_FROM
 
 
 def _needle(workspace: Workspace, term: str) -> Needle | None:
@@ -104,7 +137,7 @@ def _needle(workspace: Workspace, term: str) -> Needle | None:
 
 
 def _with_contact(customers: QuerySet[Customer], needle: Needle) -> list[Customer]:
-    (clue,) = needle.clues
+    clue = "@".join(needle.clues)
     if needle.kind == "phone":
         sieve = Q(phones__contains=clue[-2:], phones__regex="[^0-9]*".join(clue))
     else:

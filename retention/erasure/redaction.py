@@ -7,11 +7,17 @@ restored backup without holding a word of what was cut.
 from collections.abc import Collection
 from typing import Any
 
+from django.db.models import UniqueConstraint
+
 from records.change import Change
+from records.errors import Invalid
+from records.models import Field
 from records.validation import rewrite_strings
+from records.writing.field_schemas import check_schema
 from retention.destroy import Rewrite, redact_records
 from retention.erasure.matching import cut
-from retention.erasure.mentions import PLACES, RECORDS, Mention, Place
+from retention.erasure.mentions import Mention
+from retention.erasure.places import PLACES, RECORDS, Place
 
 Cuts = dict[str, list[Any]]  # {a text's fingerprint: [(start, end)]}
 
@@ -50,8 +56,29 @@ def _redact_row(tx: Change, place: Place, row: Any, rewrite: Rewrite) -> None:
         limit = place.model._meta.get_field(column).max_length  # type: ignore[union-attr]
         value = rewrite_strings(getattr(row, column), rewrite)
         setattr(row, column, value[:limit] if limit else value)
+    _keep_apart(place, row)
+    if place.model is Field:
+        _keep_usable(row)
     row.save(update_fields=place.columns)
     tx.audit("mention.redacted", place=place.name, row=row.pk)
+
+
+def _keep_apart(place: Place, row: Any) -> None:
+    """Two names that had to differ may now read the same. The later one gets its row's id."""
+    for constraint in place.model._meta.constraints:
+        names = constraint.fields if isinstance(constraint, UniqueConstraint) else ()
+        for column in set(names) & set(place.columns):
+            same = place.model._default_manager.filter(**{name: getattr(row, name) for name in names})
+            if same.exclude(pk=row.pk).exists():
+                setattr(row, column, f"{getattr(row, column)[:200]} {row.pk.hex}")
+
+
+def _keep_usable(field: Field) -> None:
+    """A cut in a number or a pattern leaves no schema, and every write of the key would fail on it."""
+    try:
+        check_schema(field.schema)
+    except Invalid:
+        field.schema = {}
 
 
 def _rewriter(tx: Change, cuts: Cuts) -> Rewrite:

@@ -9,6 +9,7 @@ from records.models import Customer
 from retention.connectors.copies import restore_copies
 from retention.erasure import steps
 from retention.erasure.approval import answer_other_requests, save_progress
+from retention.erasure.files import read_uploads
 from retention.erasure.matching import Identifiers
 from retention.erasure.people import identify
 from retention.erasure.receipt import sign_for_answered
@@ -34,6 +35,7 @@ def _erase_again(tx: Change, step: Step) -> None:
     # The backup may have mentions that were deleted before the erasure, so that no entry redacts them.
     request.to_redact = [str(each.id) for each in Target.of(tx.workspace, request).mentions()]
     steps.redact(tx, request)
+    read_uploads(Target.of(tx.workspace, request))  # under the lock, but nothing is served yet
     # At the step's time: that is the date before which a reinstated customer's data stays out.
     steps.shred(replace(tx, now=step.at), request)
     save_progress(request)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Model, Q, QuerySet
 
-from records.change import Change
-from records.importing.uploads import discard_files, files_holding
+from records.change import Change, is_in_a_change
+from records.importing.uploads import delete_stray_uploads, discard_files
 from records.models import (
     Access,
     Announcement,
@@ -28,6 +28,7 @@ from records.models import (
 )
 from records.models.transfer import RefusedRow
 from retention.destroy import destroy_records
+from retention.erasure.files import imports_naming
 from retention.erasure.target import Target
 from retention.models import Hold
 from retention.models.erasure import AccessRequest, ErasureRequest, PortalLink, RequestSubject
@@ -177,16 +178,14 @@ class ImportFiles(Shredder):
     description = "Uploads and reports of refused rows that name them. Each goes whole; its import stops."
 
     def count(self, target: Target) -> Tally:
-        found = len(self._jobs(target))
+        """One that is still unread counts, so that the check sends the job round again."""
+        found = sum(map(len, imports_naming(target, read_large=not is_in_a_change())))
         return Tally(0, found) if target.held_customers else Tally(found)
 
     def delete(self, tx: Change, target: Target) -> None:
         if not target.held_customers:
-            discard_files(tx, self._jobs(target))
-
-    def _jobs(self, target: Target) -> list[Any]:
-        person = target.person
-        return files_holding(target.workspace, list(person.ids), [*person.emails, *person.phones])
+            discard_files(tx, imports_naming(target, read_large=False).holding)
+            delete_stray_uploads()
 
 
 class HoldReasons(Shredder):

@@ -15,8 +15,8 @@ from memory_admin.dashboard.views import FormPage, Page
 from records.errors import Invalid
 from retention.connectors.status import declared_copies
 from retention.erasure.approval import approve_erasure
-from retention.erasure.mentions import RECORDS
 from retention.erasure.others import standing_of
+from retention.erasure.places import RECORDS
 from retention.erasure.preview import count_outside, preview_erasure
 from retention.models.erasure import UNAPPROVED
 

@@ -1,6 +1,7 @@
 """All the text in a file, for a search: its titles, other sheets and broken rows too."""
 
 import html
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -8,24 +9,25 @@ from typing import IO
 from records.importing.readers.source import open_text
 from records.importing.readers.workbooks import is_workbook, workbook_parts
 
-_JSON_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrtbf]")
+PIECE, OVERLAP = 64_000, 2000  # characters
 # Excel splits a cell's text where its style changes; any other tag parts two texts.
 _STYLE_CHANGE = re.compile(r"</t>\s*</r>\s*<r>(?:<rPr>.{0,500}?</rPr>)?<t[^<>]*>")
 
 
 def texts_in(file: IO[bytes], encoding: str) -> Iterator[str]:
-    """Reads the file whole, so it is for small ones. Raises a `Problem` where it cannot tell what the file says."""
+    """In pieces that overlap, with escapes as they are. Raises a `Problem` where it cannot tell what the file says."""
     if is_workbook(file):
         for part in workbook_parts(file):
-            yield html.unescape(re.sub("<[^<>]*>", " ", _STYLE_CHANGE.sub("", part)))
+            yield from _pieces(io.StringIO(html.unescape(re.sub("(?:<[^<>]*>)+", "\t", _STYLE_CHANGE.sub("", part)))))
         return
     with open_text(file, encoding) as stream:
-        text = stream.read()
-    yield text
-    yield _JSON_ESCAPES.sub(_unescaped, text).replace("\\/", "/").replace('\\"', '"').replace('""', '"')
+        yield from _pieces(stream)
 
 
-def _unescaped(match: re.Match[str]) -> str:
-    if match[0][1] != "u":
-        return " "
-    return bytes.fromhex(match[0].replace("\\u", "")).decode("utf-16-be", errors="replace")
+def _pieces(stream: IO[str]) -> Iterator[str]:
+    """Cut between lines where it can, since half of one id may be another."""
+    tail = ""
+    while piece := stream.read(PIECE):
+        text = tail + piece + stream.readline(PIECE)
+        yield text
+        tail = re.sub(r"^[^\s,;]{0,300}", "", text[-OVERLAP:])

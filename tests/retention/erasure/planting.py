@@ -4,7 +4,7 @@ import json
 
 from django.core.files.base import ContentFile
 
-from records.credentials import issue_token
+from records.credentials import create_key, issue_token
 from records.customers.cases import close_case
 from records.importing.jobs import upload_file
 from records.models import ImportJob, Transcript, Workspace
@@ -13,6 +13,7 @@ from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
+from records.writing.sources import publish_source
 from retention.access.portal_links import issue_link
 from retention.access.requests import open_access_request, reject_access_request
 from retention.erasure.intake import open_erasure, reject_erasure
@@ -34,8 +35,12 @@ def plant(word, phone, bystander):
     _fill(cast, bystander, bystander, label=bystander)
     _upload(cast, word), _upload(cast, bystander)
     cast.write(None, authority="system", text=f"Escalations go to Ava {word}")
-    declare_field("contact", {"type": "string"}, "low", description=f"Such as {address}", actor=cast.operator)
-    save_policy(PolicyDraft(name=f"Asked for by {address}", purpose="none", max_age_days=9), actor=cast.operator)
+    declare_field(address, {"const": address}, "low", description=address, owner=address, actor=cast.operator)
+    save_policy(PolicyDraft(name=address, purpose=address, key=address, max_age_days=9), actor=cast.operator)
+    create_key(address, "source", purposes=[address], systems=[address], actor=cast.system)
+    for version in (address, f"{address} 2"):
+        publish_source("crm", "terms", version, actor=cast.source)
+    Workspace.objects.update(name=f"Run by {address}", screened_terms=[f"ask {address}"])
     print(json.dumps([cast.secrets[each.id] for each in (cast.agent, cast.operator)]))
 
 

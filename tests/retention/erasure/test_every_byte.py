@@ -8,7 +8,7 @@ import redis
 
 from records.db.deleted_bytes import private_columns
 from records.spelling import spelling_key
-from retention.erasure.mentions import PLACES
+from retention.erasure.places import PLACES
 from retention.erasure.shredders import SHREDDERS
 from tests.api.caller import Caller, record
 from tests.cast import marker
