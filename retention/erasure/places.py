@@ -88,7 +88,7 @@ EXCUSED = {
         "records.Tombstone": "fingerprint customer_fingerprint",
         "records.Workspace": "fingerprint_key audit_digest",
         "retention.CopyErasure": "subject_digest",
-        "retention.ErasureRequest": "approved_digest",
+        "retention.ErasureRequest": "approved_digest seen",
         "retention.RequestSubject": "fingerprint",
     },
     "internal ids, codes and counts, which no caller words": {
@@ -101,7 +101,8 @@ EXCUSED = {
         "records.Transcript": "error counts record_ids",
         "records.Workspace": "time_zone write_policy phone_region",
         "retention.CopyErasure": "kind counts caveat",
-        "retention.ErasureRequest": "approvals ticked to_redact counts held blocking_holds last_check error receipt",
+        "retention.ErasureRequest": "approvals ticked to_redact counts held blocking_holds last_check error receipt "
+        "proposal decisions other_people to_delete",
         "retention.Restore": "replayed",
         "retention.SweepRun": "cleared error forecast",
     },
