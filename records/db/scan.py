@@ -1,7 +1,7 @@
 """Reads a table's text in the database, with no index, and says which rows deserve a closer look."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -9,57 +9,54 @@ from django.db import connection
 from django.db.models import Func, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce
 
-from records.db.batches import chunks
 from records.db.dialect import is_postgresql
 
-_ESCAPE_MARKS = ("%", "&", "=", "\\u", "\\x")
-_MOST_TERMS = 500  # SQLite refuses an expression that is more than 1,000 deep
+Clue = tuple[str, ...]  # lower-case ASCII parts, in this order, with anything between them
+
+MOST_CLUES = 200  # each costs a pass over every row's text
+_ESCAPE_MARKS = ("%", "&", "=", "\\")
 
 
-def like(*parts: str) -> str:
-    """A pattern for `rows_with`: these ASCII parts in this order, with anything between."""
-    return "%" + "%".join(re.sub(r"([\\%_])", r"\\\1", part.lower()) for part in parts) + "%"
+def rows_with(rows: QuerySet[Any], columns: Sequence[str], clues: Collection[Clue], expression: str = "") -> set[UUID]:
+    """The rows whose columns have one of the clues, or match the regular expression.
 
-
-def rows_with(rows: QuerySet[Any], columns: Sequence[str], likes: Collection[str], expression: str = "") -> set[UUID]:
-    """The rows whose columns have one of the `likes`, or match the regular expression.
-
-    Both see the text with its ASCII letters in lower case. The expression costs ten times as much, so it is tried
-    only on rows with an escape or a character outside ASCII. Write it so that Python and PostgreSQL read it alike.
+    Both see the text with its ASCII letters in lower case. The expression costs far more, so it is tried only on
+    rows with an escape or a character outside ASCII. Write it so that Python and PostgreSQL read it alike.
     """
-    words = _joined(rows, columns)
-    inner, parameters = rows.order_by().annotate(words=words).values("id", "words").query.sql_with_params()
-    found: set[UUID] = set()
+    if is_postgresql():
+        has, matches, size, no_limit = "strpos(words, %s) > 0", "~", "octet_length(words)", "ALL"
+    else:
+        has, matches, size, no_limit = "instr(words, %s) > 0", "REGEXP", "length(CAST(words AS BLOB))", "-1"
+    tests = [has if len(clue) == 1 else "words LIKE %s ESCAPE '\\'" for clue in clues]
+    values = [clue[0] if len(clue) == 1 else _like(clue) for clue in clues]
+    if expression:
+        is_odd = " OR ".join([f"{size} > length(words)", *[has] * len(_ESCAPE_MARKS)])
+        tests.append(f"CASE WHEN {is_odd} THEN words {matches} %s END")
+        values += [*_ESCAPE_MARKS, expression]
+    if not tests:
+        return set()
+    inner, parameters = _with_words(rows, columns).query.sql_with_params()
     with connection.cursor() as cursor:
-        for number, some in enumerate(list(chunks(likes, _MOST_TERMS)) or [[]]):
-            sql, more = (_postgresql if is_postgresql() else _sqlite)(inner, some, "" if number else expression)
-            cursor.execute(sql, [*parameters, *more])
-            found.update(UUID(str(each)) for (each,) in cursor.fetchall())
-    return found
+        # The OFFSET keeps either planner from joining the columns again for each test.
+        sql = f"SELECT id FROM ({inner} LIMIT {no_limit} OFFSET 0) t WHERE {' OR '.join(tests)}"
+        cursor.execute(sql, [*parameters, *values])
+        return {UUID(str(each)) for (each,) in cursor.fetchall()}
 
 
-def _joined(rows: QuerySet[Any], columns: Sequence[str]) -> Func:
+def words_of(rows: QuerySet[Any], columns: Sequence[str]) -> Iterator[tuple[UUID, str]]:
+    """Each row's text as `rows_with` sees it, for a caller with more than `MOST_CLUES`."""
+    return _with_words(rows, columns).iterator()
+
+
+def _with_words(rows: QuerySet[Any], columns: Sequence[str]) -> QuerySet[Any]:
     nullable = {field.name for field in rows.model._meta.concrete_fields if field.null}
     texts = (Coalesce(each, Value(""), output_field=TextField()) if each in nullable else each for each in columns)
     # The C collation changes only ASCII letters, as SQLite does, and is several times faster than a language's.
     collation = ' COLLATE "C"' if is_postgresql() else ""
     template = f"lower((' ' || %(expressions)s || ' '){collation})"
-    return Func(*texts, template=template, arg_joiner=" || ' ' || ", output_field=TextField())
+    words = Func(*texts, template=template, arg_joiner=" || ' ' || ", output_field=TextField())
+    return rows.order_by().annotate(words=words).values_list("id", "words")
 
 
-# The OFFSET keeps either planner from joining the columns again for each test.
-def _postgresql(inner: str, likes: list[str], expression: str) -> tuple[str, list[Any]]:
-    sql = f"SELECT id FROM ({inner} OFFSET 0) t WHERE words LIKE ANY(%s::text[])"
-    if not expression:
-        return sql, [likes]
-    is_odd = " OR ".join(["octet_length(words) > length(words)", *["strpos(words, %s) > 0"] * len(_ESCAPE_MARKS)])
-    return f"{sql} OR CASE WHEN {is_odd} THEN words ~ %s END", [likes, *_ESCAPE_MARKS, expression]
-
-
-def _sqlite(inner: str, likes: list[str], expression: str) -> tuple[str, list[Any]]:
-    tests = " OR ".join(["words LIKE %s ESCAPE '\\'"] * len(likes)) or "0"
-    sql = f"SELECT id FROM ({inner} LIMIT -1 OFFSET 0) WHERE {tests}"
-    if not expression:
-        return sql, likes
-    is_odd = " OR ".join(["length(CAST(words AS BLOB)) > length(words)", *["instr(words, %s)"] * len(_ESCAPE_MARKS)])
-    return f"{sql} OR CASE WHEN {is_odd} THEN words REGEXP %s END", [*likes, *_ESCAPE_MARKS, expression]
+def _like(clue: Clue) -> str:
+    return "%" + "%".join(re.sub(r"([\\%_])", r"\\\1", part) for part in clue) + "%"

@@ -8,18 +8,20 @@ from uuid import UUID
 
 import regex
 
+from records.db.batches import chunks
 from records.db.dialect import id_list
-from records.db.scan import like, rows_with
+from records.db.scan import MOST_CLUES, rows_with
 from records.models import Customer, IndexEntry, Workspace
+from records.spelling import fold
 from records.vocabulary import Authority
-from retention.erasure.matching import Identifiers, Match
+from retention.erasure.matching import Identifiers, Match, email_needle, find, word_needle
 from retention.erasure.places import PLACES, RECORDS, Place
 from retention.erasure.search import PART_OF_A_NAME, Search
 from retention.erasure.sieve import Sieve
 from retention.holds import Holds
 
 CONTEXT = 60  # characters shown on each side of a match
-_IDENTIFIER = r"[\w.+@-]{0,255}"
+_GOES_ON = regex.compile(r"\w|[.+@%&=\\-][\w#]")  # what makes a match part of a longer id or address
 
 DOUBTS = {
     "name": "Names are not unique",
@@ -143,29 +145,38 @@ def _without_strangers(
     workspace: Workspace, person: Identifiers, own: Collection[UUID], mentions: list[Mention]
 ) -> list[Mention]:
     """`ava_nguyen_66` and `java@x.org` do not mention Ava if they are another customer's id and address."""
-    theirs = {each.lower() for each in (*person.ids, *person.emails, *person.names, *person.noticed)}
-    words = {_word_around(text, match) for each in mentions for _, text, match in each.matches}
+    theirs = {fold(each) for each in (*person.ids, *person.emails, *person.names, *person.noticed)}
+    unsure = {
+        text[match.start : match.end]
+        for mention in mentions
+        for _, text, match in mention.matches
+        if _is_inside_a_word(text, match) or (match.needle.kind == "email" and "+" in text[match.start : match.end])
+    }
     others = Customer.objects.filter(workspace=workspace).exclude(id__in=own)
-    words = {each for each in words if each.lower() not in theirs and regex.fullmatch(r"\S*[\d@_.-]\S*", each)}
-    likes = {like(each) for each in words if each.isascii()}
-    alike = others.filter(pk__in=id_list(rows_with(others, ("external_id", "emails"), likes))) if likes else []
-    strangers = {each.lower() for other in alike for each in (other.external_id, *other.emails)} - theirs
+    clues = sorted({(each.lower(),) for each in unsure if each.isascii()})
+    alike = {row for some in chunks(clues, MOST_CLUES) for row in rows_with(others, ("external_id", "emails"), some)}
+    if not alike:
+        return mentions
+    details = others.filter(pk__in=id_list(alike)).values_list("external_id", "emails")
+    words = {each for external_id, emails in details for each in (external_id, *emails) if fold(each) not in theirs}
+    needles = [email_needle(each, whole=False) if "@" in each else word_needle(each, "id") for each in words]
+    strangers = list(filter(None, needles))
 
     def kept(mention: Mention) -> Iterator[tuple[str, str, Match]]:
         for column, text, match in mention.matches:
-            if _word_around(text, match).lower() not in strangers:
-                yield column, text, match
-            elif not match.needle.doubt:  # their mailbox with a tag, or their number as an id
+            found = find(text, strangers) if text[match.start : match.end] in unsure else []
+            around = [each for each in found if each.start <= match.start and match.end <= each.end]
+            if around and not match.needle.doubt:  # their mailbox with a tag, or their number in an id
                 yield column, text, match._replace(needle=replace(match.needle, doubt="shared_contact"))
+            elif all(each[:2] == match[:2] for each in around):
+                yield column, text, match
 
     sifted = (Mention(each.place, each.row, list(kept(each))) for each in mentions)
-    return [each for each in sifted if each.matches] if strangers else mentions
+    return [each for each in sifted if each.matches]
 
 
-def _word_around(text: str, match: Match) -> str:
-    before = regex.match(f"(?r){_IDENTIFIER}", text, endpos=match.start)
-    after = regex.match(_IDENTIFIER, text, pos=match.end)
-    return text[before.start() : after.end()].strip(".-") if before and after else ""
+def _is_inside_a_word(text: str, match: Match) -> bool:
+    return bool(_GOES_ON.match(text, match.end) or _GOES_ON.match(text[max(match.start - 2, 0) : match.start][::-1]))
 
 
 def _mark_held(workspace: Workspace, mentions: list[Mention]) -> None:

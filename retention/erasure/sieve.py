@@ -4,7 +4,7 @@ import base64
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from operator import or_
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ from django.db.models.lookups import GreaterThan
 
 from records.db.batches import chunks
 from records.db.dialect import id_list
-from records.db.scan import like, rows_with
+from records.db.scan import MOST_CLUES, Clue, rows_with, words_of
 from records.models import IndexEntry
 from records.recall.trigrams import may_hold
 from records.spelling import consonants, fold, romanise
@@ -29,13 +29,16 @@ _ESCAPES = (
 )
 _ALPHABETS = (range(0x61, 0x7B), range(0xC0, 0x700), range(0x900, 0xE00), range(0x10A0, 0x1100), range(0x1E00, 0x2000))
 _KANA = range(0x3040, 0x3100)
-_MOST_NAME_PATTERNS = 40  # beyond that, reading every row outside ASCII costs less than the expression
+_ANY_ESCAPE = r"[%=][0-9a-f]{2}|&[a-z]+;|\\[^\"]"
+_ESCAPED_MARK = r"(?:[%&=\\]+[#a-z0-9;]{0,8}.?|\W)+"
+_MOST_PATTERNS = 60  # beyond that, reading every row outside ASCII costs less than the expression
+_DIGITS = 8  # of a phone number's end
 
 
 class Sieve:
     def __init__(self, needles: Iterable[Needle], parts: Sequence[Part] = (), substrings: Iterable[str] = ()) -> None:
         self.parts = parts
-        self.likes: set[str] = set()
+        self.clues: set[Clue] = set()
         self.patterns = {_ESCAPES, _unusual_characters()}
         for needle in needles:
             self._add_needle(needle)
@@ -43,17 +46,22 @@ class Sieve:
             self._add_name(part)
         for substring in substrings:
             # A piece is enough. JSON would store a quote or a backslash escaped.
-            self._add(max(re.split(r'["\\]', substring), key=len)[-8 if substring.isdigit() else 0 :])
-        if len(self.patterns) > _MOST_NAME_PATTERNS:
-            self.patterns = {_ESCAPES, r"[^\t-~]"}
-        self.likes = _without_the_needless(self.likes)
+            self._add(max(re.split(r'["\\]', substring), key=len)[-_DIGITS if substring.isdigit() else 0 :])
+        if len(self.patterns) > _MOST_PATTERNS or len(self.clues) > MOST_CLUES:
+            self.patterns = {_ESCAPES, _ANY_ESCAPE, r"[^\t-~]"}
+        if len(self.clues) <= MOST_CLUES:
+            self.clues = {clue for clue in self.clues if not any(_covers(other, clue) for other in self.clues - {clue})}
 
     @classmethod
     def of(cls, search: Search) -> "Sieve":
         return cls(search.needles, search.names.parts, search.substrings)
 
     def sift(self, rows: QuerySet[Any], columns: Sequence[str]) -> set[UUID]:
-        return rows_with(rows, columns, self.likes, "|".join(sorted(self.patterns)))
+        expression = "|".join(sorted(self.patterns))
+        if len(self.clues) <= MOST_CLUES:
+            return rows_with(rows, columns, self.clues, expression)
+        with_a_piece = {row for row, words in words_of(rows, columns) if self._has_a_piece(words)}
+        return with_a_piece | rows_with(rows, columns, (), expression)
 
     def spelt_otherwise(self, entries: QuerySet[IndexEntry]) -> set[UUID]:
         """The index knows Latin spellings that no substring covers, such as Hodjaev for Khodzhayev."""
@@ -64,20 +72,44 @@ class Sieve:
         found = (entries.filter(reduce(or_, some)).values_list("record_id", flat=True) for some in chunks(clues, 200))
         return {each for some in found for each in some}
 
+    @cached_property
+    def _pieces(self) -> dict[tuple[bool, int], set[str]]:
+        """A few letters or digits of each clue, by whether they are a phone number's and by their length."""
+        pieces: dict[tuple[bool, int], set[str]] = {}
+        for clue in self.clues:
+            is_number = all(len(each) == 1 and each.isdigit() for each in clue)
+            piece = "".join(clue) if is_number else (clue[0] if len(clue[0]) > 5 else max(clue, key=len))[-6:]
+            pieces.setdefault((is_number, len(piece)), set()).add(piece)
+        return pieces
+
+    def _has_a_piece(self, words: str) -> bool:
+        """Its time does not grow with the number of clues."""
+        digits = re.sub(r"\D+", "", words)
+        for (is_number, length), pieces in self._pieces.items():
+            text = digits if is_number else words
+            if not pieces.isdisjoint([text[at : at + length] for at in range(len(text) - length + 1)]):
+                return True
+        return False
+
     def _add(self, *words: str) -> None:
         if all(map(str.isascii, words)):
-            self.likes.add(like(*words))
+            self.clues.add(tuple(map(str.lower, words)))
         else:
-            self.patterns.add(".*".join("".join(map(_in_any_case, word)) for word in words).replace(".*", r"(?:.|\n)*"))
+            self.patterns.add(r"(?:.|\n)*".join(map(_in_any_case, words)))
 
     def _add_needle(self, needle: Needle) -> None:
+        # Punctuation is what gets escaped or spelt out.
+        words = re.findall(r"[^\W_]+", " ".join(needle.clues)) or needle.clues
         if needle.kind == "phone":
-            self._add(*needle.clues[0])
-            return
-        # Punctuation is what gets escaped or spelt out, so only the letters and digits are looked for.
-        self._add(*(re.findall(r"[^\W_]+", " ".join(needle.clues)) or needle.clues))
-        if needle.kind == "email":
-            self.likes.update(map(like, _in_base64("@".join(needle.clues))))
+            self._add(*needle.clues[0][-_DIGITS:])
+        elif needle.kind == "email":
+            self._add(*words)
+            self.clues.update((each.lower(),) for each in _in_base64("@".join(needle.clues)))
+        else:
+            # Most rows have the `c` of `C-1`, and a `1` after it.
+            self._add(*(each for clue in needle.clues for each in re.split(r'["\\]', clue) if each))
+            if tuple(words) != needle.clues:
+                self.patterns.add(_ESCAPED_MARK.join(map(_in_any_case, words)))
 
     def _add_name(self, part: Part) -> None:
         german = fold(part.written).translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}))
@@ -103,10 +135,14 @@ def _in_index(needle: Needle) -> Q:
     return Q(*(GreaterThan(StrIndex(column, Value(clue)), 0) for clue in clues), may_hold(clues))
 
 
-def _without_the_needless(likes: set[str]) -> set[str]:
-    """Each costs a pass over every row. `%brandvik%` already finds all that `%odile%brandvik%` does."""
-    words = {each[1:-1] for each in likes if each[1:-1].isalpha()}
-    return {each for each in likes if not any(word in each and word != each[1:-1] for word in words)}
+def _covers(clue: Clue, other: Clue) -> bool:
+    """Whether it finds all that the other does, as `brandvik` does for `odile`, `brandvik`."""
+    text, at = "\0".join(other), 0
+    for part in clue:
+        if (found := text.find(part, at)) < 0:
+            return False
+        at = found + len(part)
+    return True
 
 
 def _in_base64(text: str) -> Iterator[str]:
@@ -116,9 +152,11 @@ def _in_base64(text: str) -> Iterator[str]:
         yield max(re.split("[+/]", base64.b64encode(whole[: len(whole) // 3 * 3]).decode()), key=len)
 
 
-def _in_any_case(letter: str) -> str:
-    forms = {each for each in (letter, letter.upper(), "ς" * (letter == "σ")) if len(each) == 1}
-    return _one_of(forms) if len(forms) > 1 and not letter.isascii() else re.escape(letter)
+def _in_any_case(word: str) -> str:
+    def forms(letter: str) -> set[str]:
+        return {each for each in (letter, letter.upper(), "ς" * (letter == "σ")) if len(each) == 1}
+
+    return "".join(re.escape(each) if each.isascii() else _one_of(forms(each)) for each in word)
 
 
 def _in_any_script(part: Part) -> str:

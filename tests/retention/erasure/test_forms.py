@@ -29,7 +29,9 @@ def notes(cast, texts):
     return {text: cast.write(f"other {n}", text=f"we met {text} there") for n, text in enumerate(texts)}
 
 
-def test_each_form_is_cut_and_no_more(cast):
+@pytest.mark.parametrize("most_clues", [200, 0])
+def test_each_form_is_cut_and_no_more(cast, monkeypatch, most_clues):
+    monkeypatch.setattr("retention.erasure.sieve.MOST_CLUES", most_clues)
     meet(cast)
     records = notes(cast, [*map("".join, FORMS), *STRANGERS])
     erase_ticking_all(cast)
@@ -74,6 +76,20 @@ def test_other_names_need_no_list(cast, name, written):
     (record,) = notes(cast, [written]).values()
     erase_ticking_all(cast)
     assert fresh(record).text == "we met [redacted] there"
+
+
+@pytest.mark.parametrize(
+    ("external_id", "written"),
+    [
+        *(("C-1", "c%2D1"), ("eu/7:a", "eu%2F7%3Aa"), ("eu/7:a", "eu\\/7:a"), ('a"b\\c', 'a"b\\c'), ("Ид-5", "ИД-5")),
+        ("0f8fad5b-d9cb-469f-a165-70867728950e", "0F8FAD5BD9CB469FA16570867728950E"),
+    ],
+)
+def test_an_id_is_found_with_its_punctuation_escaped(cast, external_id, written):
+    cast.write(external_id)
+    record = cast.write("other", metadata={"by": f"see {written} there"})
+    erase_ticking_all(cast, external_id)
+    assert fresh(record).metadata == {"by": "see [redacted] there"}
 
 
 def test_the_text_that_was_generated_from_a_value_is_cut_too(cast):
@@ -122,7 +138,8 @@ def test_another_customers_own_id_or_address_is_no_mention(cast):
     meet(cast)
     theirs = [f"{ID}1", f"anne-{ADDRESS}", "odile_brandvik_2"]
     describe(cast, theirs[0], name="", emails=[theirs[1]], phones=[]), cast.write(theirs[2])
-    notes(cast, theirs)
+    describe(cast, "namesake", emails=["odile.brandvik7@post.example"], phones=[])
+    notes(cast, [*theirs, "odile.brandvik7%40post.example", "reply_odile.brandvik7+x@post.example.Please"])
     assert offered(cast)[1] == {}
 
 
