@@ -24,7 +24,7 @@ _IS_STILL_WANTED = """
 
 def rewrite_tables() -> None:
     """Each table that can hold content, one at a time. Raises Conflict if deleted rows would stay."""
-    now = _ask("SELECT xid(pg_current_xact_id())::text")
+    now = str(_ask("SELECT xid(pg_current_xact_id())::text"))
     if not _patiently(lambda: not _ask(_IS_STILL_WANTED, now=now)):
         raise Conflict("An older transaction, such as a backup, or a replica still needs deleted rows. Try later.")
     for table in (table for table, columns in private_columns().items() if columns):
@@ -50,7 +50,7 @@ def _patiently(succeeds: Callable[[], bool]) -> bool:
     return True
 
 
-def _ask(sql: str, **parameters: object) -> object:
+def _ask(sql: str, **parameters: str) -> object:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchone()[0]

@@ -56,8 +56,10 @@ def test_approve_correct_erase_and_sweep(demo, chromium):
 
     page.goto(customers_page)
     page.get_by_role("link", name="Erasure request").first.click()
-    for step in ("Identity is verified", "See what would be erased", "Approve and erase"):
+    for step in ("Identity is verified", "See what would be erased"):
         press(page, step)
+    page.get_by_role("checkbox", name="ring the neighbour").check()
+    press(page, "Approve and erase")
     page.get_by_role("dialog").get_by_role("button", name="Erase").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Completed", timeout=60_000)
     assert demo.files_holding("Alder Street") == demo.files_holding("900291") == []

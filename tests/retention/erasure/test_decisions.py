@@ -108,6 +108,7 @@ def test_the_page_takes_no_silence_for_a_decision(scene):
     assert client.post(url, form).status_code == 200
     assert client.post(url, form | {"delete": told.id}).status_code == 200
     assert client.post(url, form | {"delete": told.id, "same_person": "C-2"}).status_code == 302
+    assert "decided already" in client.post(url, form | {"none": ["redact", "same_person"]}, follow=True).text
     assert (run(request).status, exists(told), exists(twin)) == ("completed", False, False)
 
 
