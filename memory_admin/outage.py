@@ -8,11 +8,16 @@ from django.template.loader import render_to_string
 from django.views.defaults import server_error
 from redis import RedisError
 
+from records.db.health import note_failure
+from records.db.waiting import Busy
+
 
 def failure_page(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if not isinstance(error, OperationalError | InterfaceError | RedisError):
         return server_error(request)
+    note_failure(error)
     # Without the request: the context processors would ask the database again.
-    page = render_to_string("503.html", {"service": "Redis" if isinstance(error, RedisError) else "The database"})
+    service = "Redis" if isinstance(error, RedisError) else "The database"
+    page = render_to_string("503.html", {"service": service, "is_busy": isinstance(error, Busy)})
     return HttpResponse(page, status=503, headers={"Retry-After": "5"})

@@ -22,6 +22,7 @@ RECEIPT_KEY = read_secret(HOME, "receipt_key")
 CONNECTORS_FILE = HOME / "connectors.toml"
 DEBUG = False
 WEB_THREADS = whole_number("MEMORY_ADMIN_WEB_THREADS", 8)
+LOCK_TIMEOUT = seconds("MEMORY_ADMIN_LOCK_TIMEOUT", 10)
 
 # The address that people and agents use. It decides the allowed host, secure cookies and links in mail.
 PUBLIC_URL = origin("MEMORY_ADMIN_URL")
@@ -54,6 +55,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "memory_admin.monitoring.probes.answer_probes",
     "memory_admin.monitoring.requests.note_route",
+    "memory_admin.threads.limit_waiting",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     *PAGE_MIDDLEWARE,  # noqa: F405
@@ -83,12 +85,14 @@ DATABASES: dict[str, dict[str, Any]] = {
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+    DATABASES["default"]["ENGINE"] = "records.db.sqlite"
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
+        "timeout": 30,  # only while a connection is opened
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
+    DATABASES["default"]["ENGINE"] = "records.db.postgresql"
     # A host that has vanished sends no refusal, and the system would wait for it for many minutes.
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 3,

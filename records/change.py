@@ -5,7 +5,7 @@
         tx.audit("case.closed", customer=customer.id, records=3)
 
 The lock serialises a workspace's changes, so what is checked under it stays true until the commit. A change inside
-another shares its lock, its time and its transaction.
+another shares its lock, its time and its transaction. One that does not get the lock in time raises `Busy`.
 """
 
 import re
@@ -21,7 +21,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from records.actor import Actor
-from records.db import dialect
+from records.db import dialect, health
 from records.db.sql import execute, fetch, insert
 from records.ledger.entry import Step
 from records.ledger.writing import append
@@ -67,7 +67,8 @@ def change(actor: Actor) -> Iterator[Change]:
         return
     with transaction.atomic():
         # Written out, like the update below, since every write pays for it.
-        (workspace,) = fetch(Workspace, f"id = %(id)s {dialect.row_lock()}", id=actor.workspace.id)
+        with dialect.waiting_for_lock():
+            (workspace,) = fetch(Workspace, f"id = %(id)s {dialect.row_lock()}", id=actor.workspace.id)
         tx = Change(actor, workspace, timezone.now())
         reset = _open_change.set(tx)
         try:
@@ -77,6 +78,7 @@ def change(actor: Actor) -> Iterator[Change]:
         _extend_chain(workspace, tx.events)
         if tx.ledger_steps:
             append(workspace, tx.ledger_steps)
+    health.note_commit()
 
 
 def is_in_a_change() -> bool:

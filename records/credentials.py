@@ -11,6 +11,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import open_customer
+from records.db.waiting import write_when_free
 from records.errors import Invalid, NotFound, Unauthenticated
 from records.ledger.entry import Step
 from records.ledger.replay import replays
@@ -122,7 +123,7 @@ def authenticate(secret: str) -> tuple[ApiKey, Token | None]:
     if any(end and end <= now for end in (key.expires_at, token.expires_at if token else None)):
         raise Unauthenticated("This credential has expired. Ask for a new one.", code="credential_expired")
     if key.last_used_at is None or key.last_used_at < now - LAST_USE_PRECISION:
-        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
+        write_when_free(lambda: ApiKey.objects.filter(pk=key.pk).update(last_used_at=now))
     return key, token
 
 

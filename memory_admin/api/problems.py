@@ -11,6 +11,8 @@ from pydantic import ConfigDict
 
 from memory_admin.api.shapes import Reply, about, optional
 from memory_admin.api.wire import encode
+from records.db.health import note_failure
+from records.db.waiting import Busy
 from records.errors import Problem
 
 logger = logging.getLogger(__name__)
@@ -74,6 +76,11 @@ def as_problem(error: Exception) -> Problem:
     """Logs an unexpected error by its type and place. Its message may quote content, so it goes nowhere."""
     if isinstance(error, Problem):
         return error
+    if isinstance(error, Busy):
+        return Unavailable(
+            "Another change is taking long, so this one had no turn. Try again.", code="busy", retry_after=2
+        )
+    note_failure(error)
     logger.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     if isinstance(error, OperationalError | InterfaceError):
         return Unavailable("The database did not answer. Try again.", retry_after=1)

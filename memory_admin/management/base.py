@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from records.db.waiting import Busy
 from records.errors import Problem
 from records.models import Workspace
 
@@ -20,6 +21,8 @@ class ProductCommand(BaseCommand):
             return super().execute(*args, **options)
         except Problem as problem:
             raise CommandError(problem.detail) from None
+        except Busy:
+            raise CommandError("Another change has held the workspace for too long. Try again later.") from None
 
 
 def workspace_named(slug: str) -> Workspace:

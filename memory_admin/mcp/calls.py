@@ -1,20 +1,24 @@
 """What every MCP call goes through, on either transport."""
 
+import asyncio
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from django.conf import settings
 from django.db import close_old_connections
 
 from memory_admin.api.admission import admit
 from memory_admin.api.problems import as_problem
+from memory_admin.threads import Threads
 from records.actor import Actor
+from records.db.waiting import waiting_at_most
 from records.errors import Forbidden
 
 T = TypeVar("T")
 
 # Each thread holds a database connection.
-_THREADS = CapacityLimiter(8)
+_THREADS = Threads(8)
 
 
 def admit_token(secret: str) -> Actor:
@@ -33,10 +37,11 @@ async def in_thread(work: Callable[..., T], *arguments: Any) -> T:
     def run() -> T:
         close_old_connections()
         try:
-            return work(*arguments)
+            with waiting_at_most(settings.LOCK_TIMEOUT):
+                return work(*arguments)
         except Exception as error:
             raise as_problem(error) from None
         finally:
             close_old_connections()
 
-    return await to_thread.run_sync(run, limiter=_THREADS)
+    return await asyncio.wrap_future(_THREADS.submit(copy_context().run, run))

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError
 
 from memory_admin.monitoring.traffic import redis_client
+from records.db.health import takes_writes
 from records.ledger import files
 
 
@@ -17,8 +18,8 @@ def check_services() -> dict[str, bool]:
 
 
 def _ask_database() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM records_workspace LIMIT 1")
+    if not takes_writes():
+        raise OperationalError("The database takes no writes.")
 
 
 def _passes(check: Callable[[], object]) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -20,6 +20,11 @@ def has_trigram_index() -> bool:
 def row_lock(*, skip_locked: bool = False) -> str:
     """Ends a SELECT. NO KEY, so that rows which only refer to these need not wait. SQLite locks at BEGIN IMMEDIATE."""
     return "FOR NO KEY UPDATE" + " SKIP LOCKED" * skip_locked if is_postgresql() else ""
+
+
+def waiting_for_lock() -> AbstractContextManager[None]:
+    """Around a SELECT with a `row_lock`: gives its wait the deadline that SQLite's has in every statement."""
+    return connection.waiting_for_lock() if is_postgresql() else nullcontext()  # type: ignore[attr-defined]
 
 
 def as_hex(id_column: str) -> str:

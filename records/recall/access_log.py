@@ -13,6 +13,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.db.dialect import row_lock
 from records.db.sql import execute, listed, together
+from records.db.waiting import write_when_free
 from records.models import Access, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id
 from records.permissions import Permission
@@ -49,12 +50,13 @@ def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor) 
     yesterday = scope.now - timedelta(days=1)
     idle = [record.id for record in records if not record.last_recalled_at or record.last_recalled_at <= yesterday]
     if not idle or actor.can(Permission.INSPECT):
-        execute(_LOG, **entry)
+        write_when_free(lambda: execute(_LOG, **entry))
         return
     markers, parameters = listed(idle)
     # It never waits for a row, so it cannot deadlock with a sweep.
     free = f"SELECT id FROM records_record WHERE id IN ({markers}) {row_lock(skip_locked=True)}"
-    together(f"UPDATE records_record SET last_recalled_at = %(now)s WHERE id IN ({free})", _LOG, **entry, **parameters)
+    touch = f"UPDATE records_record SET last_recalled_at = %(now)s WHERE id IN ({free})"
+    write_when_free(lambda: together(touch, _LOG, **entry, **parameters))
 
 
 @dataclass

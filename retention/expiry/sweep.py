@@ -9,6 +9,7 @@ import logging
 import traceback
 
 from celery import shared_task
+from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -112,6 +113,8 @@ def _sweep(workspace: Workspace, trigger: str) -> SweepRun:
         run.cleared |= clear_leftovers(run.workspace, on_progress=lambda: _save(run))
         compact_after_sweep(run.workspace)
         _finish(run)
+    except (OperationalError, InterfaceError):
+        raise  # the lock may be gone too; the run stays open, so the next pick-up resumes it
     except Exception as error:
         # Without its message, which may quote content.
         trace = "".join(traceback.format_tb(error.__traceback__))

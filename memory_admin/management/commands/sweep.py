@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
+from django.db import InterfaceError, OperationalError
 
 from memory_admin.management.base import ProductCommand, workspace_named
 from memory_admin.startup import prepare_to_start
@@ -21,7 +22,11 @@ class Command(ProductCommand):
         prepare_to_start()
         faults = []
         for each in Workspace.objects.order_by("slug") if workspace is None else [workspace_named(workspace)]:
-            run = sweep(each)
+            try:
+                run = sweep(each)
+            except (OperationalError, InterfaceError) as error:
+                faults.append(f"{each.slug}: the database failed with {type(error).__name__}. Sweep again to go on.")
+                continue
             if run.status == SweepRun.Status.PAUSED:
                 faults.append(f"{each.slug}: sweeps are paused since a backup was restored. Resume them in Retention.")
             elif run.status == SweepRun.Status.FAILED:

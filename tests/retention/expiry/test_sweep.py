@@ -1,9 +1,10 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -104,6 +105,25 @@ def test_what_happens_between_two_batches_is_respected(cast, clock, between_batc
 
     assert swept(cast).due == 2
     assert (exists(first), exists(second)) == (False, True)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_sweep_that_loses_its_connection_goes_on_at_the_next_pick_up(cast, between_batches):
+    add_policy(cast, max_age_days=0)
+    fill(cast.workspace, 3)
+
+    def lose_connection():
+        between_batches(lambda: None)
+        connection.close()
+        raise OperationalError("server closed the connection unexpectedly")
+
+    between_batches(lose_connection)
+    with suppress(OperationalError):
+        sweep_on_schedule(cast.workspace)
+    assert Record.objects.count() == 2
+    sweeping.resume_sweeps()
+    assert Record.objects.count() == 0
+    assert not sweep_health(cast.workspace).failed
 
 
 def test_a_failure_is_recorded_without_its_message_and_the_next_sweep_does_the_rest(cast, between_batches, caplog):

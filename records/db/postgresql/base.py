@@ -1,0 +1,99 @@
+"""Django's PostgreSQL backend, with an end to waiting for a lock, and for a server that has stopped answering.
+
+A frozen server's host still acknowledges packets, so no timeout of TCP's applies, and `statement_timeout` is the
+server's own. A fixed deadline would end a long migration too. So a slow statement goes on for as long as the server
+answers on a second connection.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import psycopg
+from django.db import OperationalError
+from django.db.backends.postgresql import base
+
+from records.db.waiting import Busy, Wait
+
+SILENT_SECONDS = 3.0
+# A session that has been idle for as long as we have waited has not even read the statement.
+_IS_DEAF = """
+    SELECT count(*) FROM pg_stat_activity
+    WHERE pid = %s AND state LIKE 'idle%%' AND state_change < now() - make_interval(secs => %s)
+"""
+
+
+class _Connection(psycopg.Connection[Any]):
+    is_server_alive: Callable[[float], bool]
+    lock_wait: Wait | None = None
+    gave_up: Busy | None = None
+
+    def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
+        """Every exchange with the server goes through here."""
+        return super().wait(self._watched(gen), *arguments, **options)
+
+    def _watched(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        """psycopg sends in which way the socket is ready, or nothing after each tenth of a second of silence."""
+        heard = checked = time.monotonic()
+        try:
+            wanted = next(exchange)
+            while True:
+                if ready := (yield wanted):
+                    heard = checked = time.monotonic()
+                elif time.monotonic() - checked < SILENT_SECONDS:
+                    self._mind_lock_wait()
+                elif self.is_server_alive(time.monotonic() - heard):
+                    checked = time.monotonic()
+                else:
+                    self.pgconn.finish()
+                    raise psycopg.OperationalError("The database has stopped answering.")
+                wanted = exchange.send(ready)
+        except StopIteration as end:
+            return end.value
+
+    def _mind_lock_wait(self) -> None:
+        if self.lock_wait and not self.gave_up:
+            try:
+                self.lock_wait.go_on()
+            except Busy as busy:
+                self.gave_up = busy
+                with suppress(psycopg.OperationalError):  # then the server is silent, which is noticed above
+                    self.cancel_safe(timeout=SILENT_SECONDS)
+
+
+def _connect(**parameters: Any) -> _Connection:
+    connection = _Connection.connect(**parameters)
+    connection.is_server_alive = partial(_is_alive, parameters, connection.info.backend_pid)
+    return connection
+
+
+def _is_alive(parameters: dict[str, Any], session: int, silent_seconds: float) -> bool:
+    try:
+        second = _Connection.connect(**parameters, autocommit=True)
+    except psycopg.OperationalError as error:
+        return not isinstance(error, psycopg.errors.ConnectionTimeout)  # "too many connections" is an answer
+    second.is_server_alive = lambda _: False
+    try:
+        with second:
+            return second.execute(_IS_DEAF, [session, silent_seconds]).fetchall() == [(0,)]
+    except psycopg.OperationalError:
+        return False
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    Database = SimpleNamespace(**vars(psycopg) | {"connect": _connect})
+
+    @contextmanager
+    def waiting_for_lock(self) -> Iterator[None]:
+        """Around a statement that takes a lock. It costs no statement of its own, as `lock_timeout` would."""
+        session = self.connection
+        with Wait() as session.lock_wait:
+            try:
+                yield
+            except OperationalError as error:
+                raise session.gave_up or error from error.__cause__
+            finally:
+                session.lock_wait = session.gave_up = None

@@ -1,0 +1,168 @@
+"""A change that holds its lock for long, and a database that stops answering or taking writes."""
+
+import asyncio
+import os
+import shutil
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import httpx
+import psycopg
+import pytest
+from django.db import OperationalError, connection, connections
+from django.test import Client
+
+from memory_admin.asgi import application
+from records.change import change
+from records.db import health
+from records.db.dialect import is_postgresql
+from records.db.postgresql import base as postgresql
+from records.models import Access, Record
+from tests.api.caller import Caller, record
+from tests.installation import wait_for
+from tests.services import own_services
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+HANG_SECONDS = 20  # only so that a failing test ends
+
+
+@contextmanager
+def slow_change(cast):
+    """Gives a function that says whether the change still has the lock."""
+    has_lock, may_end = threading.Event(), threading.Event()
+
+    def hold():
+        with change(cast.system):
+            has_lock.set()
+            may_end.wait(HANG_SECONDS)
+            has_lock.clear()
+        connection.close()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(hold)
+        has_lock.wait()
+        try:
+            yield has_lock.is_set
+        finally:
+            may_end.set()
+
+
+def web():
+    return httpx.AsyncClient(transport=httpx.ASGITransport(application), base_url="http://localhost")
+
+
+def call(client, caller, path, body):
+    headers = {"Authorization": f"Bearer {caller.secret}", "Accept": "application/json, text/event-stream"}
+    return client.post(path, json=body, headers=headers)
+
+
+def tool(name, **arguments):
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+
+
+def test_waiting_writes_leave_threads_for_others_and_go_through_afterwards(api, cast, outsider, settings):
+    settings.LOCK_TIMEOUT = 3 * HANG_SECONDS
+    outsider.write(text="Has a side gate")
+    other = Caller.of(outsider, outsider.agent)
+    agent, token, other_token = api.agent, api.agent.token(), other.token()
+
+    async def crowd():
+        async with web() as client:
+            with slow_change(cast) as is_held:
+                writes = [call(client, agent, "/api/v1/records", record()) for _ in range(20)]
+                writes += [call(client, token, "/mcp", tool("save_memory", text=f"Note {n}")) for n in range(9)]
+                writes = [asyncio.create_task(each) for each in writes]
+                await asyncio.sleep(1)
+                assert "side gate" in (await call(client, other, "/api/v1/recall", {"customer": "C-1"})).text
+                assert "side gate" in (await call(client, other_token, "/mcp", tool("search_memory"))).text
+                assert (await client.get("/readyz")).status_code == 200
+                assert is_held()
+            return await asyncio.gather(*writes)
+
+    statuses = [reply.status_code for reply in asyncio.run(crowd())]
+    assert sorted(statuses) == [200] * 9 + [201] * 16 + [503] * 4  # 16 may wait
+    assert Record.objects.filter(workspace=cast.workspace).count() == 25
+    wait_for(lambda: Access.objects.filter(workspace=outsider.workspace).count() == 2, "the access log", HANG_SECONDS)
+
+
+def test_each_way_in_gives_up_and_says_to_try_again(api, scene, settings):
+    settings.LOCK_TIMEOUT = 0.3
+    token, browser, note = api.agent.token(), scene.client(), scene.write()
+
+    async def save():
+        async with web() as client:
+            return (await call(client, token, "/mcp", tool("save_memory", text="Late"))).json()["result"]
+
+    with slow_change(scene):
+        reply = api.agent.send("POST", "/records/batch", {"records": [record()]}, {"Idempotency-Key": "one"})
+        assert reply.status_code == 503
+        assert (reply.json()["code"], reply["Retry-After"]) == ("busy", "2")
+        result = asyncio.run(save())
+        assert result["isError"]
+        assert "Try again" in result["content"][0]["text"]
+        browser.raise_request_exception = False
+        page = browser.post(f"/records/{note.id}/restore/")
+        assert (page.status_code, "yours had no turn" in page.text) == (503, True)
+    assert Record.objects.count() == 1
+    assert api.agent.post("/records/batch", {"records": [record()]}, idempotency_key="one")["results"][0]["id"]
+
+
+def test_not_ready_while_the_database_has_no_room(api, monkeypatch):
+    api.agent.write()
+    assert Client().get("/readyz").status_code == 200
+    with connection.cursor() as cursor, monkeypatch.context() as patch:
+        if is_postgresql():
+            cursor.execute("SET default_transaction_read_only = on")
+            assert Client().get("/readyz").status_code == 503
+        else:
+            patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+            assert Client().get("/readyz").status_code == 503
+            patch.undo()
+            cursor.execute("PRAGMA max_page_count = 1")
+            api.agent.write(text="long " * 12_000, status=503)
+            assert Client().get("/readyz").status_code == 503
+    connection.close()
+    api.agent.write()
+    assert Client().get("/readyz").status_code == 200
+    assert health.takes_writes()
+
+
+@pytest.mark.process
+@pytest.mark.services
+def test_a_long_statement_finishes_and_one_to_a_frozen_server_does_not_hang(monkeypatch):
+    monkeypatch.setattr(postgresql, "SILENT_SECONDS", 1.0)
+    with own_services() as (server, _):
+        options = {"ENGINE": "records.db.postgresql", "HOST": "127.0.0.1", "PORT": server.port, "USER": "postgres"}
+        options |= {"NAME": "postgres", "OPTIONS": {"connect_timeout": 2}}
+        database = postgresql.DatabaseWrapper(connections.configure_settings({"default": options})["default"])
+        database.cursor().execute("SELECT pg_sleep(2.5)")
+
+        for also in ([], [server.process.pid]):  # one session, then the whole server
+            cursor = database.cursor()
+            frozen = [database.connection.info.backend_pid, *also]
+            with stopped(frozen), pytest.raises(OperationalError, match="stopped answering") as raised:
+                cursor.execute("SELECT 1")
+            assert isinstance(raised.value.__cause__, psycopg.OperationalError)
+            database.close_if_unusable_or_obsolete()
+        database.cursor().execute("SELECT 1")
+        database.close()
+
+
+@contextmanager
+def stopped(processes):
+    def send(number):
+        for each in processes:
+            os.kill(each, number)
+
+    send(signal.SIGSTOP)
+    thaw = threading.Timer(HANG_SECONDS, send, [signal.SIGCONT])
+    thaw.start()
+    try:
+        yield
+    finally:
+        thaw.cancel()
+        send(signal.SIGCONT)
