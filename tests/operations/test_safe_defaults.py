@@ -33,6 +33,7 @@ def test_hsts_claims_only_our_own_host(client, settings, monkeypatch, db):
 @pytest.mark.process
 def test_nothing_that_an_installation_makes_is_open_to_others(tmp_path):
     installation, umask = Installation(tmp_path), os.umask(0o022)
+    installation.forks = False  # a fork would not inherit that
     try:
         installation.home.mkdir(mode=0o755)
         installation.init().run("export_workspace", "--workspace", "northwind", "--output", tmp_path / "export")
