@@ -13,7 +13,7 @@ from records.models.audit import NOT_A_WRITE
 COMPACTED = "database.compacted"
 ERASED = "erasure.shredded"
 DELETIONS = (
-    *("record.forgotten", "records.forgotten", "record.let_go", "mention.deleted", "source.withdrawn"),
+    *("record.forgotten", "records.forgotten", "disposition.deleted", "mention.deleted", "source.withdrawn"),
     *("sweep.deleted", "sweep.cleared", "extraction.completed", "extraction.failed", "import.files_removed"),
     *("backup.restored", ERASED),
 )

@@ -4,16 +4,19 @@ import subprocess
 
 import psycopg
 import pytest
+import time_machine
 from django.db import connection
 from django.urls import reverse
 
 from records.db import compaction, deleted_bytes
 from records.errors import Conflict
 from retention.compaction import compact
+from retention.expiry.decisions import DeleteReason, delete_awaiting
 from retention.expiry.sweep import sweep
-from retention.forget import forget
-from tests.cast import marker
+from retention.forget import forget, withdraw_source
+from tests.cast import days, marker
 from tests.erasing import describe, erase
+from tests.retention.expiry.shortcuts import add_policy
 
 pytestmark = pytest.mark.django_db(transaction=True)
 IS_SQLITE = connection.vendor == "sqlite"
@@ -31,13 +34,23 @@ def files_holding(word):
         return {name for (name,) in cursor.fetchall()}
 
 
-def test_a_sweep_clears_sqlites_files_after_any_deletion_and_only_then(cast, monkeypatch):
+DELETIONS = {
+    "forgetting": lambda record, actor: forget(record.id, actor=actor),
+    "withdrawal": lambda record, actor: withdraw_source(record.source_system, record.source_ref, actor=actor),
+    "reviewer": lambda record, actor: delete_awaiting([record.id], DeleteReason.values[0], actor=actor),
+}
+
+
+@pytest.mark.parametrize("deletion", DELETIONS)
+def test_a_sweep_clears_sqlites_files_after_any_deletion_and_only_then(cast, monkeypatch, deletion):
     purge, purges = deleted_bytes.purge_deleted_bytes, []
     monkeypatch.setattr(deleted_bytes, "purge_deleted_bytes", lambda: purges.append(1) or purge())
     word = marker()
-    record, _ = cast.write(text=word), cast.write()
+    add_policy(cast, authority="tool", idle_days=30, action="review")
+    with time_machine.travel(days(-31)):
+        record, _ = cast.write(text=word), cast.write()
     sweep(cast.workspace)
-    forget(record.id, actor=cast.operator)
+    DELETIONS[deletion](record, cast.operator)
     assert purges == []
     assert not IS_SQLITE or sqlite_holds(word)
     sweep(cast.workspace)
