@@ -17,11 +17,18 @@ MOST_CLUES = 200  # each costs a pass over every row's text
 _ESCAPE_MARKS = ("%", "&", "=", "\\")
 
 
-def rows_with(rows: QuerySet[Any], columns: Sequence[str], clues: Collection[Clue], expression: str = "") -> set[UUID]:
-    """The rows whose columns have one of the clues, or match the regular expression.
+def rows_with(
+    rows: QuerySet[Any],
+    columns: Sequence[str],
+    clues: Collection[Clue],
+    *,
+    if_escaped: Collection[str] = (),
+    if_not_ascii: Collection[str] = (),
+) -> set[UUID]:
+    """The rows whose columns have one of the clues, or match one of the regular expressions.
 
-    Both see the text with its ASCII letters in lower case. The expression costs far more, so it is tried only on
-    rows with an escape or a character outside ASCII. Write it so that Python and PostgreSQL read it alike.
+    Both see the text with its ASCII letters in lower case. An expression costs far more, so it is tried only on rows
+    with the mark of an escape, or with a character outside ASCII. Python and PostgreSQL have to read it alike.
     """
     if is_postgresql():
         has, matches, size, no_limit = "strpos(words, %s) > 0", "~", "octet_length(words)", "ALL"
@@ -29,10 +36,12 @@ def rows_with(rows: QuerySet[Any], columns: Sequence[str], clues: Collection[Clu
         has, matches, size, no_limit = "instr(words, %s) > 0", "REGEXP", "length(CAST(words AS BLOB))", "-1"
     tests = [has if len(clue) == 1 else "words LIKE %s ESCAPE '\\'" for clue in clues]
     values = [clue[0] if len(clue) == 1 else _like(clue) for clue in clues]
-    if expression:
-        is_odd = " OR ".join([f"{size} > length(words)", *[has] * len(_ESCAPE_MARKS)])
-        tests.append(f"CASE WHEN {is_odd} THEN words {matches} %s END")
-        values += [*_ESCAPE_MARKS, expression]
+    gates = [(" OR ".join([has] * len(_ESCAPE_MARKS)), _ESCAPE_MARKS), (f"{size} > length(words)", ())]
+    for (gate, marks), expressions in zip(gates, (if_escaped, if_not_ascii), strict=True):
+        if expressions:
+            # Several small expressions cost PostgreSQL less than one that joins them.
+            tests.append(f"CASE WHEN {gate} THEN {' OR '.join([f'words {matches} %s'] * len(expressions))} END")
+            values += [*marks, *expressions]
     if not tests:
         return set()
     inner, parameters = _with_words(rows, columns).query.sql_with_params()

@@ -29,6 +29,10 @@ _TITLES = frozenset(
         "السيد السيدة κύριος κυρία",
     )
 )
+# Capitalised only because they start a sentence, so the surname after them is nobody else's.
+_OPENERS = frozenset(
+    regex.findall(r"\w+", "the and but for from to with by per cc ask call tell met see dear hi hello")
+)
 _SILENT = str.maketrans("cqz", "kks", "aeiouvfhj")
 
 
@@ -200,7 +204,7 @@ class _Phrase:
     def _is_name(self, at: int, step: int, after: str = "") -> bool:
         """Whether the next word in this direction looks like someone's name or initial."""
         gap = self._gap(at, step)
-        if gap is None or not (word := self.words[at + step][0])[0].isupper() or fold(word) in _TITLES:
+        if gap is None or not (word := self.words[at + step][0])[0].isupper() or fold(word) in _TITLES | _OPENERS:
             return False
         is_initial = len(self.words[min(at, at + step)][0]) == 1
         return gap in (f"{after} ", "") or (is_initial and gap in (".", ". "))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import regex
 from django.db.models import Count, Q, QuerySet
 from rapidfuzz import fuzz, process, utils
 
@@ -102,7 +103,9 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
     seen = Counter(
         address
         for text in texts.order_by("id").values_list("index_entry__folded", flat=True)[:MAX_RECORDS_READ]
-        for address in EMAIL_ADDRESS.findall(text)
+        for address in EMAIL_ADDRESS.findall(
+            regex.sub(r"\\[nrt]", " ", text)
+        )  # the `n` of a line break is no part of it
     )
     for email in emails:
         del seen[fold(email)]

@@ -13,17 +13,17 @@ Span = tuple[int, int]
 
 # Each also matches its escape when that was escaped again, as in `%2540` and `&amp;#64;`.
 _ESCAPE = regex.compile(
-    r"""(?P<bytes>(?:%(?:25)*|\\+x|=)(?:[c-f][0-9a-f](?:(?:%(?:25)*|\\+x|=)[89ab][0-9a-f]){1,3})
-        |(?:%(?:25)*|\\+x|=)[0-7][0-9a-f])
-    |(?P<unicode>\\+ud[89ab][0-9a-f]{2}\\+ud[c-f][0-9a-f]{2}|(?:\\+|%)u[0-9a-f]{4})
-    |(?P<entity>&(?:amp;)*(?:\#[0-9]{1,7}|\#x[0-9a-f]{1,6}|[a-z]{2,8});)
-    |(?P<nothing>=(?:\r?\n|(?:\\+r)?\\+n)|\p{Cf}+|\\+(?=[^\w\s\\]))
-    |(?P<space>(?-i:\\+[nrtbf]))
-    |(?P<at>\ ?[\[({<]\ ?(?:at|@)\ ?[\])}>]\ ?|(?<=\w)\ (?:at|@)\ (?=[\w-]+(?:\.\w|\ ?[\[({<]?dot\b)))
+    r"""(?P<bytes>(?:%(?:25){0,3}|\\{1,8}x|=)
+        (?:[0-7][0-9a-f]|[c-f][0-9a-f](?:(?:%(?:25){0,3}|\\{1,8}x|=)[89ab][0-9a-f]){1,3}))
+    |(?P<unicode>\\{1,8}ud[89ab][0-9a-f]{2}\\{1,8}ud[c-f][0-9a-f]{2}|(?:\\{1,8}|%)u[0-9a-f]{4})
+    |(?P<entity>&(?:amp;){0,3}(?:\#[0-9]{1,7}|\#x[0-9a-f]{1,6}|[a-z]{2,8});)
+    |(?P<nothing>=(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)|\p{Cf}+|\\{1,8}(?=[^\w\s\\]))
+    |(?P<space>(?-i:\\{1,8}[nrtbf])|</?(?!at>|dot>)[a-z]{1,6}\ ?/?>)
+    |(?P<at>\ ?[\[({<]\ ?(?:at|@)\ ?[\])}>]\ ?|(?<=\w)\ (?:at|@)\ (?=[\w-]{1,63}+(?:\.\w|\ ?[\[({<]?dot\b)))
     |(?P<dot>\ ?[\[({<]\ ?(?:dot|\.)\ ?[\])}>]\ ?|(?<=\w)\ dot\ (?=\w))""",
     regex.I | regex.X,
 )
-_MAY_HAVE_ESCAPES = regex.compile(r"[%\\=&\p{Cf}]|[ \[({<](?:at|dot|[@.])[ \])}>]", regex.I)
+_MAY_HAVE_ESCAPES = regex.compile(r"[%\\=&<\p{Cf}]|[ \[({<](?:at|dot|[@.])[ \])}>]", regex.I)
 _BASE64 = regex.compile(r"(?<![A-Za-z0-9+_-])[A-Za-z0-9+_-][A-Za-z0-9+/_-]{11,}={0,2}")
 _BASE64_IN_A_PATH = regex.compile(r"[A-Za-z0-9+_-]{12,}={0,2}")
 
@@ -99,7 +99,7 @@ def _meaning(escape: regex.Match) -> str:
     written = escape[0]
     match escape.lastgroup:
         case "bytes":
-            digits = regex.findall(r"(?:%(?:25)*|x|=)([0-9a-f]{2})", written, regex.I)
+            digits = regex.findall(r"(?:%(?:25){0,3}|x|=)([0-9a-f]{2})", written, regex.I)
             return bytes.fromhex("".join(digits)).decode(errors="replace")
         case "unicode":
             return bytes.fromhex(regex.sub(r"[\\%uU]", "", written)).decode("utf-16-be", errors="replace")

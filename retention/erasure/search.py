@@ -16,9 +16,15 @@ class Search:
         self.needles = needles_for(person, region)
         self.names = Names(person.names)
         self.substrings = substrings_of(person)
+        self._in_labels: dict[str, list[Match]] = {}
 
     def find(self, text: str) -> list[Match]:
-        return outermost(text, [*self.by_patterns(text), *find_substrings(text, self.substrings)])
+        if text in self._in_labels:
+            return self._in_labels[text]
+        matches = outermost(text, [*self.by_patterns(text), *find_substrings(text, self.substrings)])
+        if len(text) < 40:  # purposes, systems and keys recur in row after row
+            self._in_labels[text] = matches
+        return matches
 
     def by_patterns(self, text: str) -> Iterator[Match]:
         for reading in readings(text):

@@ -4,7 +4,7 @@ import base64
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from operator import or_
 from typing import Any
 from uuid import UUID
@@ -30,8 +30,8 @@ _ESCAPES = (
 _ALPHABETS = (range(0x61, 0x7B), range(0xC0, 0x700), range(0x900, 0xE00), range(0x10A0, 0x1100), range(0x1E00, 0x2000))
 _KANA = range(0x3040, 0x3100)
 _ANY_ESCAPE = r"[%=][0-9a-f]{2}|&[a-z]+;|\\[^\"]"
-_ESCAPED_MARK = r"(?:[%&=\\]+[#a-z0-9;]{0,8}.?|\W)+"
-_MOST_PATTERNS = 60  # beyond that, reading every row outside ASCII costs less than the expression
+_ESCAPED_MARK = r"(?:[%&=\\]+[#a-z0-9]*|\W)+"
+_MOST_PATTERNS = 25  # beyond that, it costs less to read every row that they would be tried on
 _DIGITS = 8  # of a phone number's end
 
 
@@ -39,7 +39,7 @@ class Sieve:
     def __init__(self, needles: Iterable[Needle], parts: Sequence[Part] = (), substrings: Iterable[str] = ()) -> None:
         self.parts = parts
         self.clues: set[Clue] = set()
-        self.patterns = {_ESCAPES, _unusual_characters()}
+        self.escaped, self.not_ascii = {_ESCAPES}, {_unusual_characters()}
         for needle in needles:
             self._add_needle(needle)
         for part in parts:
@@ -47,8 +47,10 @@ class Sieve:
         for substring in substrings:
             # A piece is enough. JSON would store a quote or a backslash escaped.
             self._add(max(re.split(r'["\\]', substring), key=len)[-_DIGITS if substring.isdigit() else 0 :])
-        if len(self.patterns) > _MOST_PATTERNS or len(self.clues) > MOST_CLUES:
-            self.patterns = {_ESCAPES, _ANY_ESCAPE, r"[^\t-~]"}
+        if len(self.escaped) > _MOST_PATTERNS or len(self.clues) > MOST_CLUES:
+            self.escaped = {_ESCAPES, _ANY_ESCAPE}
+        if len(self.not_ascii) > _MOST_PATTERNS:
+            self.not_ascii = {"."}
         if len(self.clues) <= MOST_CLUES:
             self.clues = {clue for clue in self.clues if not any(_covers(other, clue) for other in self.clues - {clue})}
 
@@ -57,11 +59,11 @@ class Sieve:
         return cls(search.needles, search.names.parts, search.substrings)
 
     def sift(self, rows: QuerySet[Any], columns: Sequence[str]) -> set[UUID]:
-        expression = "|".join(sorted(self.patterns))
+        ask = partial(rows_with, rows, columns, if_escaped=self.escaped, if_not_ascii=self.not_ascii)
         if len(self.clues) <= MOST_CLUES:
-            return rows_with(rows, columns, self.clues, expression)
+            return ask(self.clues)
         with_a_piece = {row for row, words in words_of(rows, columns) if self._has_a_piece(words)}
-        return with_a_piece | rows_with(rows, columns, (), expression)
+        return with_a_piece | ask(())
 
     def spelt_otherwise(self, entries: QuerySet[IndexEntry]) -> set[UUID]:
         """The index knows Latin spellings that no substring covers, such as Hodjaev for Khodzhayev."""
@@ -95,7 +97,7 @@ class Sieve:
         if all(map(str.isascii, words)):
             self.clues.add(tuple(map(str.lower, words)))
         else:
-            self.patterns.add(r"(?:.|\n)*".join(map(_in_any_case, words)))
+            self.not_ascii.add(r"(?:.|\n)*".join(map(_in_any_case, words)))
 
     def _add_needle(self, needle: Needle) -> None:
         # Punctuation is what gets escaped or spelt out.
@@ -109,7 +111,7 @@ class Sieve:
             # Most rows have the `c` of `C-1`, and a `1` after it.
             self._add(*(each for clue in needle.clues for each in re.split(r'["\\]', clue) if each))
             if tuple(words) != needle.clues:
-                self.patterns.add(_ESCAPED_MARK.join(map(_in_any_case, words)))
+                self.escaped.add(_ESCAPED_MARK.join(map(_in_any_case, words)))
 
     def _add_name(self, part: Part) -> None:
         german = fold(part.written).translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}))
@@ -117,7 +119,7 @@ class Sieve:
             # A short stem starts too many words, and ASCII text inflects it only by adding to the whole name.
             self._add(stem(spelling) if len(part.stem) > 2 else spelling)
         if all(ord(each) in _letters() for each in part.written if not each.isascii()):
-            self.patterns.add(_in_any_script(part))
+            self.not_ascii.add(_in_any_script(part))
         else:
             self._add(fold(part.written))
 
@@ -163,16 +165,22 @@ def _in_any_script(part: Part) -> str:
     """A word that starts with the part's consonants, or with its letters if it has too few of them."""
     by_consonants = len(skeleton(part.stem)) >= 2
     sounds = skeleton(part.stem)[:5] if by_consonants else part.stem[:5]
-    heard = {chr(code): skeleton(key) if by_consonants else key for code, key in _letters().items()}
-    silent = _one_of(letter for letter, key in heard.items() if not key or letter == "p")  # as in ph
-    pattern = rf"(?:[^a-z\u0430-\u044f]|\\[nrt]){silent}{{0,3}}"
+    silent = _heard_as("", by_consonants)
+    pattern = rf"(?:[^a-z\u0430-\u044f]|\\[nrt])[{silent}]*"
     for at, each in enumerate(sounds):
         # One letter may give two sounds, as x and ц do.
-        may_be_shared = at and sounds[at - 1 : at + 1] in ("ks", "ts", "ps", "sk")
-        letters = _one_of(letter for letter, key in heard.items() if each in key)
-        between = silent[:-1] + letters[1:]
-        pattern += f"{letters}{'?' if may_be_shared else ''}" + f"{between}{{0,4}}" * (at < len(sounds) - 1)
+        may_be_shared = at > 0 and sounds[at - 1 : at + 1] in ("ks", "ts", "ps", "sk")
+        letters = _heard_as(each, by_consonants)
+        pattern += f"[{letters}]" + "?" * may_be_shared + f"[{silent}{letters}]*" * (at < len(sounds) - 1)
     return pattern
+
+
+@cache
+def _heard_as(wanted: str, by_consonants: bool) -> str:
+    """The letters that have this sound, or that have none, for a character class. The p of ph has none."""
+    heard = {chr(code): skeleton(key) if by_consonants else key for code, key in _letters().items()}
+    letters = (each for each, key in heard.items() if (wanted in key if wanted else not key or each == "p"))
+    return _one_of(letters)[1:-1]
 
 
 @cache

@@ -24,12 +24,17 @@ DOUBTFUL = [
     *("Odile%20Brandvik", "Odile+Brandvik", "Odíle Brändvik", "Odile Brandwick", "Одиль Брандвик", "أوديل براندفيك"),
     *("Марина Зотова", "Марины Зотовой", "Зотову Марину", "М. Зотова", "Marina Zotova", "Zotowa Marina", "Zotova"),
     *("Μαρίνα Ζότοβα", "\\u041c\\u0430\\u0440\\u0438\\u043d\\u0430 Zotova", quote("Марина Зотова")),
-    *(ID, ID.upper(), base64.b64encode(f"to:{ADDRESS}".encode()).decode()),
+    *("Odile<br>Brandvik", ID, ID.upper(), base64.b64encode(f"to:{ADDRESS}".encode()).decode()),
 ]
 # What stands before a mention, the mention, and what stands after it.
 WRAPPED = [
     *(("email-", ADDRESS, ""), ("reply_", ADDRESS, ""), ("", ADDRESS, ".Please"), ("mailto", ADDRESS, "thanks")),
-    *(("reply_", f"{LOCAL}%40{DOMAIN}", ""), ("Mrs ", "Brandvik", ""), ("г-же ", "Зотовой", "")),
+    *(
+        ("reply_", f"{LOCAL}%40{DOMAIN}", ""),
+        ("Mrs ", "Brandvik", ""),
+        ("Ask ", "Brandvik", ""),
+        ("г-же ", "Зотовой", ""),
+    ),
     *(("", "Odile Brandvik", "'s"), ("", "Odile Brandvik", "’s"), ("order", ID, "x"), ("ref55", "91234567", "00")),
 ]
 STRANGERS = [

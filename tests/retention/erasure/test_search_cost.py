@@ -1,12 +1,17 @@
 """The work of a search, in queries, patterns and rows."""
 
+import time
+
+import pytest
 import regex
 from django.db import connection
 from django.db.models.signals import post_init
 from django.test.utils import CaptureQueriesContext
 
 from records.models import Record
+from retention.erasure.matching import Identifiers
 from retention.erasure.preview import preview_erasure
+from retention.erasure.search import Search
 from tests.erasing import describe, verified
 from tests.retention.erasure.odile import ADDRESS, meet, offered
 
@@ -23,6 +28,14 @@ def test_twenty_ids_with_fifty_contacts_each_cost_no_query_or_pattern_for_each(c
         mentions = preview_erasure(request.id, actor=cast.operator).mentions
     assert {each.id for each in mentions} == {each.id for each in records[:2]}
     assert max(len(queries), len(compiled)) < 150
+
+
+@pytest.mark.parametrize("piece", ["\\", "%25", "&amp;", "O ", " ", "1 ", "a at ", "b", "Odile Brandvik ", "\u0301"])
+def test_no_long_repeat_makes_the_search_crawl(piece):
+    search = Search(Identifiers(("BIG",), (ADDRESS,), ("+47 912 34 567",), ("Odile Brandvik",)), "")
+    started = time.process_time()
+    assert search.find(f"{piece * (30_000 // len(piece))} Brandvik, {ADDRESS}, 91234567, BIG")
+    assert time.process_time() - started < 3
 
 
 def test_the_database_sifts_the_records(cast):
