@@ -107,7 +107,7 @@ class Names:
         for at, word in enumerate(words):
             parts = self.parts_in(word[0])
             if _JOINED in parts:
-                yield Found(*word.span(), True)
+                yield Found(word.start(), word.end(), True)
             for part in parts:
                 for name in self._names_with.get(part, ()):
                     if found := _Phrase(self, name, text, words).around(at, part):
@@ -156,14 +156,15 @@ class _Phrase:
             return None
         if first < last and (not word.islower() or "." in self.text[span[0] : span[1] + 1]):
             return Found(*span, False) if is_close or len(part.skeleton) > 2 else None
+        alone = Found(self.words[at].start(), self.words[at].end(), False)
         if self._has_title(at) and (is_close or len(part.skeleton) > 2):
-            return Found(*self.words[at].span(), False)
+            return alone
         if not is_last or not (is_close or len(part.skeleton) > 3) or (word.islower() and len(word) < 8):
             return None
         if not others:
-            return Found(*self.words[at].span(), False)
+            return alone
         is_anothers = self._is_name(at, -1) or self._is_name(at, 1, after=",") or self._is_in_an_identifier(at)
-        return None if is_anothers or len(word) < 3 or word.islower() else Found(*self.words[at].span(), False)
+        return None if is_anothers or len(word) < 3 or word.islower() else alone
 
     def _reach(self, at: int, step: int, others: list[Part]) -> tuple[int, int]:
         """How far the name goes on in this direction, and how many more of its words that takes in."""

@@ -109,7 +109,10 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
     )
     for email in emails:
         del seen[fold(email)]
-    noticed = _distinct([*known.noticed, *(address for address, _ in seen.most_common(MAX_NOTICED))])
+    often = {address: email_needle(address) for address, _ in seen.most_common(MAX_CANDIDATES)}
+    of_others = _in_use(others, list(often.values()))
+    unclaimed = [address for address, needle in often.items() if needle not in of_others]
+    noticed = _distinct([*known.noticed, *unclaimed[:MAX_NOTICED]])
     ordinary = tuple(each for each in known.ids if each in known.ordinary or _is_ordinary(workspace, each, customers))
     return replace(known, emails=emails, phones=phones, names=names, shared=shared, noticed=noticed, ordinary=ordinary)
 

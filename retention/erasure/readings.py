@@ -81,7 +81,7 @@ def _without(text: str, escapes: list[regex.Match]) -> Reading:
     pieces: list[tuple[str, int, int | None]] = []  # with no end, it is as it was written
     done = 0
     for escape in escapes:
-        pieces += [(text[done : escape.start()], done, None), (_meaning(escape), *escape.span())]
+        pieces += [(text[done : escape.start()], done, None), (_meaning(escape), escape.start(), escape.end())]
         done = escape.end()
     pieces.append((text[done:], done, None))
 

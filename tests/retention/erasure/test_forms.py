@@ -143,6 +143,13 @@ def test_another_customers_own_id_or_address_is_no_mention(cast):
     assert offered(cast)[1] == {}
 
 
+def test_an_address_in_her_records_that_is_another_customers_is_not_taken_for_hers(cast):
+    meet(cast), describe(cast, "C-2", name="", emails=["erik@post.example"], phones=[])
+    cast.write(ID, value={"cc": "Copy:\nerik@post.example", "own": "Also:\nob@work.example"})
+    records = notes(cast, ["erik@post.example", "ob@work.example"])
+    assert set(offered(cast)[1]) == {records["ob@work.example"].id}
+
+
 def test_a_tagged_address_that_is_another_customers_needs_a_tick(cast):
     meet(cast)
     tagged = ADDRESS.replace("@", "+erik@")
