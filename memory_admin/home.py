@@ -28,7 +28,16 @@ def use_demo_home() -> None:
 def read_secret(home: Path, name: str) -> str:
     """The secret from the environment or else the home; empty before `init`."""
     path = home / name
-    return os.environ.get(f"MEMORY_ADMIN_{name.upper()}") or (path.read_text().strip() if path.exists() else "")
+    return given_secret(name) or (path.read_text().strip() if path.exists() else "")
+
+
+def given_secret(name: str) -> str:
+    return os.environ.get(f"MEMORY_ADMIN_{name.upper()}", "")
+
+
+def waiting_secret(home: Path, name: str) -> Path:
+    """Where a rotation keeps the new secret until the database has it."""
+    return home / f"{name}.new"
 
 
 def missing_secrets(home: Path) -> list[str]:

@@ -92,6 +92,8 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
+    from records.db.cursors import BindingCursor
+
     DATABASES["default"]["ENGINE"] = "records.db.postgresql"
     # A host that has vanished sends no refusal, and the system would wait for it for many minutes.
     DATABASES["default"]["OPTIONS"] = {
@@ -100,6 +102,8 @@ else:
         "keepalives_idle": 5,
         "keepalives_interval": 2,
         "prepare_threshold": 2,  # for the statements of records.db.sql; the ORM's are never prepared
+        "server_side_binding": True,
+        "cursor_factory": BindingCursor,
         **DATABASES["default"].get("OPTIONS", {}),
     }
 
@@ -146,6 +150,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "memory_admin.accounts.actions",
     "memory_admin.accounts.sign_in",
     "memory_admin.reminders",
+    "memory_admin.rotation",
     "memory_admin.tasks",
     "records.credentials",
     "records.extraction.job",
@@ -153,6 +158,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.recall.vectors.job",
     "records.review.quarantine",
     "records.workspaces",
+    "retention.access.portal_links",
     "retention.connectors.announcements",
     "retention.erasure.job",
     "retention.erasure.replay",

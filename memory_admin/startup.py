@@ -1,6 +1,5 @@
 """What must be true before a process serves or works."""
 
-import hashlib
 import re
 
 from django.conf import settings
@@ -8,7 +7,8 @@ from django.core.management import CommandError
 from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
-from memory_admin.home import SECRET_NAMES
+from memory_admin.home import waiting_secret
+from memory_admin.rotation import Secrets, succeed_the_noted
 from records.db.privacy import keep_files_private
 from records.ledger.entry import LedgerError
 from records.models import SecretCheck
@@ -23,10 +23,16 @@ def prepare_to_start() -> None:
         replay_ledger()
     except LedgerError as error:
         raise CommandError(str(error)) from None
+    check_secrets()  # again: the ledger may have told of a rotation
     connections.close_all()
 
 
 def check_installation() -> None:
+    check_schema()
+    check_secrets()
+
+
+def check_schema() -> None:
     check_database_answers()
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -34,7 +40,6 @@ def check_installation() -> None:
             "The database lacks this release's tables. If it is the right database, back it up and run: "
             "memory-admin migrate"
         )
-    check_secrets()
 
 
 def check_database_answers() -> None:
@@ -46,16 +51,34 @@ def check_database_answers() -> None:
 
 
 def check_secrets() -> None:
-    """The first start with a database notes its secrets; every later one must have the same."""
+    check_secrets_are_noted()
+    if Secrets.in_use().any_is_retired():
+        raise CommandError(
+            "These secrets were replaced since this backup was taken, and may have leaked. "
+            "Make new ones with: memory-admin rotate_secrets"
+        )
+
+
+def check_secrets_are_noted() -> None:
+    """The first start with a database notes its secrets; every later one must have the same, or their successors."""
+    secrets = Secrets.in_use()
     # Before they are noted. Otherwise a bad receipt key would show only when the first erasure failed to complete.
-    if not re.fullmatch("[0-9a-fA-F]{64}", settings.RECEIPT_KEY):
+    check_strength(secrets)
+    for name, digest in secrets.digests.items():
+        if SecretCheck.objects.get_or_create(name=name, defaults={"digest": digest})[0].digest == digest:
+            continue
+        if succeed_the_noted(secrets):
+            return
+        if waiting_secret(settings.HOME, name).exists():
+            raise CommandError("A rotation of the secrets was interrupted. Finish it with: memory-admin rotate_secrets")
+        raise CommandError(
+            f"This is not the {name} that the database was set up with, or last rotated to. Put that one in "
+            f"{settings.HOME / name}, or in MEMORY_ADMIN_{name.upper()}."
+        )
+
+
+def check_strength(secrets: Secrets) -> None:
+    if not re.fullmatch("[0-9a-fA-F]{64}", secrets.receipt_key):
         raise CommandError("The receipt_key must be 64 hexadecimal digits, as from `openssl rand -hex 32`.")
-    if len(settings.SECRET_KEY) < MIN_SECRET_LENGTH:
+    if len(secrets.secret_key) < MIN_SECRET_LENGTH:
         raise CommandError(f"The secret_key needs {MIN_SECRET_LENGTH} characters, as from `openssl rand -hex 32`.")
-    for name in SECRET_NAMES:
-        digest = hashlib.sha256(f"memory-admin:{getattr(settings, name.upper())}".encode()).hexdigest()
-        if SecretCheck.objects.get_or_create(name=name, defaults={"digest": digest})[0].digest != digest:
-            raise CommandError(
-                f"This is not the {name} that the database was set up with. Put the original back in "
-                f"{settings.HOME / name}, or in MEMORY_ADMIN_{name.upper()}."
-            )

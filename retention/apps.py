@@ -2,10 +2,12 @@ from collections.abc import Callable
 
 from django.apps import AppConfig
 from django.core import checks
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 from django.utils.module_loading import import_string
 
 from records.db.deleted_bytes import switch_statistics_off
+from records.db.privacy import keep_log_private
 
 
 def _connector_check(name: str) -> Callable[..., list[checks.CheckMessage]]:
@@ -22,3 +24,4 @@ class RetentionConfig(AppConfig):
         asking_if_held = import_string("records.models.transcript.asking_if_held")
         asking_if_held.connect(import_string("retention.holds.keeps_transcript"))
         post_migrate.connect(switch_statistics_off, sender=self)
+        connection_created.connect(keep_log_private)

@@ -79,3 +79,10 @@ class Invitation(Identified):
     @property
     def has_expired(self) -> bool:
         return self.expires_at <= timezone.now()
+
+
+class RetiredSecrets(models.Model):
+    """A pair of the installation's secrets that `rotate_secrets` replaced. Nothing starts with either again."""
+
+    public_key = models.CharField(max_length=64, primary_key=True)  # of the receipt key
+    secret_digest = models.CharField(max_length=64)

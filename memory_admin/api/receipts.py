@@ -7,6 +7,7 @@ from django.urls import path
 
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.shapes import Reply, about
+from memory_admin.receipts import retired_keys
 from records.permissions import Permission
 from retention.erasure import signing
 from retention.erasure.receipt import get_receipt
@@ -16,6 +17,7 @@ class ReceiptKeyReply(Reply):
     algorithm: str
     public_key: str = about("32 bytes, in hex.")
     pem: str
+    retired: list[str] = about("Earlier keys, in hex. Each may have leaked, so it proves nothing about a new receipt.")
 
 
 class ErasureReceipt(ApiView):
@@ -29,7 +31,12 @@ class ReceiptKey(ApiView):
     def get(self) -> Fields:
         """Open to anyone: whoever holds a receipt needs the key."""
         key = signing.public_key(settings.RECEIPT_KEY)
-        return {"algorithm": signing.ALGORITHM, "public_key": key, "pem": signing.as_pem(key)}
+        return {
+            "algorithm": signing.ALGORITHM,
+            "public_key": key,
+            "pem": signing.as_pem(key),
+            "retired": retired_keys(),
+        }
 
 
 urlpatterns = [

@@ -10,6 +10,8 @@ from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, get_customer
 from records.errors import Invalid, NotFound
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.permissions import Permission
 from records.validation import check_choice
 from retention.models.erasure import UNDER_WAY, PortalLink
@@ -49,7 +51,13 @@ def revoke_links(customer_id: UUID, *, actor: Actor) -> int:
         count, _ = customer.portal_links.filter(expires_at__gt=tx.now).delete()
         if count:
             tx.audit("link.revoked", customer=customer.id, links=count)
+            tx.ledger("links_revoked", customer=customer.id)
     return count
+
+
+@replays("links_revoked")
+def _revoke_links_again(tx: Change, step: Step) -> None:
+    PortalLink.objects.filter(customer__workspace=tx.workspace, customer=step.data["customer"]).delete()
 
 
 def revoke_links_made_by(tx: Change, user_id: UUID) -> None:

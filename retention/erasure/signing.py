@@ -34,8 +34,8 @@ def sign(facts: dict[str, Any], seed: str) -> dict[str, Any]:
     return receipt | {"signature": _private_key(seed).sign(canonical(receipt)).hex()}
 
 
-def verify(raw: bytes, trusted_key: str) -> dict[str, Any]:
-    """The receipt, if the trusted key signed it. The key that a receipt names proves nothing: anyone can sign."""
+def verify(raw: bytes, *trusted_keys: str) -> dict[str, Any]:
+    """The receipt, if a trusted key signed it. The key that a receipt names proves nothing: anyone can sign."""
     try:
         receipt = json.loads(raw.decode(), object_pairs_hook=_without_repeats)
         signed = {name: part for name, part in receipt.items() if name != "signature"}
@@ -44,13 +44,13 @@ def verify(raw: bytes, trusted_key: str) -> dict[str, Any]:
         raise Invalid("This is not a receipt, which is a JSON object with a signature.", code="not_a_receipt") from None
     if (receipt.get("format"), receipt.get("version")) != (FORMAT, VERSION):
         raise Invalid(f"This is not a receipt of version {VERSION}.", code="not_a_receipt")
-    if receipt.get("public_key") != trusted_key:
+    if receipt.get("public_key") not in trusted_keys:
         raise Invalid("The receipt names another key than the one that you trust.", code="other_key")
     try:
         # Hex has two cases, and a changed byte must fail even if it spells the same number.
         if signature.hex() != receipt["signature"]:
             raise InvalidSignature
-        Ed25519PublicKey.from_public_bytes(bytes.fromhex(trusted_key)).verify(signature, message)
+        Ed25519PublicKey.from_public_bytes(bytes.fromhex(receipt["public_key"])).verify(signature, message)
     except InvalidSignature:
         raise Invalid("The signature does not match: the receipt was changed.", code="bad_signature") from None
     return receipt

@@ -12,8 +12,10 @@ from memory_admin.accounts.invitations import accept_as_new_user, invite, open_i
 from memory_admin.accounts.models import Membership
 from memory_admin.exports import load_export, workspace_lines
 from records.actor import Actor
+from records.errors import NotFound
 from records.models import Workspace
 from records.workspaces import Preferences, set_preferences
+from retention.access.portal_links import issue_link, open_link, revoke_links
 from retention.backups import replay_ledger
 from tests.accounts.shortcuts import (
     ACCOUNT_CHANGES,
@@ -128,6 +130,16 @@ def test_a_workspace_still_requires_two_step_sign_in(scene, after_the_backup):
     replay_ledger()
     assert Workspace.objects.get().require_totp
     assert scene.client().get(reverse("settings:team"))["Location"] == reverse("mfa_activate_totp")
+
+
+def test_a_revoked_link_to_a_customers_page_stays_revoked(scene, after_the_backup):
+    link, secret = issue_link(scene.write().customer_id, actor=scene.actor())
+    with after_the_backup():
+        revoke_links(link.customer_id, actor=scene.actor())
+    assert open_link(secret)
+    replay_ledger()
+    with pytest.raises(NotFound):
+        open_link(secret)
 
 
 def test_loading_an_export_replays_nothing_about_the_team(scene, run_jobs):

@@ -12,7 +12,9 @@ READ = r'(?:env\.\w+|environ\.get|getenv|\burl)\(\s*"([A-Z_]+)"|\b(MEMORY_ADMIN_
 
 def test_the_docs_list_every_variable_and_no_other_of_ours():
     in_code = {"".join(found) for path in SOURCE for found in re.findall(READ, path.read_text())}
-    in_code |= {"MEMORY_ADMIN_SECRET_KEY", "MEMORY_ADMIN_RECEIPT_KEY"}  # their names are put together
+    in_code |= {
+        f"MEMORY_ADMIN_{new}{name}_KEY" for new in ("", "NEW_") for name in ("SECRET", "RECEIPT")
+    }  # put together
     in_docs = set(re.findall(r"`([A-Z_]+)`", (ROOT / "docs/settings.md").read_text()))
     assert "DATABASE_URL" in in_code
     assert in_code - in_docs == set()

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from memory_admin.dashboard.requests.erasure import OfErasure
 from memory_admin.dashboard.views import FormPage, Page, page
 from memory_admin.portal.report import json_file
+from memory_admin.receipts import verify_own
 from records.actor import Actor
 from records.errors import Invalid
 from records.permissions import Permission
@@ -70,5 +71,5 @@ class Check(FormPage):
     def act(self, form: ReceiptForm) -> HttpResponse:
         if form.cleaned_data["file"].size > signing.MAX_BYTES:
             raise Invalid.at("file", f"is over {signing.MAX_BYTES:,} bytes, so it is not a receipt.")
-        receipt = signing.verify(form.cleaned_data["file"].read(), signing.public_key(settings.RECEIPT_KEY))
+        receipt = verify_own(form.cleaned_data["file"].read())
         return self.render_to_response(self.get_context_data(form=ReceiptForm(), receipt=receipt))

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from memory_admin.management.base import ProductCommand
-from memory_admin.startup import check_installation
+from memory_admin.startup import check_schema, check_secrets_are_noted
 from records.ledger import files
 from records.ledger.reset import reset_ledger
 
@@ -17,7 +17,8 @@ class Command(ProductCommand):
         parser.add_argument("--confirm", action="store_true", help="go ahead; without it, nothing changes")
 
     def handle(self, *, confirm: bool, **_: Any) -> None:
-        check_installation()
+        check_schema()
+        check_secrets_are_noted()
         if not confirm:
             raise CommandError(
                 f"Nothing was changed. This gives up whatever the ledger at {files.location()} lacks. If the database "

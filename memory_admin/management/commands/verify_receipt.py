@@ -7,12 +7,14 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
+from memory_admin.receipts import verify_own
+from memory_admin.startup import check_schema
 from records.errors import Problem
 from retention.erasure import signing
 
 
 class Command(BaseCommand):
-    help = "Checks an erasure receipt's signature. It needs no database and no network."
+    help = "Checks an erasure receipt's signature. With --public-key it needs no installation and no network."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -34,7 +36,7 @@ class Command(BaseCommand):
         if len(raw) > signing.MAX_BYTES:
             raise CommandError(f"{file} is over {signing.MAX_BYTES:,} bytes, so it is not a receipt.")
         try:
-            receipt = signing.verify(raw, (public_key or signing.public_key(settings.RECEIPT_KEY)).strip().lower())
+            receipt = signing.verify(raw, public_key.strip().lower()) if public_key else self.verify_ours(raw)
         except Problem as problem:
             raise CommandError(problem.detail) from None
         records = receipt["counts"]["records"]
@@ -42,3 +44,13 @@ class Command(BaseCommand):
             f"Receipt {receipt['id']} verified: {receipt['status']} at {receipt['issued_at']}, "
             f"{records:,} record{pluralize(records)} erased."
         )
+
+    def verify_ours(self, raw: bytes) -> dict[str, Any]:
+        """Only a receipt that names an earlier key needs the database."""
+        try:
+            return signing.verify(raw, signing.public_key(settings.RECEIPT_KEY))
+        except Problem as problem:
+            if problem.code != "other_key":
+                raise
+        check_schema()
+        return verify_own(raw)
