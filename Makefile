@@ -6,7 +6,7 @@ EXTRAS ?= dev
 # The tests start many processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: drill run install test lint bench constraints release-folder
+.PHONY: drill long-drill promises run install test lint bench constraints release-folder
 
 run: $(VENV)/has-server
 	$(BIN)/memory-admin demo $(ARGS)
@@ -25,6 +25,13 @@ lint: $(VENV)/has-$(EXTRAS)
 
 drill: $(VENV)/has-$(EXTRAS)
 	$(BIN)/python -m tests.drill $(ARGS)
+
+long-drill: $(VENV)/has-$(EXTRAS)
+	$(BIN)/python -m tests.drill --kills 100 $(ARGS)
+
+# On SQLite, or on the PostgreSQL of DATABASE_URL. STEPS is 100,000 and SEED is 0 unless they are set.
+promises: $(VENV)/has-$(EXTRAS)
+	$(BIN)/pytest --quiet --capture=no --log-disable=retention.backups tests/promises/long_run.py $(ARGS)
 
 bench: $(VENV)/has-peers
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)

@@ -8,11 +8,13 @@ from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from memory_admin.home import waiting_secret
+from memory_admin.rollbacks import watch_for_rollbacks
 from memory_admin.rotation import Secrets, succeed_the_noted
 from records.db.privacy import keep_files_private
 from records.ledger.entry import LedgerError
 from records.models import SecretCheck
 from retention.backups import replay_ledger
+from retention.transfer.left_behind import delete_old_database, refuse_if_moved_away
 
 MIN_SECRET_LENGTH = 50
 
@@ -27,6 +29,15 @@ def prepare_to_start() -> None:
     connections.close_all()
 
 
+def prepare_to_serve() -> None:
+    """For a process that keeps running."""
+    prepare_to_start()
+    refuse_if_moved_away()
+    delete_old_database(settings.HOME / "memory.sqlite3")
+    connections.close_all()
+    watch_for_rollbacks()
+
+
 def check_installation() -> None:
     check_schema()
     check_secrets()
@@ -38,7 +49,7 @@ def check_schema() -> None:
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise CommandError(
             "The database lacks this release's tables. If it is the right database, back it up and run: "
-            "memory-admin migrate"
+            "memory-admin migrate\nIf the installation has moved to PostgreSQL, set DATABASE_URL."
         )
 
 

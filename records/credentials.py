@@ -103,8 +103,15 @@ def revoke_token(token_id: UUID, *, actor: Actor) -> Token:
         if token.revoked_at is None:
             token.revoked_at = tx.now
             token.save(update_fields=["revoked_at"])
+            tx.ledger("revoke_token", token_id=token.id)
             tx.audit("token.revoked", customer=token.customer_id, token=token.id)
     return token
+
+
+@replays("revoke_token")
+def _revoke_token_again(tx: Change, step: Step) -> None:
+    token = Token.objects.filter(pk=step.data["token_id"], key__workspace=tx.workspace)
+    token.filter(revoked_at=None).update(revoked_at=step.at)
 
 
 def authenticate(secret: str) -> tuple[ApiKey, Token | None]:

@@ -1,5 +1,7 @@
 """The keyed hashes by which records are recognised."""
 
+from collections.abc import Iterable
+
 from records.content import comparable_text, comparable_value, text_from_value
 from records.models import Record, Tombstone, Workspace
 from records.vocabulary import FILE_SYSTEM
@@ -40,6 +42,21 @@ def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
         )
         for content in contents
     ]
+
+
+def leave_tombstones(workspace: Workspace, records: Iterable[Record]) -> list[list[str]]:
+    """Returns them as the ledger keeps them."""
+    tombstones = [tombstone for record in records for tombstone in tombstones_for(workspace, record)]
+    Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
+    return [[tombstone.fingerprint, tombstone.customer_fingerprint] for tombstone in tombstones]
+
+
+def leave_tombstones_again(workspace: Workspace, noted: list[list[str]]) -> None:
+    tombstones = [
+        Tombstone(workspace=workspace, fingerprint=content, customer_fingerprint=customer)
+        for content, customer in noted
+    ]
+    Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
 
 
 def _scope(workspace: Workspace, record: Record) -> tuple[str, str | None, str, str]:

@@ -48,19 +48,27 @@ def set_policy_cells(cells: Mapping[tuple[str, str], str], *, actor: Actor) -> i
         check_choice("authority", authority, Authority.values)
         check_choice("cell", cell, Cell.values)
     with change(actor) as tx:
-        policy = grid(tx.workspace.write_policy)
-        changed = {place: cell for place, cell in cells.items() if policy[place[0]][place[1]] != cell}
-        for (category, authority), cell in changed.items():
-            was, policy[category][authority] = policy[category][authority], cell
-            tx.audit("write_policy.changed", category=category, authority=authority, was=was, now=cell)
-        tx.workspace.write_policy = {
-            category: own
-            for category, row in policy.items()
-            if (
-                own := {authority: cell for authority, cell in row.items() if cell != DEFAULT_GRID[category][authority]}
-            )
-        }
-        tx.workspace.save(update_fields=["write_policy"])
+        return _set_cells(tx, cells)
+
+
+@replays("policy_cell")
+def _set_cell_again(tx: Change, step: Step) -> None:
+    _set_cells(tx, {(step.data["category"], step.data["authority"]): step.data["cell"]})
+
+
+def _set_cells(tx: Change, cells: Mapping[tuple[str, str], str]) -> int:
+    policy = grid(tx.workspace.write_policy)
+    changed = {place: cell for place, cell in cells.items() if policy[place[0]][place[1]] != cell}
+    for (category, authority), cell in changed.items():
+        was, policy[category][authority] = policy[category][authority], cell
+        tx.ledger("policy_cell", category=category, authority=authority, cell=cell)
+        tx.audit("write_policy.changed", category=category, authority=authority, was=was, now=cell)
+    tx.workspace.write_policy = {
+        category: own
+        for category, row in policy.items()
+        if (own := {authority: cell for authority, cell in row.items() if cell != DEFAULT_GRID[category][authority]})
+    }
+    tx.workspace.save(update_fields=["write_policy"])
     return len(changed)
 
 

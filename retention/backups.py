@@ -2,15 +2,17 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable
 
 from records.actor import Actor
+from records.audit.gaps import note_restore
 from records.change import Change, change
 from records.db import deleted_bytes
 from records.ledger import files
-from records.ledger.entry import Entry, LedgerError
-from records.ledger.reading import compare
+from records.ledger.entry import NOTES, Entry, LedgerError
+from records.ledger.reading import compare, head
 from records.ledger.replay import replay
-from records.ledger.writing import AUDIT_HEAD, BACKUP_RESTORED, NOTES, note_applied
+from records.ledger.writing import note_applied
 from records.models import Workspace
 from retention.models import Restore
 
@@ -20,11 +22,22 @@ logger = logging.getLogger(__name__)
 def replay_ledger() -> None:
     """Runs at each start, before anything is served. Raises LedgerError if the ledger cannot be trusted."""
     files.require()
+    _bring_up_to_date(Workspace.objects.order_by("slug"))
+
+
+def replay_if_rolled_back() -> None:
+    """For a running process. While all is well, it takes no lock and looks at one file for each workspace."""
+    if files.exists():
+        _bring_up_to_date([each for each in Workspace.objects.all() if files.is_followed(each.id, head(each))])
+
+
+def _bring_up_to_date(workspaces: Iterable[Workspace]) -> None:
     has_replayed = False
-    for workspace in Workspace.objects.order_by("slug"):
+    for workspace in workspaces:
         with change(Actor.system(workspace)) as tx:
             comparison = compare(workspace)
             if comparison.lost:
+                files.require()
                 raise LedgerError(
                     f"The ledger at {files.location()} is incomplete: {workspace.id}/{min(comparison.lost)}.json is "
                     f"missing or damaged ({len(comparison.lost)} in all). Put back the newest copy of this "
@@ -47,8 +60,7 @@ def _replay(tx: Change, entries: list[Entry]) -> None:
         note_applied(tx.workspace, entry)
     counts = dict(Counter(step.kind for entry in entries for step in entry.steps if step.kind not in NOTES))
     restore = Restore.objects.create(workspace=tx.workspace, noticed_at=tx.now, replayed=counts)
-    lost_heads = [str(entry.position) for entry in entries for step in entry.steps if step.kind == AUDIT_HEAD]
-    tx.ledger(BACKUP_RESTORED, sequence=tx.workspace.audit_sequence, lost_heads=lost_heads)
+    note_restore(tx, entries)
     tx.audit("backup.restored", restore=restore.id, replayed=counts)
     logger.warning(
         "Workspace %s is older than its ledger; %d entries were replayed. Sweeps wait until an administrator confirms.",

@@ -14,10 +14,10 @@ from records.change import Change, change
 from records.customers.details import check_open
 from records.db.batches import chunks
 from records.errors import Conflict, Forbidden
-from records.fingerprints import tombstones_for
+from records.fingerprints import leave_tombstones, leave_tombstones_again, tombstones_for
 from records.jobs import resuming_task
 from records.ledger.entry import Step
-from records.ledger.replay import replays
+from records.ledger.replay import records_among, replays
 from records.lookup import get_record_to_change
 from records.models import Announcement, Derivation, Record, Tombstone, Workspace
 from records.outbox import announce
@@ -144,7 +144,7 @@ def forget_records(
     if not everything:
         return Forgetting()
     records = _load(everything)
-    tx.ledger("forget", record_ids=sorted(everything), tombstones=_leave_tombstones(tx, records))
+    tx.ledger("forget", record_ids=sorted(everything), tombstones=leave_tombstones(tx.workspace, records))
     destruction = destroy_records(tx, everything, cause="forget")
     if not announced:
         announce(tx, Announcement.Kind.FORGOTTEN, [(record.id, record.customer_id) for record in records])
@@ -163,7 +163,7 @@ def _hide(tx: Change, record: Record) -> Forgetting:
         )
     delete_after = record.delete_after or tx.now + timedelta(hours=settings.GRACE_HOURS)
     if record.hidden_at is None:
-        tombstones = _leave_tombstones(tx, records)
+        tombstones = leave_tombstones(tx.workspace, records)
         ids = sorted(everything)
         tx.ledger("hide", record_ids=ids, root=record.id, delete_after=delete_after, tombstones=tombstones)
         _hide_records(tx, everything, record.id, delete_after)
@@ -190,12 +190,6 @@ def _load(ids: Iterable[UUID]) -> list[Record]:
     ]
 
 
-def _leave_tombstones(tx: Change, records: list[Record]) -> list[list[str]]:
-    tombstones = [tombstone for record in records for tombstone in tombstones_for(tx.workspace, record)]
-    Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
-    return [[tombstone.fingerprint, tombstone.customer_fingerprint] for tombstone in tombstones]
-
-
 @resuming_task("retention.finish_forgetting")
 def finish_forgetting_everywhere() -> None:
     for workspace in Workspace.objects.all():
@@ -204,8 +198,9 @@ def finish_forgetting_everywhere() -> None:
 
 
 @replays("forget")
+@replays("swept")
 def _forget_again(tx: Change, step: Step) -> None:
-    _leave_tombstones_again(tx, step)
+    leave_tombstones_again(tx.workspace, step.data.get("tombstones", []))
     destroy_records(tx, _records_of(tx, step), cause="forget")
 
 
@@ -217,7 +212,7 @@ def _withdraw_again(tx: Change, step: Step) -> None:
 
 @replays("hide")
 def _hide_again(tx: Change, step: Step) -> None:
-    _leave_tombstones_again(tx, step)
+    leave_tombstones_again(tx.workspace, step.data["tombstones"])
     reach = reach_of(tx.workspace, _records_of(tx, step), with_versions=False)
     _hide_records(tx, reach.everything, UUID(step.data["root"]), datetime.fromisoformat(step.data["delete_after"]))
 
@@ -227,15 +222,5 @@ def _undo_forgetting_again(tx: Change, step: Step) -> None:
     _unhide(tx, UUID(step.data["root"]))
 
 
-def _leave_tombstones_again(tx: Change, step: Step) -> None:
-    tombstones = [
-        Tombstone(workspace=tx.workspace, fingerprint=content, customer_fingerprint=customer)
-        for content, customer in step.data["tombstones"]
-    ]
-    Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
-
-
 def _records_of(tx: Change, step: Step) -> list[UUID]:
-    """Those that the backup has."""
-    records = Record.objects.filter(workspace=tx.workspace).values_list("id", flat=True)
-    return [each for chunk in chunks(map(UUID, step.data["record_ids"])) for each in records.filter(pk__in=chunk)]
+    return list(records_among(tx, step.data["record_ids"]).values_list("id", flat=True))

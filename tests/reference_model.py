@@ -1,5 +1,6 @@
 """What the product should remember, in as few lines as say it, and with none of the product's code."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -37,12 +38,38 @@ class Memory:
         return self.is_valid(at) and not (self.stale or self.quarantined or self.hidden)
 
 
+def decision(method):
+    """What a restore must not undo. It names memories by id, and passes over those that the backup lacks."""
+
+    def noted(self, *arguments):
+        self.decisions.append((method, arguments))
+        method(self, *arguments)
+
+    return noted
+
+
 class Reference:
     def __init__(self):
         self.memories = []
         self.deleted = []
-        self.holds = {}  # by id: a customer or a memory
+        self.holds = {}  # by id: a customer, or a memory's id
         self.erased = set()
+        self.credentials = {}  # by id: whether it may be used
+        self.decisions = []  # since the backup
+
+    def back_up(self):
+        self.decisions = []
+        return deepcopy(self)
+
+    def restored_from(self, backup):
+        restored = deepcopy(backup)
+        for method, arguments in self.decisions:
+            method(restored, *arguments)
+        restored.decisions = self.decisions  # the same backup may be restored again
+        return restored
+
+    def among(self, ids):
+        return {m for m in self.memories if m.id in ids}
 
     def recall(self, customer, purpose, case, at):
         scope = [m for m in self.memories if m.customer == customer and m.purpose in (purpose, "general")]
@@ -70,14 +97,68 @@ class Reference:
         return versions | self.derived(versions)
 
     def is_held(self, memory):
-        return any(target in (memory, memory.customer) for target in self.holds.values())
+        return any(target in (memory.id, memory.customer) for target in self.holds.values())
 
     def disturb(self, memory):
         for each in self.derived({memory}):
             each.stale = True
 
+    @decision
+    def review(self, id_, is_approved):
+        for memory in self.among({id_}):
+            memory.state, memory.verified = "accepted" if is_approved else "rejected", is_approved
+
+    @decision
+    def correct(self, id_, slot, start):
+        """If the backup lacks the corrected memory, the value that it had replaced must not pass for current."""
+        if found := self.among({id_}):
+            (memory,) = found
+            memory.state = "corrected"
+        elif memory := self.holder(slot, start):
+            memory.end = start
+        if memory:
+            self.disturb(memory)
+
+    @decision
+    def hide(self, ids, until):
+        for memory in self.among(ids) | self.derived(self.among(ids)):
+            memory.hidden, memory.doomed = True, memory.doomed or until
+
+    @decision
+    def quarantine(self, id_, is_in):
+        for memory in self.among({id_}):
+            memory.quarantined = is_in
+            if is_in:
+                self.disturb(memory)
+
+    @decision
+    def close_case(self, customer, case, now):
+        for memory in self.memories:
+            if (memory.customer, memory.case) == (customer, case):
+                memory.end = min(memory.end or now, now)
+
+    @decision
+    def hold(self, id_, target):
+        self.holds[id_] = target
+
+    @decision
+    def release_hold(self, id_):
+        del self.holds[id_]
+
+    @decision
+    def revoke(self, id_):
+        self.credentials[id_] = False
+
+    @decision
+    def erase(self, customer, now):
+        self.erased.add(customer)
+        self._remove({m.id for m in self.memories if m.customer == customer}, now)
+
     def delete(self, roots, now):
-        for memory in set(roots) | self.derived(roots):
+        decision(Reference._remove)(self, {m.id for m in set(roots) | self.derived(roots)}, now)
+
+    def _remove(self, ids, now):
+        for memory in self.among(ids) | self.derived(self.among(ids)):
             if self.is_held(memory):
                 memory.hidden, memory.doomed = True, min(memory.doomed or now, now)
                 continue

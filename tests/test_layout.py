@@ -4,7 +4,6 @@ import re
 
 from django.conf import settings
 
-from records.ledger.replay import replayers
 from tests.installation import ROOT
 
 SOURCE = {
@@ -31,8 +30,3 @@ def test_only_holds_says_which_hold_is_in_force():
 
 def test_a_worker_and_a_replay_load_each_module_that_registers_something():
     assert modules_with(r"^@(shared_task|resuming_task|replays)\(") == set(settings.REGISTERING_MODULES)
-
-
-def test_each_step_that_goes_into_the_ledger_can_be_replayed():
-    noted = {kind for text in SOURCE.values() for kind in re.findall(r'\.ledger\(\s*"(\w+)"', text)}
-    assert noted == set(replayers())

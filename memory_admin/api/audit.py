@@ -8,7 +8,9 @@ from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.inputs import MAX_INTEGER, Id, Integer, Name, Query
 from memory_admin.api.shapes import Reply, about, optional
-from records.audit import verify_audit, verify_chain
+from records.audit.chain import chain_of, verify_chain
+from records.audit.gaps import known_gaps
+from records.audit.verify import AuditCheck, verify_audit
 from records.models import ActorKind
 from records.permissions import Permission
 
@@ -39,10 +41,21 @@ class AuditEventReply(Reply):
     digest: str
 
 
+class GapReply(Reply):
+    """A stretch of events that was lost when the database went back in time. Later events have its numbers."""
+
+    first: int
+    last: int = about("The last that is known of. More may have followed.")
+    noticed_at: datetime
+    confirmed_at: datetime | None = about("When an administrator said that it was a restore. Until then `ok` is false.")
+    confirmed_by: UUID | None
+
+
 class ChainCheckReply(Reply):
     ok: bool
     verified: int
-    broken_at: int | None = about("The first event that is changed or missing.")
+    broken_at: int | None = about("The first event that is changed, missing or added.")
+    gaps: list[GapReply]
 
 
 class AuditEvents(ApiView):
@@ -51,14 +64,14 @@ class AuditEvents(ApiView):
     )
     def get(self, query: Fields) -> Fields:
         asked = {name: part for name, part in query.items() if name not in ("limit", "cursor")}
-        return paging.page(self.request, query, self.actor.workspace.audit_events.filter(**asked), "sequence")
+        return paging.page(self.request, query, chain_of(self.actor.workspace).filter(**asked), "sequence")
 
 
 class VerifyAudit(ApiView):
     @route("Verify the hash chain", query=VerificationQuery, replies={200: ChainCheckReply}, needs=Permission.INSPECT)
     def get(self, query: Fields) -> object:
         workspace = self.actor.workspace
-        return verify_chain(workspace, **query) if query else verify_audit(workspace)
+        return AuditCheck(verify_chain(workspace, **query), known_gaps(workspace)) if query else verify_audit(workspace)
 
 
 urlpatterns = [path("audit", AuditEvents.as_view()), path("audit/verify", VerifyAudit.as_view())]

@@ -14,6 +14,7 @@ from memory_admin.api.wire import encode
 from records.db.health import note_failure
 from records.db.waiting import Busy
 from records.errors import Problem
+from records.ledger.entry import LedgerUnavailable
 
 logger = logging.getLogger(__name__)
 
@@ -81,6 +82,10 @@ def as_problem(error: Exception) -> Problem:
             "Another change is taking long, so this one had no turn. Try again.", code="busy", retry_after=2
         )
     note_failure(error)
+    if isinstance(error, LedgerUnavailable):
+        logger.error("%s", error)
+        detail = "The ledger, which keeps this change safe from a restore, is not ready. Nothing was changed."
+        return Unavailable(detail, retry_after=5)
     logger.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     if isinstance(error, OperationalError | InterfaceError):
         return Unavailable("The database did not answer. Try again.", retry_after=1)

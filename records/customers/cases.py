@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, F, Max, Q, Value
+from django.db.models import Count, F, Max, Q, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.customers.details import find_customer
 from records.errors import NotFound
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models import ClosedCase, Customer, Record
 from records.models.record import not_ended
 from records.permissions import Permission
@@ -52,22 +54,52 @@ def close_case(external_id: str, case: str, *, actor: Actor) -> int:
         customer = find_customer(tx.workspace, external_id)
         if customer is None:
             return 0
-        _, is_new = ClosedCase.objects.get_or_create(customer=customer, name=case, defaults={"closed_at": tx.now})
-        in_force = Q(state__in=[State.ACCEPTED, State.CANDIDATE]) & not_ended(tx.now)
-        # What derives from these records belongs to the same case, and so ends with them.
-        ended = Record.objects.filter(in_force, customer=customer, case=case).update(
-            valid_until=Greatest(F("valid_from"), Value(tx.now)), ended_by=EndedBy.CASE
-        )
+        is_new, ended = _close(customer, case, tx.now)
         if is_new or ended:
+            tx.ledger("case_closed", customer=customer.id, case=tx.workspace.stand_in(case))
             tx.audit("case.closed", customer=customer.id, count=ended)
     return ended
+
+
+def _close(customer: Customer, case: str, at: datetime) -> tuple[bool, int]:
+    """Returns whether it was open, and how many records ended."""
+    is_new = not _closed(customer, case).exists()
+    if is_new:
+        ClosedCase.objects.create(customer=customer, name=case, closed_at=at)
+    in_force = Q(state__in=[State.ACCEPTED, State.CANDIDATE]) & not_ended(at)
+    # What derives from these records belongs to the same case, and so ends with them.
+    return is_new, Record.objects.filter(in_force, customer=customer, case=case).update(
+        valid_until=Greatest(F("valid_from"), Value(at)), ended_by=EndedBy.CASE
+    )
+
+
+def _closed(customer: Customer, case: str) -> QuerySet[ClosedCase]:
+    return customer.closed_cases.filter(name__in=[case, customer.workspace.stand_in(case)])
 
 
 def reopen_case(external_id: str, case: str, *, actor: Actor) -> None:
     """Lets the case take new records. Those that ended with it stay ended."""
     actor.require(Permission.CLOSE_CASES)
     with change(actor) as tx:
-        customer = find_customer(tx.workspace, external_id)
-        if not customer or not customer.closed_cases.filter(name=clean_name("case", case)).delete()[0]:
+        customer, case = find_customer(tx.workspace, external_id), clean_name("case", case)
+        if not customer or not _closed(customer, case).delete()[0]:
             raise NotFound("This customer has no closed case of that name.", field="case")
+        tx.ledger("case_reopened", customer=customer.id, case=tx.workspace.stand_in(case))
         tx.audit("case.reopened", customer=customer.id)
+
+
+@replays("case_closed")
+def _close_again(tx: Change, step: Step) -> None:
+    if customer := tx.workspace.customers.filter(id=step.data["customer"]).first():
+        _close(customer, _name_of(customer, step), step.at)
+
+
+@replays("case_reopened")
+def _reopen_again(tx: Change, step: Step) -> None:
+    if customer := tx.workspace.customers.filter(id=step.data["customer"]).first():
+        _closed(customer, _name_of(customer, step)).delete()
+
+
+def _name_of(customer: Customer, step: Step) -> str:
+    names = {*customer.records.values_list("case", flat=True), *customer.closed_cases.values_list("name", flat=True)}
+    return customer.workspace.name_behind(step.data["case"], sorted(names - {step.data["case"]}))

@@ -17,7 +17,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.errors import Conflict, Problem
 from records.importing.readers.options import Options
 from records.importing.readers.reading import Row
@@ -26,9 +26,13 @@ from records.importing.readers.source import check_size
 from records.importing.rows import Chunk, CountDue, StagedFile, import_rows, rehearse_rows, stage_file, tidy_file_name
 from records.importing.uploads import delete_upload, discard_files, get_import, open_upload
 from records.jobs import enqueue, resuming_task
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models.transfer import ImportJob, RefusedRow
 from records.permissions import Permission
 from records.vocabulary import Outcome
+
+CANCELLED = "It was cancelled."
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +79,13 @@ def start_import(job_id: UUID, *, actor: Actor) -> ImportJob:
 def cancel_import(job_id: UUID, *, actor: Actor) -> None:
     """Stops it and deletes its files. What it has stored stays."""
     with change(actor) as tx:
-        discard_files(tx, [get_import(actor, job_id).id], why="It was cancelled.")
+        discard_files(tx, [get_import(actor, job_id).id], why=CANCELLED)
+        tx.ledger("import_cancelled", id=job_id)
+
+
+@replays("import_cancelled")
+def _cancel_again(tx: Change, step: Step) -> None:
+    discard_files(tx, [step.data["id"]], why=CANCELLED)
 
 
 def import_now(staged: StagedFile, size: int, report: Callable[[Chunk], None]) -> ImportJob:

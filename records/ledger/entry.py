@@ -12,9 +12,29 @@ from django.core.management import CommandError
 VERSION = 1
 SEVERAL = "several"  # the kind of an entry with more than one step
 
+AUDIT_HEAD = "audit_head"
+BACKUP_RESTORED = "backup_restored"
+RESTORE_CONFIRMED = "restore_confirmed"
+CHAIN_MOVED_IN = "chain_moved_in"
+LEDGER_RESET = "ledger_reset"
+RULES_CHANGED = "rules_changed"  # so that a restore which loses the change is noticed, and sweeps wait
+# The kinds that leave nothing to do again.
+NOTES = (AUDIT_HEAD, BACKUP_RESTORED, RESTORE_CONFIRMED, CHAIN_MOVED_IN, LEDGER_RESET, RULES_CHANGED)
+
 
 class LedgerError(CommandError):
     """The ledger cannot be trusted, so the product must not start."""
+
+
+class LedgerUnavailable(LedgerError):
+    """A change needs the ledger and cannot have it just now, so it is undone. Not a `Problem`: no batch skips it."""
+
+
+class Head(NamedTuple):
+    """An audit chain's newest event."""
+
+    sequence: int
+    digest: str
 
 
 class Position(NamedTuple):
@@ -53,6 +73,7 @@ class Entry:
     position: Position
     after: Position | None  # the newest entry that the database had when this one was written
     steps: tuple[Step, ...]
+    audit_head: Head | None = None  # once this change's events were added
 
     @property
     def kind(self) -> str:
@@ -64,6 +85,7 @@ class Entry:
             "version": VERSION,
             "position": str(self.position),
             "after": self.after and str(self.after),
+            "audit_head": self.audit_head,
             **({"kind": SEVERAL, "at": steps[-1]["at"], "data": {"steps": steps}} if len(steps) > 1 else steps[0]),
         }
         return json.dumps({**body, "sha256": _checksum(body)}) + "\n"
@@ -77,7 +99,10 @@ class Entry:
         if body["version"] > VERSION:
             raise LedgerError("The ledger has entries from a newer Memory Admin. Upgrade this installation.")
         steps = body["data"]["steps"] if body["kind"] == SEVERAL else [body]
+        # The first release noted a head only as a sweep's step.
+        head = body.get("audit_head") or (body["kind"] == AUDIT_HEAD and [body["data"][name] for name in Head._fields])
         return cls(
+            audit_head=Head(*head) if head and head[0] else None,
             position=Position.parse(body["position"]),
             after=body["after"] and Position.parse(body["after"]),
             steps=tuple(Step(each["kind"], datetime.fromisoformat(each["at"]), each["data"]) for each in steps),

@@ -11,16 +11,18 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, storages
 
-from records.ledger.entry import VERSION, Entry, LedgerError, Position
+from records.ledger.entry import VERSION, Entry, LedgerUnavailable, Position
 from records.models import AppliedEntry
 
 LABEL = "ledger.json"
+FIRST = "start"  # what the first entry follows
 
 
 @dataclass(frozen=True)
 class Listing:
     written: set[Position] = field(default_factory=set)
     committed: set[Position] = field(default_factory=set)
+    moved_to: set[UUID] = field(default_factory=set)
 
 
 def location() -> str:
@@ -42,7 +44,7 @@ def create() -> None:
 
 def require() -> None:
     if not exists():
-        raise LedgerError(
+        raise LedgerUnavailable(
             f"There is no ledger at {location()}. Without it, what was erased could come back from a backup. "
             "Mount it or point MEMORY_ADMIN_LEDGER at it. If it is lost for good, run `memory-admin reset_ledger`."
         )
@@ -53,11 +55,25 @@ def write_label() -> None:
 
 
 def write(workspace_id: UUID, entry: Entry) -> None:
-    _save(f"{workspace_id}/{entry.position}.json", entry.dump())
+    _add(f"{workspace_id}/{entry.after or FIRST}.followed", "", flush=False)  # the entry's flush takes it along
+    _add(f"{workspace_id}/{entry.position}.json", entry.dump())
+
+
+def has(workspace_id: UUID, position: Position) -> bool:
+    return storages["ledger"].exists(f"{workspace_id}/{position}.json")
+
+
+def is_followed(workspace_id: UUID, position: Position | None) -> bool:
+    """One look, however long the ledger is. The entry that followed may have been rolled back."""
+    return storages["ledger"].exists(f"{workspace_id}/{position or FIRST}.followed")
+
+
+def mark_moved(workspace_id: UUID, to: UUID) -> None:
+    _add(f"{workspace_id}/{to}.moved", "")
 
 
 def mark_committed(workspace_id: UUID, position: Position) -> None:
-    _save(f"{workspace_id}/{position}.committed", "")
+    _add(f"{workspace_id}/{position}.committed", "")
 
 
 def read(workspace_id: UUID, position: Position) -> Entry | None:
@@ -75,17 +91,25 @@ def listing(workspace_id: UUID) -> Listing:
         for name in storages["ledger"].listdir(str(workspace_id))[1]:
             stem, _, suffix = name.partition(".")
             with suppress(KeyError, ValueError):  # not ours, such as a file manager's
-                by_suffix[suffix].add(Position.parse(stem))
+                if suffix == "moved":
+                    found.moved_to.add(UUID(stem))
+                else:
+                    by_suffix[suffix].add(Position.parse(stem))
     return found
 
 
-def _save(name: str, text: str) -> None:
+def _add(name: str, text: str, *, flush: bool = True) -> None:
+    require()  # a storage makes the folders that it misses, and the file would land in a ledger that nobody keeps
+    _save(name, text, flush=flush)
+
+
+def _save(name: str, text: str, *, flush: bool = True) -> None:
     storage = storages["ledger"]
     if storage.exists(name):
         return
     saved = storage.save(name, ContentFile(text.encode()))
     # An object store has the bytes when `save` returns; a file system only after these.
-    if isinstance(storage, FileSystemStorage):
+    if flush and isinstance(storage, FileSystemStorage):
         path = Path(storage.path(saved))
         for each in (path, path.parent, Path(storage.location)):
             _flush(each)

@@ -37,6 +37,11 @@ def compare(workspace: Workspace) -> Comparison:
     )
 
 
+def head(workspace: Workspace) -> Position | None:
+    newest = AppliedEntry.objects.filter(workspace=workspace).order_by("-sequence", "-id").first()
+    return Position(newest.sequence, newest.id) if newest else None
+
+
 def unreadable(workspace: Workspace) -> set[Position]:
     """The entries that are absent or damaged. It reads every file, where `compare` reads only what it would replay."""
     kinds = _applied(workspace)

@@ -1,13 +1,19 @@
 """Doing a step again. Each subject registers how, beside the action that notes the step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib import import_module
+from uuid import UUID
 
 from django.conf import settings
+from django.db import transaction
 
 from records.change import Change
-from records.ledger.entry import LedgerError, Step
-from records.ledger.writing import NOTES
+from records.db.dialect import id_list
+from records.errors import Problem
+from records.ledger.entry import NOTES, LedgerError, Step
+from records.models import Record, RecordQuerySet
 
 Replayer = Callable[[Change, Step], None]
 _replayers: dict[str, Replayer] = {}
@@ -33,3 +39,16 @@ def replay(tx: Change, step: Step) -> None:
     noted = len(tx.ledger_steps)
     replayer(tx, step)
     del tx.ledger_steps[noted:]  # the ledger has them already
+
+
+def records_among(tx: Change, ids: Iterable[str | None]) -> RecordQuerySet:
+    """Those that the backup has."""
+    return Record.objects.filter(workspace=tx.workspace, id__in=id_list(UUID(each) for each in ids if each))
+
+
+@contextmanager
+def as_decided(tx: Change, step: Step) -> Iterator[Change]:
+    """Repeats a review at its time and in the name of the step's `by`, unless the backup's state refuses it."""
+    reviewer = replace(tx.actor, id=step.data["by"] and UUID(step.data["by"]), is_only_reviewer=True)
+    with suppress(Problem), transaction.atomic():
+        yield replace(tx, actor=reviewer, now=step.at)

@@ -3,8 +3,8 @@
 from records.actor import Actor
 from records.change import change
 from records.ledger import files
+from records.ledger.entry import LEDGER_RESET
 from records.ledger.reading import LOST, compare, unreadable
-from records.ledger.writing import LEDGER_RESET
 from records.models import AppliedEntry, Workspace
 
 

@@ -29,9 +29,10 @@ class Quarantine(Identified):
 
     def covers(self, record: Any, handed_in: datetime, written: datetime) -> bool:
         """The test of `criteria`, for a record that is not yet stored."""
+        stands_for = record.workspace.stands_for
         return (
-            self.source_system in ("", record.source_system)
-            and self.source_ref in ("", record.source_ref)
+            (not self.source_system or stands_for(self.source_system, record.source_system))
+            and (not self.source_ref or stands_for(self.source_ref, record.source_ref))
             and self.key_id in (None, record.author_id)
             and self.import_id in (None, record.import_id)
             and (self.written_from is None or self.written_from <= written)

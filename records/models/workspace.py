@@ -1,5 +1,7 @@
 import hmac
+import re
 import secrets
+from collections.abc import Iterable
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -7,6 +9,9 @@ from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
 from records.validation import to_json
+
+STAND_IN = "lost in a restore: "
+_A_STAND_IN = re.compile(STAND_IN + "[0-9a-f]{32}")
 
 
 def new_fingerprint_key() -> str:
@@ -49,3 +54,14 @@ class Workspace(Identified):
 
     def customer_fingerprint(self, external_id: str) -> str:
         return self.fingerprint("customer", external_id)
+
+    def stand_in(self, name: str) -> str:
+        """What the ledger keeps of a name, which may be personal. A restore that cannot find the name stores this."""
+        return name if not name or _A_STAND_IN.fullmatch(name) else STAND_IN + self.fingerprint("name", name)
+
+    def stands_for(self, stored: str, name: str) -> bool:
+        return stored == name or (stored.startswith(STAND_IN) and stored == self.stand_in(name))
+
+    def name_behind(self, stand_in: str, names: Iterable[str]) -> str:
+        """The one of these names that it stands for, or else itself."""
+        return stand_in and next((name for name in names if self.stands_for(stand_in, name)), stand_in)

@@ -2,27 +2,40 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import UUID
+
+from django.db.models import Q
 
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open
 from records.db.batches import chunks
 from records.errors import Conflict, Forbidden, Problem, Refused
-from records.fingerprints import tombstones_for
+from records.fingerprints import leave_tombstones, leave_tombstones_again
+from records.ledger.entry import Step
+from records.ledger.replay import as_decided, records_among, replays
 from records.lineage import inputs_of
 from records.lookup import get_record_to_change
-from records.models import Derivation, Record, Tombstone
+from records.models import Derivation, Record, RecordQuerySet
 from records.permissions import Permission
 from records.recall.index import refold
-from records.vocabulary import Consequence, Replacement, StaleReason, State
+from records.vocabulary import Consequence, EndedBy, Replacement, StaleReason, State
 from records.writing import field_schemas, policy
 from records.writing.correct import Correction, checked_note, draft_from
 from records.writing.prefetch import Prefetched, active_at_most
 from records.writing.propose import propose
 from records.writing.reasons import explain
-from records.writing.replace import apply_change, apply_correction, check_correctable_dates, slot_from, undo_replacement
+from records.writing.replace import (
+    apply_change,
+    apply_correction,
+    check_correctable_dates,
+    note_overruled,
+    slot_from,
+    undo_replacement,
+)
+from records.writing.retire import note_retired
 from records.writing.staleness import mark_derived_stale, start_freshness
 from records.writing.store import insert_records
 from records.writing.write import check_replaceable, check_room
@@ -100,6 +113,8 @@ def _approve(
     _check_approvable(tx, candidate)
     is_edited = edit is not None and (edit.text not in (None, candidate.text) or edit.value is not None)
     record = _edited(tx, candidate, edit) if edit and is_edited else candidate
+    if not is_edited:
+        tx.ledger("approved", record=record_id, verify=verify, replaces=replaces, by=tx.actor.id)
 
     declared = tx.workspace.fields.filter(key=record.key).first() if record.key else None
     if declared and declared.consequence == Consequence.OWNED:
@@ -120,7 +135,15 @@ def _approve(
         candidate.decided_at, candidate.decided_by = tx.now, tx.actor.id
         candidate.replaces, candidate.replacement = None, ""
         candidate.save()
+        note_retired(tx, candidate, record)
     return record
+
+
+@replays("approved")
+def _approve_again(tx: Change, step: Step) -> None:
+    chosen = records_among(tx, [step.data["replaces"]]).values_list("id", flat=True).first()
+    with as_decided(tx, step) as then:
+        _approve(then, UUID(step.data["record"]), verify=step.data["verify"], replaces=chosen)
 
 
 def _check_approvable(tx: Change, candidate: Record) -> None:
@@ -168,6 +191,7 @@ def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
     apply_change(tx, record, replaced, None if successor == chosen else successor)
     if chosen and chosen == successor:  # it has made room, but a later record may still follow
         apply_change(tx, record, replaced, slot_from(record)[1])
+    note_overruled(tx, record, replaced)
 
 
 def _is_current(tx: Change, record: Record) -> bool:
@@ -179,18 +203,47 @@ def _reject(tx: Change, record_id: UUID, note: str) -> Record:
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     if record.hidden_at or record.state == State.REJECTED or (was_in_force and not record.quarantine_id):
         raise _already_decided(tx, record)
-    held_its_slot = record.state == State.ACCEPTED
+    replaced = Record.objects.filter(replaced_by=record) if record.state == State.ACCEPTED else Record.objects.none()
+    tx.ledger(
+        "rejected",
+        record=record.id,
+        by=tx.actor.id,
+        replaced=list(replaced.values_list("id", flat=True)),
+        tombstones=leave_tombstones(tx.workspace, [record]),
+        span={name: getattr(record, name) for name in ("replaces_id", "valid_until", "ended_by")},
+    )
+    _turn_down(tx, record, replaced, note)
+    return record
+
+
+def _turn_down(tx: Change, record: Record, replaced: RecordQuerySet, note: str = "") -> None:
+    was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     record.state, record.verified, record.quarantine = State.REJECTED, False, None
     record.decided_at, record.decided_by, record.note = tx.now, tx.actor.id, note or record.note
     record.save()
-    if held_its_slot:
-        undo_replacement(tx, record)
+    undo_replacement(tx, record, replaced)
     if was_in_force:
         mark_derived_stale(tx, [record.id])
     if note:
         refold([record])
-    Tombstone.objects.bulk_create(tombstones_for(tx.workspace, record), ignore_conflicts=True)
-    return record
+
+
+@replays("rejected")
+def _reject_again(tx: Change, step: Step) -> None:
+    leave_tombstones_again(tx.workspace, step.data["tombstones"])
+    record = records_among(tx, [step.data["record"]]).first()
+    # What an earlier step withdrew in favour of a record that the backup lacks.
+    withdrawn = Q(state=State.CORRECTED) | Q(state=State.ACCEPTED, ended_by=EndedBy.CHANGE)
+    orphans = records_among(tx, step.data["replaced"]).filter(withdrawn, replaced_by=None)
+    if record is None:
+        span = step.data["span"]
+        lost = Record(replaces_id=span["replaces_id"] and UUID(span["replaces_id"]), ended_by=span["ended_by"])
+        lost.valid_until = span["valid_until"] and datetime.fromisoformat(span["valid_until"])
+        undo_replacement(tx, lost, orphans)
+    elif record.state != State.REJECTED:
+        own = Record.objects.filter(replaced_by=record) if record.state == State.ACCEPTED else Record.objects.none()
+        with as_decided(tx, step) as then:
+            _turn_down(then, record, own | orphans)
 
 
 def _already_decided(tx: Change, record: Record) -> Conflict:

@@ -19,6 +19,8 @@ from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.errors import Conflict, Forbidden, Invalid, NotFound
 from records.jobs import resuming_task
+from records.ledger.entry import Step
+from records.ledger.replay import records_among, replays
 from records.lineage import descendants
 from records.models import ApiKey, Derivation, Quarantine, Record, RecordQuerySet, Workspace
 from records.models.record import has_status
@@ -31,6 +33,8 @@ from records.writing.correct import checked_note
 from records.writing.staleness import mark_derived_stale
 
 CHUNK = 500
+NAMES = ("source_system", "source_ref")  # the criteria that are text
+LOST_NOTE = "Opened again from the ledger after a restore. Its note was lost."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +133,8 @@ def open_quarantine(criteria: Criteria, note: str = "", *, actor: Actor) -> Quar
         quarantine.note = clean_note("note", note)
         quarantine.opened_by, quarantine.opened_at = actor.id, tx.now
         quarantine.save()
+        names = {name: tx.workspace.stand_in(getattr(quarantine, name)) for name in NAMES}
+        tx.ledger("quarantine", id=quarantine.id, opened_by=actor.id, **asdict(criteria) | names)
         tx.audit("quarantine.opened", quarantine=quarantine.id, key=criteria.key_id, import_id=criteria.import_id)
     return finish_marking(quarantine.id, actor=actor)
 
@@ -154,16 +160,17 @@ def finish_marking(quarantine_id: UUID, *, actor: Actor) -> Quarantine:
 
 def release(quarantine_id: UUID, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
     """Lets the records back as they were. Without `record_ids`, all of them, which closes the quarantine."""
+    return _settle(quarantine_id, record_ids, _release_chunk, actor)
 
-    def release_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
-        Record.objects.filter(id__in=ids).update(quarantine=None)
-        _count(quarantine, released_count=len(ids))
-        tx.audit("quarantine.released", quarantine=quarantine.id, count=len(ids), records=ids)
-        for other in Quarantine.objects.filter(workspace=tx.workspace, closed_at=None).exclude(id=quarantine.id):
-            _mark(tx, other, ids)
-        return len(ids)
 
-    return _settle(quarantine_id, record_ids, release_chunk, actor)
+def _release_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
+    Record.objects.filter(id__in=ids).update(quarantine=None)
+    _count(quarantine, released_count=len(ids))
+    tx.ledger("quarantine_released", id=quarantine.id, records=ids)
+    tx.audit("quarantine.released", quarantine=quarantine.id, count=len(ids), records=ids)
+    for other in Quarantine.objects.filter(workspace=tx.workspace, closed_at=None).exclude(id=quarantine.id):
+        _mark(tx, other, ids)
+    return len(ids)
 
 
 def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
@@ -173,6 +180,7 @@ def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None =
     def reject_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
         count = len(decisions.reject_many(ids, reason, actor=actor).decided)
         _count(quarantine, rejected_count=count)
+        tx.ledger("quarantine_rejected", id=quarantine.id, count=count)
         tx.audit("quarantine.rejected", quarantine=quarantine.id, count=count)
         return count
 
@@ -209,6 +217,7 @@ def _close_if_empty(quarantine: Quarantine, actor: Actor) -> None:
     with change(actor) as tx:
         still_open = Quarantine.objects.filter(id=quarantine.id, closed_at=None)
         if not quarantine.records.exists() and still_open.update(closed_at=tx.now):
+            tx.ledger("quarantine_closed", id=quarantine.id)
             tx.audit("quarantine.closed", quarantine=quarantine.id)
 
 
@@ -233,3 +242,42 @@ def finish_quarantines() -> None:
     """Takes over where a process stopped between two chunks."""
     for quarantine in Quarantine.objects.filter(marked_at=None).select_related("workspace"):
         finish_marking(quarantine.id, actor=Actor.system(quarantine.workspace))
+
+
+@replays("quarantine")
+def _open_again(tx: Change, step: Step) -> None:
+    parts = dict(step.data)
+    for name in NAMES:
+        in_use = Record.objects.filter(workspace=tx.workspace).values_list(name, flat=True).distinct()
+        parts[name] = tx.workspace.name_behind(parts[name], in_use)
+    defaults = parts | {"opened_at": step.at, "note": LOST_NOTE}
+    Quarantine.objects.get_or_create(workspace=tx.workspace, id=parts["id"], defaults=defaults)
+    _marked(tx, step)
+
+
+@replays("quarantine_released")
+def _release_again(tx: Change, step: Step) -> None:
+    if (quarantine := _marked(tx, step)) and (
+        ids := _ids(records_among(tx, step.data["records"]).filter(quarantine=quarantine))
+    ):
+        _release_chunk(tx, quarantine, ids)
+
+
+@replays("quarantine_rejected")
+def _count_rejections_again(tx: Change, step: Step) -> None:
+    """Each rejection is a step of its own."""
+    if quarantine := _marked(tx, step):
+        settled = quarantine.released_count + quarantine.rejected_count + quarantine.records.count()
+        _count(quarantine, rejected_count=max(min(step.data["count"], quarantine.record_count - settled), 0))
+
+
+@replays("quarantine_closed")
+def _close_again(tx: Change, step: Step) -> None:
+    if quarantine := _marked(tx, step):
+        _close_if_empty(quarantine, tx.actor)
+
+
+def _marked(tx: Change, step: Step) -> Quarantine | None:
+    """The step's quarantine. The backup may have caught it between two chunks."""
+    quarantine = tx.workspace.quarantines.filter(id=step.data["id"]).first()
+    return quarantine and finish_marking(quarantine.id, actor=tx.actor)

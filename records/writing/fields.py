@@ -14,6 +14,8 @@ from records.change import Change, change
 from records.content import comparable_value, text_from_value
 from records.errors import Conflict, Invalid, NotFound, Problem
 from records.fingerprints import content_digest
+from records.ledger.entry import RULES_CHANGED, Step
+from records.ledger.replay import replays
 from records.lineage import inputs_of
 from records.models import Derivation, Field, Record, RecordQuerySet
 from records.models.columns import new_id
@@ -60,10 +62,17 @@ def declare_field(
         migrated = _migrate(tx, field, migration) if is_new_schema else 0
         if is_new_period:
             _reschedule_confirmation(tx, key, confirm_after_days)
+        tx.ledger("field_consequence", field=field.id, consequence=consequence)
         tx.audit(
             "field.declared", field=field.id, version=field.schema_version, consequence=consequence, migrated=migrated
         )
     return field
+
+
+@replays("field_consequence")
+def _set_consequence_again(tx: Change, step: Step) -> None:
+    """It decides who may write the key. The rest of a field is text, which the ledger does not keep."""
+    tx.workspace.fields.filter(id=step.data["field"]).update(consequence=step.data["consequence"])
 
 
 def remove_field(key: str, *, actor: Actor) -> None:
@@ -76,6 +85,7 @@ def remove_field(key: str, *, actor: Actor) -> None:
         if field is None:
             raise NotFound("No field has that key.")
         _reschedule_confirmation(tx, field.key, None)
+        tx.ledger(RULES_CHANGED)
         tx.audit("field.removed", field=field.id)
         field.delete()
 

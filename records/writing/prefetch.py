@@ -69,9 +69,9 @@ class Prefetched:
         self.erased = {doubtful[m.fingerprint]: m for m in self._having(ErasedCustomer, "fingerprint", doubtful)}
 
         self.fields = {each.key: each for each in self._having(Field, "key", {d.key for d in drafts if d.key})}
-        cases = {draft.case for draft in drafts if draft.case}
+        cases = {name: d.case for d in drafts if d.case for name in (d.case, workspace.stand_in(d.case))}
         closed = ClosedCase.objects.filter(customer__in=self.customers.values(), name__in=cases) if cases else ()
-        self.closed_cases = {(case.customer_id, case.name) for case in closed}
+        self.closed_cases = {(case.customer_id, cases[case.name]) for case in closed}
         sources = {source_fingerprint(workspace, d.source_system, d.source_ref) for d in drafts if d.source_version}
         self.published = {each.fingerprint: each for each in self._having(PublishedSource, "fingerprint", sources)}
         self.quarantines = fetch(Quarantine, "workspace_id = %(id)s AND closed_at IS NULL", id=workspace.id)
@@ -112,7 +112,10 @@ class Prefetched:
             return False
         source = self.published.get(source_fingerprint(self.workspace, record.source_system, record.source_ref))
         version = record.source_version
-        return source is not None and (version in source.retired_versions or is_older(version, source.version))
+        if source is None or self.workspace.stands_for(source.version, version):
+            return False
+        is_retired = any(self.workspace.stands_for(each, version) for each in source.retired_versions)
+        return is_retired or is_older(version, source.version)
 
     def is_quarantined(self, record: Record) -> bool:
         return any(each.covers(record, self.now, self.now) for each in self.quarantines)

@@ -10,6 +10,7 @@ from records.models import Announcement, Record, RecordQuerySet
 from records.models.record import not_ended
 from records.outbox import announce
 from records.vocabulary import EndedBy, Replacement, StaleReason, State
+from records.writing.retire import note_retired
 from records.writing.staleness import mark_derived_stale
 
 
@@ -21,6 +22,13 @@ def apply_change(tx: Change, record: Record, replaced: Sequence[Record], success
     record.replacement = Replacement.CHANGE if replaced else ""
     if successor and _end_at(record, successor) and successor.replaces_id in (None, record.replaces_id):
         Record.objects.filter(pk=successor.pk).update(replaces=record.id, replacement=Replacement.CHANGE)
+
+
+def note_overruled(tx: Change, record: Record, replaced: Sequence[Record]) -> None:
+    """After a change that a reviewer made or approved. What the new record only says again still holds without it."""
+    for old in replaced:
+        if (old.content_digest, old.value) != (record.content_digest, record.value):
+            note_retired(tx, old, record)
 
 
 def check_correctable_dates(record: Record, old: Record) -> None:
@@ -46,15 +54,16 @@ def apply_correction(tx: Change, record: Record, old: Record) -> None:
     record.replaced_by_id = old.replaced_by_id
     old.state, old.corrected_at, old.replaced_by_id = State.CORRECTED, tx.now, record.id
     old.save(update_fields=["state", "corrected_at", "replaced_by"])
+    note_retired(tx, old, record)
     if record.slot is not None:
         _move_boundaries(tx, record, old)
     mark_derived_stale(tx, [old.id], sparing=record.id)
     announce(tx, Announcement.Kind.CORRECTED, [(old.id, old.customer_id)], replaced_by=record.id)
 
 
-def undo_replacement(tx: Change, record: Record) -> None:
+def undo_replacement(tx: Change, record: Record, replaced: RecordQuerySet) -> None:
     """Gives a rejected record's time back to what it had replaced. Runs after it has left its slot."""
-    for old in Record.objects.filter(replaced_by=record).order_by("-created_at"):
+    for old in replaced.order_by("-created_at"):
         old.replaced_by_id = record.replaced_by_id
         if old.state == State.CORRECTED:
             old.state, old.corrected_at = State.ACCEPTED, None

@@ -5,8 +5,12 @@ import re
 _NUMBERED = re.compile(r"[vV]?[0-9]+([.-][0-9]+)*")
 
 
+def is_numbered(version: str) -> bool:
+    return bool(_NUMBERED.fullmatch(version))
+
+
 def is_older(version: str, than: str) -> bool:
-    if not (_NUMBERED.fullmatch(version) and _NUMBERED.fullmatch(than)):
+    if not (is_numbered(version) and is_numbered(than)):
         return False
     return _numbers(version) < _numbers(than)
 

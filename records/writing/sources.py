@@ -1,15 +1,20 @@
 """A source's new version makes what came from its other versions stale."""
 
+from dataclasses import replace
+
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.db.batches import chunks
 from records.fingerprints import source_fingerprint
+from records.ledger.entry import Step
+from records.ledger.replay import records_among, replays
 from records.models import Announcement, PublishedSource, Record, RecordQuerySet
 from records.models.record import not_ended, not_stale
 from records.outbox import announce
 from records.permissions import Permission
 from records.validation import MAX_KEY_LENGTH, clean_name
 from records.vocabulary import StaleReason, State
+from records.writing.source_versions import is_numbered
 from records.writing.staleness import mark_derived_stale
 
 
@@ -27,25 +32,43 @@ def publish_source(system: str, ref: str, version: str, *, actor: Actor) -> int:
     version = clean_name("version", version)
     others = records_from_source(actor, system, ref).exclude(source_version=version)
     with change(actor) as tx:
-        source, _ = PublishedSource.objects.get_or_create(
-            workspace=tx.workspace,
-            fingerprint=source_fingerprint(
-                tx.workspace, clean_name("system", system), clean_name("ref", ref, limit=MAX_KEY_LENGTH)
-            ),
-            defaults={"version": "", "published_at": tx.now},
-        )
-        if source.version == version:  # a repeat must not undo what reviewers have confirmed since
+        names = clean_name("system", system), clean_name("ref", ref, limit=MAX_KEY_LENGTH)
+        source = _source(tx, source_fingerprint(tx.workspace, *names))
+        if tx.workspace.stands_for(source.version, version):  # a repeat must not undo what reviewers confirmed since
             return 0
-        seen = {*source.retired_versions, source.version, *others.values_list("source_version", flat=True)}
-        source.version, source.retired_versions, source.published_at = version, sorted(seen - {version, ""}), tx.now
-        source.save()
-
-        live = others.filter(not_ended(tx.now), not_stale(tx.now), state__in=[State.ACCEPTED, State.CANDIDATE])
-        outdated = list(live.values_list("id", "customer_id"))
-        ids = [record_id for record_id, _ in outdated]
-        for chunk in chunks(ids):
-            Record.objects.filter(pk__in=chunk).update(stale_at=tx.now, stale_reason=StaleReason.SOURCE)
-        announce(tx, Announcement.Kind.STALE, outdated)
-        count = len(ids) + mark_derived_stale(tx, ids)
+        tx.ledger(
+            "source_published",
+            source=source.fingerprint,
+            version=version if is_numbered(version) else tx.workspace.stand_in(version),
+            records=list(others.values_list("id", flat=True)),
+        )
+        count = _publish(tx, source, version, others)
         tx.audit("source.published", source=source.id, count=count)
     return count
+
+
+@replays("source_published")
+def _publish_again(tx: Change, step: Step) -> None:
+    source = _source(tx, step.data["source"])
+    version = tx.workspace.name_behind(step.data["version"], [source.version, *source.retired_versions])
+    if version != source.version:
+        _publish(replace(tx, now=step.at), source, version, records_among(tx, step.data["records"]))
+
+
+def _source(tx: Change, fingerprint: str) -> PublishedSource:
+    defaults = {"version": "", "published_at": tx.now}
+    return PublishedSource.objects.get_or_create(workspace=tx.workspace, fingerprint=fingerprint, defaults=defaults)[0]
+
+
+def _publish(tx: Change, source: PublishedSource, version: str, others: RecordQuerySet) -> int:
+    seen = {*source.retired_versions, source.version, *others.values_list("source_version", flat=True)}
+    source.version, source.retired_versions, source.published_at = version, sorted(seen - {version, ""}), tx.now
+    source.save()
+
+    live = others.filter(not_ended(tx.now), not_stale(tx.now), state__in=[State.ACCEPTED, State.CANDIDATE])
+    outdated = list(live.values_list("id", "customer_id"))
+    ids = [record_id for record_id, _ in outdated]
+    for chunk in chunks(ids):
+        Record.objects.filter(pk__in=chunk).update(stale_at=tx.now, stale_reason=StaleReason.SOURCE)
+    announce(tx, Announcement.Kind.STALE, outdated)
+    return len(ids) + mark_derived_stale(tx, ids)

@@ -20,7 +20,7 @@ from records.writing.meanwhile import Meanwhile
 from records.writing.prefetch import Prefetched
 from records.writing.propose import Proposal, authorise, check_case_is_open, check_dates, propose, usable_inputs
 from records.writing.reasons import priority
-from records.writing.replace import apply_change
+from records.writing.replace import apply_change, note_overruled
 from records.writing.staleness import start_freshness
 from records.writing.store import Store
 from records.writing.tallies import count_writes
@@ -129,6 +129,8 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     if decision.outcome == Outcome.ACCEPTED:
         record.state = State.ACCEPTED
         apply_change(tx, record, replaced, near.successor)
+        if tx.actor.can(Permission.REVIEW):
+            note_overruled(tx, record, replaced)
         known.active_at_most[record.customer_id] += not (replaced or record.has_ended(tx.now))
     else:
         hold_for_review(record, decision, replaced[0] if replaced else None, Replacement.CHANGE)

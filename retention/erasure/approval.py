@@ -12,6 +12,7 @@ from records.permissions import Permission
 from retention.erasure.intake import audit, note_contacts, restrict
 from retention.erasure.places import RECORDS
 from retention.erasure.preview import Preview, look_ahead, whole_person
+from retention.erasure.snapshot import snapshot
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdicts
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
@@ -127,6 +128,7 @@ def _carry_out(tx: Change, request: ErasureRequest, preview: Preview, choices: C
     person, left = preview.target.person, doubtful.difference(choices["redact"], choices["delete"])
     if choices["same_person"]:
         restrict(tx, request, choices["same_person"])
+        tx.ledger("restriction", **snapshot(request))
         person = whole_person(tx.workspace, request, choices["same_person"])
         if left:  # a contact that only these ids shared is now the person's own, and is redacted in any case
             left = {

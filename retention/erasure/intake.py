@@ -15,6 +15,7 @@ from records.permissions import Permission
 from records.validation import clean_name, clean_note
 from retention.erasure.matching import Identifiers
 from retention.erasure.people import near_matches
+from retention.erasure.snapshot import snapshot
 from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.deadlines import extend_clock, start_clock
 from retention.requests.identifiers import fingerprint_of, kind_of
@@ -115,18 +116,23 @@ def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureReq
     with change(actor) as tx:
         request = get_erasure(actor, request_id)
         require_status(request, *UNAPPROVED)
-        ids = request.identifiers["ids"]
-        request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
-        request.closed_at, request.closed_by, request.proposal = tx.now, actor.id, {}
-        request.save()
-        lifted = [each for each in ids if not for_ids(tx.workspace, [each]).exclude(verified_at=None).exists()]
-        Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
-        audit(tx, "rejected", request)
-        # The rows that verification made for unknown ids: one left behind would let an erased id be written again.
-        marks = marks_of(request).filter(reinstated_at=None).values("fingerprint")
-        stand_ins = request.subjects.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
-        Customer.objects.filter(id__in=stand_ins, external_id__in=lifted).delete()
+        turn_down(tx, request, reason)
+        tx.ledger("request_rejected", request=request.id, by=actor.id)
         return request
+
+
+def turn_down(tx: Change, request: ErasureRequest, reason: str) -> None:
+    ids = request.identifiers["ids"]
+    request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
+    request.closed_at, request.closed_by, request.proposal = tx.now, tx.actor.id, {}
+    request.save()
+    lifted = [each for each in ids if not for_ids(tx.workspace, [each]).exclude(verified_at=None).exists()]
+    Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
+    audit(tx, "rejected", request)
+    # The rows that verification made for unknown ids: one left behind would let an erased id be written again.
+    marks = marks_of(request).filter(reinstated_at=None).values("fingerprint")
+    stand_ins = request.subjects.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
+    Customer.objects.filter(id__in=stand_ins, external_id__in=lifted).delete()
 
 
 def audit(tx: Change, what: str, request: ErasureRequest, **details: Any) -> None:
@@ -196,4 +202,5 @@ def _verify(tx: Change, request: ErasureRequest) -> None:
     restrict(tx, request, request.identifiers["ids"])
     request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
     request.save()
+    tx.ledger("restriction", **snapshot(request))
     audit(tx, "verified", request)

@@ -13,7 +13,7 @@ from records.errors import Conflict
 from retention.connectors.status import declared_copies, receipt_lines
 from retention.erasure import signing
 from retention.erasure.intake import audit
-from retention.erasure.steps import snapshot
+from retention.erasure.snapshot import snapshot
 from retention.models.erasure import ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.lookup import get_erasure
 

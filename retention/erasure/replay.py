@@ -4,19 +4,39 @@ from dataclasses import replace
 
 from records.change import Change
 from records.ledger.entry import Step
-from records.ledger.replay import replays
+from records.ledger.replay import as_decided, replays
 from records.models import Customer
 from retention.connectors.copies import restore_copies
 from retention.erasure import steps
 from retention.erasure.approval import answer_other_requests, save_progress
 from retention.erasure.files import read_uploads
+from retention.erasure.intake import restrict, turn_down
 from retention.erasure.matching import Identifiers
 from retention.erasure.people import identify
 from retention.erasure.receipt import sign_for_answered
 from retention.erasure.redaction import cut_again
 from retention.erasure.reinstate import lift_marks
 from retention.erasure.target import Target
-from retention.models.erasure import ErasureRequest, ErasureStatus, RequestSubject
+from retention.models.erasure import UNAPPROVED, ErasureRequest, ErasureStatus, RequestSubject
+
+LOST_REASON = "Rejected again from the ledger after a restore. The reason was lost."
+
+
+@replays("restriction")
+def _restrict_again(tx: Change, step: Step) -> None:
+    """Leaves the request verified. It is listed even if the backup has none of its ids, since its deadline runs."""
+    if request := _restore_request(tx, step):
+        ids = [each.external_id for each in _find_customers(tx, request, step)]
+        request.identifiers["ids"] = list(dict.fromkeys([*request.identifiers.get("ids", []), *ids]))
+        request.save()
+        restrict(replace(tx, now=step.at), request, request.identifiers["ids"])
+
+
+@replays("request_rejected")
+def _reject_again(tx: Change, step: Step) -> None:
+    if request := tx.workspace.erasure_requests.filter(id=step.data["request"], status__in=UNAPPROVED).first():
+        with as_decided(tx, step) as then:
+            turn_down(then, request, LOST_REASON)
 
 
 @replays("erasure")

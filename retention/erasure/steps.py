@@ -15,25 +15,12 @@ from retention.erasure.intake import audit
 from retention.erasure.others import find_others
 from retention.erasure.redaction import redact_mentions
 from retention.erasure.shredders import SHREDDERS, count_all
+from retention.erasure.snapshot import snapshot
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdict, Verdicts
 from retention.forget import forget_records
 from retention.holds import Holds
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
-
-# All of a request but what could name the person. The ledger keeps it, so that a restore cannot lose the request.
-IMPERSONAL_COLUMNS = (
-    *("id", "status", "regime", "days", "received_at", "due_on", "extended_at", "opened_by_kind", "opened_by"),
-    *("verified_at", "verified_by", "approvals", "approved_at", "ticked", "to_redact", "counts", "held"),
-    *("blocking_holds", "last_check", "closed_at", "decisions", "seen", "other_people", "to_delete"),
-)
-
-
-def snapshot(request: ErasureRequest) -> dict[str, Any]:
-    return {
-        "request": {column: getattr(request, column) for column in IMPERSONAL_COLUMNS},
-        "subjects": list(request.subjects.values("kind", "fingerprint", "customer_id", "matched")),
-    }
 
 
 def redact(tx: Change, request: ErasureRequest) -> None:

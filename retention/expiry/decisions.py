@@ -16,6 +16,8 @@ from records.actor import Actor
 from records.change import Change, change
 from records.db.batches import chunks, let_writers_in
 from records.errors import Invalid
+from records.ledger.entry import Step
+from records.ledger.replay import records_among, replays
 from records.models import Record, Workspace
 from records.permissions import Permission
 from records.validation import check_choice
@@ -69,7 +71,6 @@ def delete_awaiting(ids: Iterable[UUID], reason: str, *, actor: Actor) -> Dispos
 
     def delete(tx: Change, waiting: list[UUID]) -> set[UUID]:
         _audit(tx, "disposition.deleted", waiting, reason=reason)
-        # A sweep would repeat its own deletions after a restore; nothing would repeat a person's.
         everything = reach_of(tx.workspace, waiting, by_policy=True).everything
         tx.ledger("forget", record_ids=sorted(everything), tombstones=[])
         announce_expiry(tx, waiting)
@@ -88,9 +89,15 @@ def extend_awaiting(ids: Iterable[UUID], days: int, reason: str, *, actor: Actor
     def extend(tx: Change, waiting: list[UUID]) -> set[UUID]:
         _audit(tx, "disposition.extended", waiting, reason=reason, days=days)
         Record.objects.filter(id__in=waiting).update(keep_until=tx.now + timedelta(days=days))
+        tx.ledger("kept_longer", records=waiting, days=days)
         return set(waiting)
 
     return _decide(set(ids), extend, actor)
+
+
+@replays("kept_longer")
+def _extend_again(tx: Change, step: Step) -> None:
+    records_among(tx, step.data["records"]).update(keep_until=step.at + timedelta(days=step.data["days"]))
 
 
 def _decide(chosen: set[UUID], act: Callable[[Change, list[UUID]], set[UUID]], actor: Actor) -> Disposal:

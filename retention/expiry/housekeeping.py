@@ -8,9 +8,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.db.batches import chunks, let_writers_in
 from records.importing.uploads import clear_old_files
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models import (
     Access,
     Announcement,
@@ -55,12 +57,23 @@ def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[
             let_writers_in()
         with change(Actor.system(workspace)) as tx:
             rows = find(tx.workspace, tx.now).filter(pk__in=chunk)
-            count = _delete_customers(rows) if rows.model is Customer else rows.delete()[0]
-            if count:
+            if kind in _PERSONAL and (ids := list(rows.values_list("pk", flat=True))):
+                tx.ledger("cleared", what=kind, ids=ids)
+            if count := _delete(rows):
                 tx.audit("sweep.cleared", kind=kind, count=count)
             on_progress()
         total += count
     return total
+
+
+@replays("cleared")
+def _clear_again(tx: Change, step: Step) -> None:
+    """A customer's row stays if the backup has something that needs it."""
+    _delete(_FINDERS[step.data["what"]](tx.workspace, step.at).filter(pk__in=step.data["ids"]))
+
+
+def _delete(rows: QuerySet[Any]) -> int:
+    return _delete_customers(rows) if rows.model is Customer else rows.delete()[0]
 
 
 def _delete_customers(customers: QuerySet[Customer]) -> int:
@@ -115,6 +128,7 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
     return customers.filter(Q(created_at__lte=lately) | had_a_record)
 
 
+_PERSONAL = ("transcripts", "customers")  # the others hold no words of or about a customer
 # Customers come last, since the others keep them.
 _FINDERS: dict[str, Finder] = {
     "access_logs": _old_access_logs,

@@ -7,6 +7,7 @@ from uuid import UUID
 from records.actor import Actor
 from records.change import change
 from records.errors import Invalid, NotFound, TooLarge
+from records.ledger.entry import RULES_CHANGED
 from records.models import Workspace
 from records.permissions import Permission
 from records.validation import MAX_KEY_LENGTH, check_choice, clean_name
@@ -62,6 +63,7 @@ def save_policy(draft: PolicyDraft, policy_id: UUID | None = None, *, actor: Act
         policy.save()
         # A name, a purpose and a key are free text, so the event leaves them out.
         terms = {name: getattr(policy, name) for name in ("category", "authority", "verified", *LIMITS, "action")}
+        tx.ledger(RULES_CHANGED)
         tx.audit("policy.changed" if policy_id else "policy.created", policy=policy.id, terms=terms)
     return policy
 
@@ -70,6 +72,7 @@ def remove_policy(policy_id: UUID, *, actor: Actor) -> None:
     actor.require(Permission.MANAGE_POLICIES)
     with change(actor) as tx:
         get_policy(actor, policy_id).delete()
+        tx.ledger(RULES_CHANGED)
         tx.audit("policy.removed", policy=policy_id)
 
 
@@ -78,6 +81,7 @@ def save_defaults(defaults: Defaults, *, actor: Actor) -> None:
     with change(actor) as tx:
         _set_defaults(tx.workspace, defaults)
         tx.workspace.save(update_fields=list(asdict(defaults)))
+        tx.ledger(RULES_CHANGED)
         tx.audit("policy.defaults_changed", **asdict(defaults))
 
 

@@ -14,13 +14,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from records.actor import Actor
-from records.audit import note_audit_head
 from records.change import change
 from records.db.batches import chunks, let_writers_in
 from records.db.dialect import id_list
 from records.db.locks import sweep_lock
 from records.errors import Conflict
 from records.jobs import enqueue, resuming_task
+from records.ledger.entry import AUDIT_HEAD
 from records.models import Record, Workspace
 from records.permissions import Permission
 from retention.backups import sweeps_are_paused
@@ -160,6 +160,7 @@ def _delete_due_records(run: SweepRun) -> None:
             announce_expiry(tx, doomed)
             done = destroy_records(tx, doomed, cause="retention")
             if done.deleted:
+                tx.ledger("swept", record_ids=list(map(str, done.deleted | done.held)))
                 tx.audit("sweep.deleted", run=run.id, deleted=len(done.deleted), held=len(done.held))
             _save(run, checked=run.checked + len(batch), deleted=run.deleted + len(done.deleted))
 
@@ -187,7 +188,7 @@ def _refer_to_operators(run: SweepRun) -> None:
 def _finish(run: SweepRun) -> None:
     coming = forecast(run.workspace)
     with change(Actor.system(run.workspace)) as tx:
-        note_audit_head(tx)
+        tx.ledger(AUDIT_HEAD, sequence=tx.workspace.audit_sequence, digest=tx.workspace.audit_digest)
         _runs(tx.workspace).exclude(forecast={}).update(forecast={})
         _save(run, status=Status.COMPLETED, step="", forecast=coming, finished_at=timezone.now())
 

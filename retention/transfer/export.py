@@ -9,7 +9,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import change
 from records.db.dialect import snapshot
-from records.ledger.writing import head
+from records.ledger.reading import head
 from records.models import Record, Workspace
 from records.permissions import Permission
 from retention.transfer.lines import Line, sealed

@@ -1,8 +1,8 @@
 """Loads an export into an empty workspace, all or nothing.
 
 Rows go in as they were, past the write policy: they were judged when they were written. They keep their ids, unless
-the database has them already, as when a workspace is copied beside itself. The workspace keeps its own id and slug,
-so the audit events are checked against their old chain and then linked into this one.
+the database has them already, as when a workspace is copied beside itself. The workspace keeps its own id and slug.
+The audit events keep their numbers and digests, and the few that the workspace had already are linked in after them.
 """
 
 import secrets
@@ -10,23 +10,27 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, islice
 from typing import IO, Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError
+from django.db import DataError, IntegrityError, transaction
 
 from records.actor import Actor
+from records.audit.chain import verify_chain
+from records.audit.moves import LOADED, Ids, Move, moves_of
 from records.change import Change, change
 from records.errors import Conflict, Invalid
 from records.fingerprints import content_digest, slot_number
+from records.ledger import files
+from records.ledger.entry import CHAIN_MOVED_IN, Position
 from records.models import AuditEvent, Customer, IndexEntry, Record, Workspace
 from records.models.columns import JSONText
 from records.permissions import Permission
 from records.recall.index import index_records
 from retention.expiry.schedule import ensure_schedule
-from retention.transfer.ids import Ids
 from retention.transfer.lines import Line, read_header, read_lines
 from retention.transfer.load_ledger import replay_since_export
 from retention.transfer.tables import AUDIT, BY_TYPE, CARRIED, KEYS, RECORDS, VECTORS, WORKSPACE, Table
@@ -53,23 +57,24 @@ def load_workspace(file: IO[bytes], find_person: Callable[[Workspace, Line], UUI
         is_copy = Workspace.objects.filter(fingerprint_key=fingerprint_key).exists()
         people = {UUID(person["id"]): find_person(tx.workspace, person) for person in header["team"]}
         ids = Ids(secrets.randbits(47) + 1 if is_copy else 0, people)
-        old_chain = _OldChain(UUID(header["workspace_id"]))
-        counts = _load_rows(tx, read_lines(file), ids, old_chain)
+        own_events = _take_events_out(tx)
+        counts = _load_rows(tx, read_lines(file), ids)
         ensure_schedule(tx.workspace)
-        verified = old_chain.is_whole and old_chain.head == header["audit_digest"]
-        tx.audit(
-            "workspace.loaded",
-            source=old_chain.workspace_id,
-            source_digest=header["audit_digest"],
-            source_verified=verified,
-            rows=dict(counts),
-        )
+        position = header["ledger_position"] and Position.parse(header["ledger_position"])
+        move = Move(tx.workspace.audit_sequence + 1, UUID(header["workspace_id"]), position, ids)
+        verified = _is_whole(tx.workspace, move) and tx.workspace.audit_digest == header["audit_digest"]
+        about_source = {"source_digest": header["audit_digest"], "source_verified": verified, **move.as_details()}
+        tx.audit(LOADED, rows=dict(counts), **about_source)
+        tx.events.extend(own_events)
+        tx.ledger(CHAIN_MOVED_IN)
         replayed = replay_since_export(tx, header, ids)
+        if not is_copy:
+            transaction.on_commit(partial(files.mark_moved, move.source, tx.workspace.id))
     actor.workspace.refresh_from_db()
     return Loaded(counts, is_copy, verified, replayed)
 
 
-def _load_rows(tx: Change, lines: Iterable[Line], ids: Ids, old_chain: "_OldChain") -> Counter[str]:
+def _load_rows(tx: Change, lines: Iterable[Line], ids: Ids) -> Counter[str]:
     for table in CARRIED:
         if table.when_present == "replace":
             table.rows(tx.workspace).delete()
@@ -77,15 +82,30 @@ def _load_rows(tx: Change, lines: Iterable[Line], ids: Ids, old_chain: "_OldChai
     for kind, of_kind in groupby(lines, key=lambda line: line["type"]):
         table = BY_TYPE[kind]
         while rows := [_read_row(table, line) for line in islice(of_kind, BATCH_ROWS)]:
-            if table is AUDIT:
-                old_chain.follow(rows)
             if table is KEYS and ids.mask:  # a secret opens one workspace, and the original has these
                 rows = [
                     row | {"digest": secrets.token_hex(32), "revoked_at": row["revoked_at"] or tx.now} for row in rows
                 ]
-            _store(tx, table, [ids.in_row(table, row) for row in rows])
+            _store(tx, table, [_with_new_ids(ids, table, row) for row in rows])
             counts[kind] += len(rows)
     return counts
+
+
+def _with_new_ids(ids: Ids, table: Table, row: Line) -> Line:
+    changed: Line = {name: ids.new(value) for name, value in row.items() if isinstance(value, UUID)}
+    for name in row.keys() & table.ids_inside:
+        if isinstance(row[name], str):
+            changed[name] = " ".join(ids.new(UUID(each)).hex for each in row[name].split())
+        else:
+            changed[name] = ids.within(row[name])
+    return row | changed
+
+
+def _take_events_out(tx: Change) -> list[AuditEvent]:
+    events = list(tx.workspace.audit_events.order_by("sequence"))
+    tx.workspace.audit_events.all().delete()
+    tx.workspace.audit_sequence, tx.workspace.audit_digest = 0, ""
+    return events
 
 
 @contextmanager
@@ -100,6 +120,8 @@ def _misfits_explained() -> Iterator[None]:
 
 
 def _check_empty(workspace: Workspace) -> None:
+    if moves_of(workspace):
+        raise Conflict(f"The workspace {workspace.slug} is not empty: it has had a load.", code="workspace_not_empty")
     for table in CARRIED:
         if table is not WORKSPACE and table.when_present == "refuse" and table.rows(workspace).exists():
             raise Conflict(
@@ -149,9 +171,7 @@ def _store(tx: Change, table: Table, rows: list[Line]) -> None:
         IndexEntry.objects.bulk_create(objects, update_conflicts=True, unique_fields=["record"], update_fields=vector)
         return None
     if table is AUDIT:
-        for event in objects:
-            event.sequence = workspace.audit_sequence = workspace.audit_sequence + 1
-            event.digest = workspace.audit_digest = event.digest_after(workspace.audit_digest)
+        workspace.audit_sequence, workspace.audit_digest = objects[-1].sequence, objects[-1].digest
     table.model._default_manager.bulk_create(objects)
     return None
 
@@ -165,13 +185,6 @@ def _store_records(workspace: Workspace, records: list[Record]) -> None:
     index_records(records)
 
 
-@dataclass
-class _OldChain:
-    workspace_id: UUID
-    head: str = ""
-    is_whole: bool = True
-
-    def follow(self, rows: Iterable[Line]) -> None:
-        for row in rows:
-            self.is_whole &= AuditEvent(**row, workspace_id=self.workspace_id).digest_after(self.head) == row["digest"]
-            self.head = row["digest"]
+def _is_whole(workspace: Workspace, move: Move) -> bool:
+    workspace.save(update_fields=["audit_sequence", "audit_digest"])
+    return verify_chain(workspace, loading=move).ok

@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
 
+from records.audit.moves import Ids
 from records.change import Change
 from records.errors import Invalid
-from records.ledger.entry import Position, Step
+from records.ledger import files
+from records.ledger.entry import NOTES, Position, Step
 from records.ledger.reading import committed_entries
 from records.ledger.replay import replay, replayers
-from records.ledger.writing import NOTES
 from records.models import Workspace
-from retention.transfer.ids import Ids
 from retention.transfer.lines import Line
 
 SIGNED = "receipt"  # so its ids stay as they are
@@ -37,7 +37,12 @@ def _since(workspace: Workspace, header: Line) -> list[Step]:
     later = (entry for entry in committed_entries(source) if not last or entry.position > last)
     steps = [step for entry in later for step in entry.steps]
     # After a move, the erasures go on in the workspace that was loaded first.
-    copies = Workspace.objects.filter(fingerprint_key=workspace.fingerprint_key)
-    for copy in copies.exclude(id__in=[source.id, workspace.id]):
+    copies = Workspace.objects.filter(fingerprint_key=workspace.fingerprint_key).values_list("id", flat=True)
+    for copy in (Workspace(id=each) for each in {*copies, *_moved_to(source.id)} - {source.id, workspace.id}):
         steps += [step for entry in committed_entries(copy) for step in entry.steps if step.at > taken_at]
     return steps
+
+
+def _moved_to(workspace_id: UUID) -> set[UUID]:
+    """In other databases, through every move."""
+    return {later for each in files.listing(workspace_id).moved_to for later in (each, *_moved_to(each))}

@@ -66,6 +66,6 @@ def test_the_audit_log_lists_by_record_and_shows_a_changed_event(api):
     total = AuditEvent.objects.count()
     assert [event["sequence"] for event in first["results"] + second["results"]] == [total - n for n in range(4)]
 
-    assert api.operator.get("/audit/verify") == {"ok": True, "verified": total, "broken_at": None}
+    assert api.operator.get("/audit/verify") == {"ok": True, "verified": total, "broken_at": None, "gaps": []}
     AuditEvent.objects.filter(sequence=2).update(action="record.approved")
-    assert api.operator.get("/audit/verify") == {"ok": False, "verified": 1, "broken_at": 2}
+    assert api.operator.get("/audit/verify") == {"ok": False, "verified": 1, "broken_at": 2, "gaps": []}

@@ -2,6 +2,7 @@ from records.actor import Actor
 from records.change import change
 from records.credentials import create_key
 from records.customers.details import describe_customer
+from records.permissions import Permission
 from retention.forget import forget
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 
@@ -16,6 +17,7 @@ def visits(scene):
         Visit("audit:index"),
         Visit("audit:index", query=f"customer_id={record.customer_id}"),
         Visit("audit:verify", post={}),
+        Visit("audit:confirm_restore", post={"gap": MARKUP}, permission=Permission.ADMINISTER),
     ]
 
 

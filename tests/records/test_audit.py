@@ -2,7 +2,7 @@ import pytest
 from django.core import serializers
 from django.core.management import CommandError, call_command
 
-from records.audit import verify_chain
+from records.audit.chain import verify_chain
 from records.change import change
 from records.customers.cases import close_case
 from records.customers.details import describe_customer

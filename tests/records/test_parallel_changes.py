@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from records.audit import verify_chain
+from records.audit.chain import verify_chain
 from records.errors import Problem
 from records.models import Customer, Record
 from records.review.decisions import approve, reject

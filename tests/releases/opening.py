@@ -37,6 +37,7 @@ def upgraded(folder, facts, ledger):
 def restored(folder, facts, ledger):
     _start_with(folder / "backup.gz", folder, ledger)
     assert _restores(facts)
+    command("confirm_restore", "--workspace", "northwind")
     _check(folder, facts, lost={"accesses", "last_recalled_at"})  # the recalls came after the backup
 
 

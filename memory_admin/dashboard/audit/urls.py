@@ -6,4 +6,5 @@ app_name = "audit"
 urlpatterns = [
     path("", views.AuditLog.as_view(), name="index"),
     path("verify/", views.Verify.as_view(), name="verify"),
+    path("confirm-restore/", views.ConfirmRestore.as_view(), name="confirm_restore"),
 ]

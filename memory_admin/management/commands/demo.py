@@ -13,7 +13,7 @@ from memory_admin.demo.seed import seed
 from memory_admin.management.base import ProductCommand
 from memory_admin.server import listen, serve
 from memory_admin.setup import create_installation
-from memory_admin.startup import prepare_to_start
+from memory_admin.startup import prepare_to_serve
 
 # Marks a home as the demo's, which alone may be wiped. It stays empty until the seeding has finished.
 LOGIN_FILE = settings.HOME / "demo-login.json"
@@ -33,7 +33,7 @@ class Command(ProductCommand):
             with FileLock(f"{settings.HOME}.lock", blocking=False):
                 if reset or not (LOGIN_FILE.exists() and LOGIN_FILE.read_text()):
                     self.start_afresh()
-                prepare_to_start()
+                prepare_to_serve()
                 self.announce(f"http://127.0.0.1:{listener.getsockname()[1]}/", **json.loads(LOGIN_FILE.read_text()))
                 serve(listener)
         except Timeout:

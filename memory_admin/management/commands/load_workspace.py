@@ -34,4 +34,4 @@ class Command(ProductCommand):
             )
         self.stdout.write("Nobody gets access through an export. Invite the team under Settings.")
         if not loaded.audit_verified:
-            self.stderr.write("The export's audit chain does not verify. It is loaded, and the audit log says so.")
+            self.stderr.write("The export's audit chain does not verify. It is loaded as it was, fault and all.")

@@ -8,7 +8,7 @@ from mcp.server.stdio import stdio_server
 from memory_admin.management.base import ProductCommand
 from memory_admin.mcp.calls import admit_token
 from memory_admin.mcp.server import build_server
-from memory_admin.startup import prepare_to_start
+from memory_admin.startup import prepare_to_serve
 from records.errors import Problem
 
 
@@ -20,7 +20,7 @@ class Command(ProductCommand):
         token = os.environ.get("MEMORY_ADMIN_TOKEN", "").strip()
         if not token:
             raise CommandError("Set MEMORY_ADMIN_TOKEN to a token from POST /api/v1/tokens.")
-        prepare_to_start()  # after a restore, this process too must not serve what was erased since
+        prepare_to_serve()  # after a restore, this process too must not serve what was erased since
         try:
             admit_token(token)
         except Problem as problem:

@@ -3,7 +3,7 @@ from typing import Any
 
 from memory_admin.management.base import ProductCommand
 from memory_admin.server import listen, serve
-from memory_admin.startup import prepare_to_start
+from memory_admin.startup import prepare_to_serve
 
 
 class Command(ProductCommand):
@@ -14,7 +14,7 @@ class Command(ProductCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
-        prepare_to_start()
+        prepare_to_serve()
         listener = listen(host, port)
         if self.stderr.isatty():  # elsewhere, every line is JSON
             self.stderr.write(f"Memory Admin is at http://{host}:{listener.getsockname()[1]}/", style_func=str)

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from memory_admin.management.base import ProductCommand
-from records.audit import verify_audit
+from records.audit.verify import verify_audit
 from records.ledger import files
 from records.ledger.reading import unreadable
 from records.models import Workspace
@@ -19,8 +19,14 @@ class Command(ProductCommand):
         for workspace in Workspace.objects.order_by("slug"):
             check = verify_audit(workspace)
             verified += check.verified
-            if not check.ok:
-                faults.append(f"{workspace.slug}: event {check.broken_at} was changed or removed.")
+            if not check.chain.ok:
+                faults.append(f"{workspace.slug}: event {check.chain.broken_at} was changed or removed, or is forged.")
+            for gap in check.gaps:
+                if gap.confirmed_at:
+                    self.stdout.write(f"{workspace.slug}: {gap}")
+                else:
+                    advice = f"If one was, run: memory-admin confirm_restore --workspace {workspace.slug}"
+                    faults.append(f"{workspace.slug}: {gap} {advice}")
             faults += [
                 f"{workspace.slug}: the ledger's {workspace.id}/{position}.json is missing or damaged."
                 for position in sorted(unreadable(workspace))

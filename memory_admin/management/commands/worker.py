@@ -4,7 +4,7 @@ from typing import Any
 from memory_admin.celery import app
 from memory_admin.management.base import ProductCommand, require_redis
 from memory_admin.monitoring.logs import log_crashes
-from memory_admin.startup import prepare_to_start
+from memory_admin.startup import prepare_to_serve
 from memory_admin.tasks import PickUpOnConnecting
 
 
@@ -17,7 +17,7 @@ class Command(ProductCommand):
 
     def handle(self, *, concurrency: int, **_: Any) -> None:
         require_redis()
-        prepare_to_start()
+        prepare_to_serve()
         log_crashes()
         app.steps["consumer"].add(PickUpOnConnecting)
         # Threads: jobs mostly wait for a database, and they share one copy of a local model.

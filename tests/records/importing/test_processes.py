@@ -47,6 +47,12 @@ def test_the_documented_move_from_sqlite_to_postgresql_gives_the_same_recalls(in
         after = rows_of(installation.run("export_workspace", *WORKSPACE).stdout.encode())
         check = f"from records.credentials import authenticate; assert authenticate({secret!r})"
         assert installation.python(PRELUDE + check + ANSWERS) == on_sqlite
+        refused = installation.run("serve", "--port", installation.port, check=False, DATABASE_URL="")
+        assert (refused.returncode, "loaded into another database" in refused.stderr) == (1, True)
+        installation.serve(), installation.stop()
+        assert not list(installation.home.glob("memory.sqlite3*"))
+    links = [[(row["sequence"], row["digest"]) for row in each["audit_event"]] for each in (before, after)]
+    assert links[1][: len(links[0])] == links[0]
     people = {"author_id", "decided_by", "opened_by"}  # they are found by address, and get this database's ids
     for kind in before.keys() - {"audit_event"}:
         for old, new in zip(before[kind], after[kind], strict=True):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from records.audit import verify_chain
+from records.audit.chain import verify_chain
 from records.errors import Conflict, Forbidden, Invalid, NotFound, Refused
 from records.models import Quarantine, Record
 from records.recall import access_log

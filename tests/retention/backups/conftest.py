@@ -1,13 +1,22 @@
 """A restore in one process: the database is rolled back to a savepoint, and the ledger is not."""
 
 from contextlib import contextmanager
+from io import StringIO
 
 import pytest
 from django.core.files.storage import storages
-from django.db import transaction
+from django.core.management import call_command
+from django.db import connections, transaction
 
+from records.errors import Problem
 from records.ledger import files
 from tests.erasing import uncompacted  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def one_connection(monkeypatch):
+    """A start closes the connections, and with them the test's transaction."""
+    monkeypatch.setattr(connections, "close_all", lambda: None)
 
 
 @pytest.fixture
@@ -42,3 +51,14 @@ def after_the_backup(ledger, run_jobs, cast):
 
 def entry_names(workspace):
     return [f"{workspace.id}/{position}.json" for position in sorted(files.listing(workspace.id).written)]
+
+
+def command(*arguments):
+    call_command(*arguments, stdout=(printed := StringIO()))
+    return printed.getvalue()
+
+
+def refusal(act):
+    with pytest.raises(Problem) as raised:
+        act()
+    return raised.value.status

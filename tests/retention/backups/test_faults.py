@@ -1,30 +1,20 @@
-"""Crashes, lost files and tampering."""
+"""Crashes and lost files."""
 
-from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import connection, transaction
-from django.urls import reverse
 
-from records.audit import verify_chain
 from records.ledger import files
 from records.ledger.entry import LedgerError
-from records.models import AuditEvent, Workspace
+from records.models import AuditEvent
 from retention.backups import replay_ledger
-from retention.expiry.sweep import sweep
 from retention.forget import forget
 from tests.cast import exists
-from tests.dashboard.reading import told
-from tests.retention.backups.conftest import entry_names
+from tests.retention.backups.conftest import command, entry_names
 
 pytestmark = pytest.mark.usefixtures("ledger")
-
-
-def command(*arguments):
-    call_command(*arguments, stdout=(printed := StringIO()))
-    return printed.getvalue()
 
 
 def damage(ledger, name):
@@ -47,7 +37,7 @@ def test_a_change_that_was_rolled_back_is_not_replayed(cast, run_jobs):
 def test_nothing_is_deleted_if_the_ledger_cannot_be_written(cast, ledger):
     record = cast.write()
     Path(ledger.path(str(cast.workspace.id))).write_text("A file where the folder should be")
-    with pytest.raises(OSError):  # noqa: PT011
+    with pytest.raises(LedgerError, match="cannot be written"):
         forget(record.id, actor=cast.operator)
     assert exists(record)
 
@@ -76,7 +66,7 @@ def test_an_empty_ledger_does_not_pass_for_the_real_one(cast, ledger, run_jobs):
 
 
 @pytest.mark.parametrize("lose", [damage, lambda ledger, name: ledger.delete(name)])
-def test_a_lost_entry_stops_the_start_until_it_is_given_up(cast, after_the_backup, ledger, lose):
+def test_a_lost_entry_stops_the_start_until_it_is_given_up(cast, after_the_backup, ledger, lose, run_jobs):
     first, second = cast.write(), cast.write()
     with after_the_backup():
         forget(first.id, actor=cast.operator), forget(second.id, actor=cast.operator)
@@ -89,9 +79,10 @@ def test_a_lost_entry_stops_the_start_until_it_is_given_up(cast, after_the_backu
 
     assert "given up: 1." in command("reset_ledger", "--confirm")
 
-    replay_ledger()
+    replay_ledger(), run_jobs()
     assert (exists(first), exists(second)) == (True, False)
     assert AuditEvent.objects.get(action="ledger.reset").details == {"lost": 1}
+    command("confirm_restore", "--workspace", "northwind"), run_jobs()
     assert "events verified" in command("verify_audit")
 
 
@@ -105,35 +96,3 @@ def test_after_a_reset_a_backup_that_needs_the_lost_ledger_is_refused(cast, afte
         replay_ledger()
     with pytest.raises(LedgerError, match="is incomplete"):
         replay_ledger()
-
-
-@pytest.mark.parametrize("later_events", [0, 5])
-def test_a_tail_that_was_cut_off_fails_verification(scene, api, run_jobs, later_events):
-    workspace, client, operator = scene.workspace, scene.client(), api.operator
-    scene.write()
-    kept = workspace.audit_events.latest("sequence")
-    scene.write(), scene.write()
-    sweep(workspace), run_jobs()
-    assert "events verified" in command("verify_audit")
-
-    workspace.audit_events.filter(sequence__gt=kept.sequence).delete()
-    Workspace.objects.update(audit_sequence=kept.sequence, audit_digest=kept.digest)
-    for _ in range(later_events):
-        scene.write()
-    sweep(workspace), run_jobs()
-
-    assert verify_chain(workspace).ok
-    with pytest.raises(CommandError, match="was changed or removed"):
-        command("verify_audit")
-    assert operator.get("/audit/verify")["ok"] is False
-    assert "The chain is broken" in told(client.post(reverse("audit:verify")))
-
-
-def test_the_tail_that_a_restore_lost_is_accounted_for_after_a_start(cast, after_the_backup, run_jobs):
-    with after_the_backup():
-        cast.write(), sweep(cast.workspace)
-    with pytest.raises(CommandError, match="was changed or removed"):
-        command("verify_audit")
-    replay_ledger(), run_jobs()
-    assert "events verified" in command("verify_audit")
-    assert AuditEvent.objects.latest("sequence").action == "backup.restored"

@@ -6,10 +6,10 @@ import pytest
 import time_machine
 from django.urls import reverse
 
-from records.audit import verify_audit
+from records.audit.verify import verify_audit
 from records.change import change
 from records.credentials import authenticate, revoke_key
-from records.errors import Forbidden, Problem
+from records.errors import Forbidden
 from records.models import Customer, Record
 from retention.backups import replay_ledger
 from retention.connectors.status import copies_of
@@ -21,7 +21,7 @@ from retention.models import Hold
 from retention.models.erasure import ErasureRequest
 from tests.cast import days, exists, fresh
 from tests.erasing import EMAIL, NAME, PHONE, describe, erase, run
-from tests.retention.backups.conftest import entry_names
+from tests.retention.backups.conftest import entry_names, refusal
 from tests.retention.erasure.conftest import archive  # noqa: F401
 from tests.retention.expiry.shortcuts import add_policy
 
@@ -31,16 +31,10 @@ def cast(scene):
     return scene
 
 
-def refusal(act):
-    with pytest.raises(Problem) as raised:
-        act()
-    return raised.value.status
-
-
 @pytest.mark.parametrize(
     "backend", ["django.core.files.storage.FileSystemStorage", "django.core.files.storage.InMemoryStorage"]
 )
-def test_an_erasure_with_its_redactions_and_its_receipt(cast, after_the_backup, ledger, backend, tmp_path):
+def test_an_erasure_with_its_redactions_and_its_receipt(cast, after_the_backup, ledger, backend, tmp_path, run_jobs):
     describe(cast)
     own, mention = cast.write(), cast.write("C-2", text=f"Referred by {EMAIL}")
     with after_the_backup():
@@ -56,7 +50,8 @@ def test_an_erasure_with_its_redactions_and_its_receipt(cast, after_the_backup, 
     assert refusal(cast.write) == 410
     restored = ErasureRequest.objects.get()
     assert (restored.status, restored.receipt, restored.identifiers) == ("completed", request.receipt, {})
-    assert verify_audit(cast.workspace).ok
+    run_jobs()
+    assert verify_audit(cast.workspace).chain.ok
     written = b"".join(ledger.open(name).read() for name in entry_names(cast.workspace)).decode()
     assert str(request.id) in written
     assert not [each for each in ('"C-1"', EMAIL, NAME, PHONE, own.text) if each in written]

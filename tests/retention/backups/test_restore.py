@@ -36,9 +36,8 @@ def back_up(installation, folder):
 def put_back(installation, folder):
     shutil.rmtree(installation.home)
     shutil.copytree(folder / "home", installation.home)
-    if url := installation.env.get("DATABASE_URL"):
-        options = ["--clean", "--if-exists", "--single-transaction", "--dbname", url]
-        subprocess.run(["pg_restore", *options, folder / "memory.dump"], check=True)
+    if "DATABASE_URL" in installation.env:
+        roll_back_in_place(installation, folder)
 
 
 def is_listening(installation):
@@ -109,4 +108,37 @@ def test_what_happened_since_the_backup_is_true_again_before_the_first_request(i
     operator.post(f"/records/{disputed['id']}/forget"), operator.post(f"/records/{settled['id']}/forget")
     assert ids(operator.get("/records?status=hidden")["results"]) == {disputed["id"]}
     assert operator.post("/sweeps", status=409)["code"] == "paused"
+    assert not operator.get("/audit/verify")["ok"]
+    installation.run("confirm_restore", "--workspace", "northwind")
     assert operator.get("/audit/verify")["ok"]
+
+
+def roll_back_in_place(installation, folder):
+    if url := installation.env.get("DATABASE_URL"):
+        options = ["--clean", "--if-exists", "--single-transaction", "--dbname", url]
+        subprocess.run(["pg_restore", *options, folder / "memory.dump"], check=True)
+    else:
+        backup, live = (
+            closing(sqlite3.connect(each / "memory.sqlite3")) for each in (folder / "home", installation.home)
+        )
+        with backup as source, live as target:
+            source.backup(target)
+
+
+@pytest.mark.parametrize("postgres", [False, pytest.param(True, marks=pytest.mark.services)])
+def test_a_rollback_under_a_running_server_is_noticed_within_a_minute(install, tmp_path, postgres):
+    installation = install(postgres=postgres)
+    agent, operator = (Caller(secret, installation.url) for secret in installation.python(KEYS).split()[:2])
+    server = installation.serve()
+    agent.write("C-1"), agent.write("C-2")
+    back_up(installation, tmp_path / "backup")
+    erase(operator, "C-1")
+
+    roll_back_in_place(installation, tmp_path / "backup")
+
+    def is_replayed():
+        reply = operator.send("GET", "/audit?action=backup.restored")
+        return reply.is_success and reply.json()["results"]
+
+    wait_for(is_replayed, "the replay", seconds=60)
+    assert (len(agent.recall("C-1")), len(agent.recall("C-2")), server.poll()) == (0, 1, None)

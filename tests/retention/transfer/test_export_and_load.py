@@ -13,7 +13,7 @@ from django.db import connection
 from memory_admin.accounts.models import Membership
 from memory_admin.exports import load_export, record_lines, workspace_lines
 from memory_admin.setup import create_workspace
-from records.audit import verify_chain
+from records.audit.chain import verify_chain
 from records.credentials import authenticate
 from records.errors import Conflict, Forbidden, Gone, Invalid, Refused
 from records.ledger.reading import committed_entries
