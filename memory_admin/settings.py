@@ -156,6 +156,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.customers.cases",
     "records.extraction.job",
     "records.importing.jobs",
+    "records.recall.reindex",
     "records.recall.vectors.job",
     "records.review.decisions",
     "records.review.quarantine",

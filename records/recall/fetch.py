@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
-from records.db.dialect import as_hex, using_index
+from records.db.dialect import as_hex, id_list, using_index
 from records.db.sql import columns, instances, listed, rows
 from records.models import Record
+from records.recall.index import terms_of
 from records.recall.ranking import Entry
+from records.recall.terms import TERMS_VERSION
 from records.visibility import Scope, visible_sql
 
 if TYPE_CHECKING:
@@ -40,9 +43,20 @@ def visible_among(scope: Scope, column: str, values: Iterable[Any]) -> list[Reca
 
 def visible_entries(scope: Scope, rest: str, vector_model: str | None, **parameters: Any) -> list[Entry]:
     """What ranking needs of each record, and its key. Ids are in hex."""
-    wanted = f"{as_hex('r.id')}, i.terms, CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END, r.key"
+    terms = f"CASE WHEN i.terms_version >= {TERMS_VERSION} THEN i.terms END"
+    wanted = f"{as_hex('r.id')}, {terms}, CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END, r.key"
     join, parameters = "CROSS JOIN records_indexentry i", parameters | {"vector_model": vector_model}
-    return _select(wanted, join, scope, f"AND i.record_id = r.id {rest}", parameters)
+    return _with_current_terms(_select(wanted, join, scope, f"AND i.record_id = r.id {rest}", parameters))
+
+
+def _with_current_terms(entries: list[Any]) -> list[Entry]:
+    """Works out the terms of entries that `reindex` has not reached, so that an upgrade changes no recall's quality."""
+    outdated = [UUID(entry[0]) for entry in entries if entry[1] is None]
+    if not outdated:
+        return entries
+    records = Record.objects.filter(pk__in=id_list(outdated)).only("text", "key", "value")
+    current = {record.id.hex: terms_of(record) for record in records}
+    return [Entry(each, terms or current.get(each, ""), vector, key) for each, terms, vector, key in entries]
 
 
 def _select(wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any]) -> list[Any]:

@@ -4,22 +4,21 @@ import re
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from records.db.sql import insert
 from records.jobs import enqueue
 from records.models import IndexEntry, Record
-from records.recall.terms import record_terms
+from records.recall.terms import TERMS_VERSION, record_terms
 from records.spelling import fold
 from records.validation import strings_in
-
-__all__ = ["EMBED_TASK", "fold", "index_records", "long_numbers", "refold", "reindex_records", "searchable_text"]
 
 EMBED_TASK = "records.embed"
 _LONG_NUMBER = re.compile(r"\d(?:[ \t().\-/\u2010-\u2015]{0,3}\d){5,}")
 
 
 def index_records(records: Sequence[Record]) -> None:
-    insert([_entry(record) for record in records])
+    insert([entry_for(record) for record in records])
     if records and settings.EMBEDDINGS != "off":
         enqueue(EMBED_TASK)
 
@@ -32,7 +31,21 @@ def reindex_records(records: Sequence[Record]) -> None:
 
 def refold(records: Sequence[Record]) -> None:
     """After a note was added."""
-    IndexEntry.objects.bulk_update([_entry(record) for record in records], ["folded", "digits"], batch_size=200)
+    update_entries([entry_for(record) for record in records])
+
+
+def update_entries(entries: Sequence[IndexEntry]) -> None:
+    """All but their vectors."""
+    IndexEntry.objects.bulk_update(entries, ["terms_version", "terms", "folded", "digits"], batch_size=200)
+
+
+def outdated_entries() -> QuerySet[IndexEntry]:
+    """Those that an earlier release made by other rules. What they hold cannot be compared with a query."""
+    return IndexEntry.objects.filter(terms_version__lt=TERMS_VERSION)
+
+
+def terms_of(record: Record) -> str:
+    return "".join(f" {term} " for term in record_terms(searchable_text(record)))
 
 
 def searchable_text(record: Record) -> str:
@@ -46,7 +59,7 @@ def long_numbers(text: str) -> list[str]:
     return ["".join(str(int(each)) for each in number if each.isdecimal()) for number in _LONG_NUMBER.findall(text)]
 
 
-def _entry(record: Record) -> IndexEntry:
+def entry_for(record: Record) -> IndexEntry:
     parts = (
         *(record.text, record.key, *strings_in(record.value), *strings_in(record.metadata)),
         *(record.source_excerpt, record.source_ref, record.source_version, record.case, record.note),
@@ -54,7 +67,8 @@ def _entry(record: Record) -> IndexEntry:
     folded = fold("\n".join(filter(None, parts)))
     return IndexEntry(
         record_id=record.id,
-        terms="".join(f" {term} " for term in record_terms(searchable_text(record))),
+        terms_version=TERMS_VERSION,
+        terms=terms_of(record),
         folded=folded,
         digits=" ".join(long_numbers(folded)),
     )

@@ -1,4 +1,4 @@
-"""Turns text in any script into search terms. Changing the result means a new `TERMS_VERSION`."""
+"""Turns text in any script into search terms."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,10 @@ import regex
 from Stemmer import Stemmer
 
 from records.spelling import consonants, fold, romanise, spelling_key
+
+# Raise it with any change to what an index entry holds for a record, here or in `index` or `spelling`.
+# `reindex` then brings the stored entries up to date.
+TERMS_VERSION = 1
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
 _SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"

@@ -11,7 +11,7 @@ from django.core.cache import cache
 
 from memory_admin.startup import prepare_to_start
 from records.models import IndexEntry, Record
-from records.models.index import TERMS_VERSION
+from records.recall.terms import TERMS_VERSION
 from tests.releases.dumps import restore
 from tests.releases.product import Key, command, run_jobs
 
