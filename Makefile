@@ -20,6 +20,8 @@ lint: $(VENV)/has-$(EXTRAS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
+	$(BIN)/deptry memory_admin records retention
+	$(BIN)/deptry client/src --config client/pyproject.toml
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 	$(BIN)/mypy
 

@@ -15,6 +15,8 @@ RETRY_SECONDS = 5
 class PatientScheduler(DatabaseScheduler):
     """Outlasts an outage. Its parent dies if the database is down when it reloads, or Redis when it first sends."""
 
+    must_reload = False
+
     def setup_schedule(self) -> None:
         super().setup_schedule()
         logger.info("Beat is running.")
@@ -24,6 +26,10 @@ class PatientScheduler(DatabaseScheduler):
             return super().tick(*args, **kwargs)
         except (OperationalError, InterfaceError, BrokerError) as error:
             logger.warning("Beat waits for %s.", "Redis" if isinstance(error, BrokerError) else "the database")
-            # The entry in hand has left the heap, and a change of the schedule may have gone unread.
-            self._heap, self._initial_read = None, True
+            # The entry in hand has left the queue, and a change of the schedule may have gone unread.
+            self.must_reload = True
             return RETRY_SECONDS
+
+    def schedule_changed(self) -> bool:
+        changed, self.must_reload = super().schedule_changed() or self.must_reload, False
+        return changed

@@ -1,11 +1,10 @@
 from datetime import timedelta
 from random import Random
 
-import time_machine
 from django.utils import timezone
 
 from memory_admin.demo import governance, stories
-from memory_admin.demo.clock import play
+from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
 from memory_admin.demo.people import ENGLISH, crowd
@@ -16,7 +15,7 @@ AGE = timedelta(days=120)
 
 def seed(password: str) -> Company:
     today = timezone.now()
-    with time_machine.travel(today - AGE):
+    with at(today - AGE):
         company = Company(password)
     people = crowd(Random(0))
     ids = [person.id for person in people]

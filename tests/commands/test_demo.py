@@ -1,5 +1,9 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from memory_admin.demo.clock import play
 from tests.installation import Installation
 
 
@@ -11,3 +15,16 @@ def test_the_demo_leaves_a_home_that_is_not_its_own(tmp_path):
     )
     assert "is in use" in refusal.stderr
     assert (tmp_path / "memory.sqlite3").read_text() == "real"
+
+
+def test_stories_are_stored_in_order_and_in_the_past(cast):
+    today, written = timezone.now(), []
+
+    def story(*days):
+        for ago in days:
+            yield ago
+            written.append(cast.write(f"C-{ago}").customer)
+
+    play([story(30, 2), story(10)], today)
+    assert [round((today - each.created_at) / timedelta(days=1)) for each in written] == [30, 10, 2]
+    assert timezone.now() > today
