@@ -17,6 +17,7 @@ from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.db.scan import MOST_CLUES, Clue, rows_with, words_of
 from records.models import IndexEntry
+from records.recall.index import outdated_entries
 from records.recall.trigrams import may_hold
 from records.spelling import consonants, fold, romanise
 from retention.erasure.matching import Needle
@@ -128,7 +129,8 @@ def holding(needles: list[Needle]) -> Q:
     """The records whose index entries may match as they are written."""
     # The index is searched alone: its columns have no statistics, so with a join the planner reads it row by row.
     entries = IndexEntry.objects.filter(reduce(or_, map(_in_index, needles)))
-    return Q(id__in=id_list(entries.values_list("record_id", flat=True)))
+    ids = entries.values_list("record_id", flat=True).union(outdated_entries().values_list("record_id"), all=True)
+    return Q(id__in=id_list(ids))
 
 
 def _in_index(needle: Needle) -> Q:
