@@ -12,6 +12,7 @@ from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.db.scan import MOST_CLUES, rows_with
 from records.models import Customer, IndexEntry, Workspace
+from records.recall.index import outdated_entries
 from records.spelling import fold
 from records.vocabulary import Authority
 from retention.erasure.matching import Identifiers, Match, email_needle, find, word_needle
@@ -119,6 +120,7 @@ def find_mentions(
         ids = sieve.sift(rows, place.columns) if sieve else set(only or ())
         if sieve and place is RECORDS:
             ids |= sieve.spelt_otherwise(IndexEntry.objects.all())
+            ids.update(outdated_entries().values_list("pk", flat=True))
         for row in rows.filter(pk__in=id_list(ids)).order_by().iterator() if ids else ():
             if matches := _matches(search, list(place.texts(row))):
                 mentions.append(Mention(place, row, matches))
