@@ -21,6 +21,7 @@ class Actor:
     purposes: tuple[str, ...] = ()  # empty means any
     systems: tuple[str, ...] = ()  # empty means any
     customer: Customer | None = None  # set when bound to one customer
+    only_customer: str = ""  # the id of the one customer to whom a key holds this call
     case: str = ""
     token_id: UUID | None = None
     may_change_general: bool = True  # whether it may correct or hide the `general` records that it reads
@@ -105,8 +106,11 @@ class Actor:
         named = None if external_id is None else clean_name("customer", external_id)
         if self.customer and named not in (None, self.customer.external_id):
             raise Forbidden("This token is bound to another customer.", code="customer_not_allowed", field="customer")
+        if self.only_customer and named not in (None, self.only_customer):
+            raise Forbidden("This call is bound to another customer.", code="customer_not_allowed", field="customer")
         if self.customer:
             return self.customer.external_id
+        named = named or self.only_customer or None
         if named is None:
             raise Invalid.at("customer", "is required.")
         return named

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from records.actor import Actor
@@ -16,6 +17,8 @@ def records_in_reach(actor: Actor) -> RecordQuerySet:
     records = Record.objects.filter(workspace=actor.workspace)
     if actor.purposes:
         records = records.filter(purpose__in=[*actor.purposes, GENERAL_PURPOSE])
+    if actor.only_customer:
+        records = records.filter(Q(customer=None) | Q(customer__external_id=actor.only_customer))
     if actor.kind == ActorKind.CUSTOMER:
         return records.filter(customer=actor.customer)
     if actor.customer:
@@ -37,6 +40,8 @@ def get_record_to_change(actor: Actor, record_id: UUID) -> Record:
     record = get_record(actor, record_id)
     if actor.customer and record.customer is None:
         raise Forbidden("This record is shared. A token changes only its own customer's records.")
+    if actor.only_customer and record.customer is None:
+        raise Forbidden("This record is shared, and the call is bound to one customer.", code="customer_not_allowed")
     if record.purpose == GENERAL_PURPOSE and not actor.may_change_general:
         raise Forbidden("This credential reads `general` records, and may not change them.", code="purpose_not_allowed")
     return record

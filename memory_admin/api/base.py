@@ -19,6 +19,7 @@ from django.views import View
 from django.views.decorators.csrf import csrf_exempt
 
 from memory_admin.api.admission import admit, bearer_secret
+from memory_admin.api.binding import bound, keep_to_customer
 from memory_admin.api.idempotency import Done, once
 from memory_admin.api.inputs import Body, Query
 from memory_admin.api.problems import MethodNotAllowed, as_problem, problem_response
@@ -98,10 +99,12 @@ class ApiView(View):
     def _answer(self, route: Route, path_parts: Fields) -> HttpResponse:
         if not route.is_public:
             self.secret = bearer_secret(self.request.headers.get("Authorization", ""))
-            self.actor = admit(self.secret)
+            self.actor = bound(admit(self.secret), self.request)
         if route.needs:
             self.actor.require(route.needs)
         arguments = path_parts | self._inputs(route)
+        if not route.is_public and self.actor.only_customer:
+            keep_to_customer(self.actor, self.request, arguments, route.body or route.query)
         act = partial(route.handler, self, **arguments)
         if not route.is_change:
             return route.respond(next(iter(route.replies)), act())

@@ -29,7 +29,9 @@ class Scoped:
         self._owns_connections = owns_connections
 
     def for_customer(self, customer: str, *, purpose: str | None = None, case: str | None = None) -> Self:
-        """A client whose calls are about this customer. It makes no request, and shares this one's connections."""
+        """A client that reaches no other customer. It makes no request, and shares this one's connections."""
+        if customer is None:
+            raise TypeError("for_customer needs the customer's id, and got None.")
         return self._with(customer=customer, purpose=purpose, case=case)
 
     def using(self, token: Token) -> Self:

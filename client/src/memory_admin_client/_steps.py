@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
 
 import httpx
 
@@ -98,6 +99,8 @@ def request(
     """Calls any route under /api/v1, such as `request("POST", "/holds", {...})`, and returns its JSON."""
     method = method.upper()
     headers = {"Authorization": f"Bearer {caller.secret}", "Content-Type": "application/json"}
+    if caller.customer is not None:
+        headers["Memory-Admin-Customer"] = quote(str(caller.customer), safe="")
     if method == "POST":
         idempotency_key = headers["Idempotency-Key"] = _checked_key(idempotency_key)
     content = None if body is None else json.dumps(dict(body), separators=(",", ":")).encode()
