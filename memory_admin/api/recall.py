@@ -51,12 +51,13 @@ class RecallReply(Reply):
     conflicts: list[KeyConflictReply]
     prevailing: list[RecallResultReply] = about("Those that win a conflict and are not in `records`.")
     ranking: Annotated[str, one_of(["newest", "keyword", "hybrid"])]
-    notice: TextOrNull = about("Why a configured embedding model was not used.")
+    notice: TextOrNull = about("Why a configured embedding model was not used, or not for the whole query.")
 
 
 class ProfileReply(Reply):
     text: str
     record_ids: list[UUID]
+    omitted: int = about("How many records did not fit. Recall finds them.")
 
 
 def _result(record: RecalledRecord, customer: str) -> dict[str, Any]:

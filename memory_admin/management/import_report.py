@@ -52,6 +52,8 @@ class Report:
         if self.is_dry_run:
             summary["due_at_next_sweep"] = self.due_at_next_sweep
             summary["ids_differing_by_case"] = self.findings.get("ids_differing_by_case", [])
+        if self.staged and (left_out := self.staged.layout.left_out):
+            summary["columns_left_out"] = left_out
         yield json.dumps(summary).removesuffix("}") + ', "errors": ['
         for place, (row, message) in enumerate(self._errors()):
             yield ", " * bool(place) + json.dumps({"row": row, "message": message})
@@ -79,8 +81,10 @@ class Report:
         if self.is_dry_run:
             yield from (f"  {name} -> {target}" for name, target in layout.columns.items())
             yield from _sample(layout)
-        elif unmatched := [name for name, target in layout.columns.items() if target == "metadata"]:
-            yield f"Kept as metadata: {', '.join(unmatched)}"
+        elif kept := [name for name, target in layout.columns.items() if target == "metadata"]:
+            yield f"Kept as metadata: {', '.join(kept)}"
+        if layout.left_out:
+            yield f"Left out: {', '.join(layout.left_out)}. To give agents one of them, add --column NAME=metadata."
         yield "Dry run, nothing is stored:" if self.is_dry_run else "Imported:"
         yield from (f"{self.counts[outcome]:>9,} {label}" for outcome, label in LABELS.items())
         if self.is_dry_run:

@@ -1,5 +1,7 @@
 """What the server tells the model: how to use memory, and what to do when it is refused."""
 
+from django.utils.text import Truncator
+
 from records.actor import Actor
 from records.errors import Problem
 from records.permissions import Permission
@@ -61,11 +63,14 @@ def prompt(actor: Actor) -> str:
 
 def declared_fields(actor: Actor) -> str:
     lines = []
-    for field in actor.workspace.fields.order_by("key")[:MOST_FIELDS]:
+    fields = list(actor.workspace.fields.order_by("key"))
+    for field in fields[:MOST_FIELDS]:
         if field.consequence == Consequence.OWNED:
             lines.append(f"- {field.key}: never save it; ask {field.owner or 'the system that owns it'}")
             continue
         schema = to_json(field.schema)
-        parts = [field.description[:LONGEST_SCHEMA], schema if len(schema) <= LONGEST_SCHEMA else ""]
+        parts = [Truncator(field.description).chars(LONGEST_SCHEMA), schema if len(schema) <= LONGEST_SCHEMA else ""]
         lines.append(f"- {field.key}: {' '.join(filter(None, parts))}")
+    if more := fields[MOST_FIELDS:]:
+        lines.append(f"{len(more)} more keys are declared, and not listed here.")
     return "\n".join(["Where one of these keys fits, save a `value` under that `key`:", *lines]) if lines else ""

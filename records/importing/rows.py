@@ -74,6 +74,7 @@ class StagedFile:
             "encoding": self.layout.encoding,
             "date_order": ORDERS.get(self.drafter.date_order, ""),
             "columns": {storable(name): target for name, target in self.layout.columns.items()},
+            "left_out": [storable(name) for name in self.layout.left_out],
             "ids_differing_by_case": self.spool.ids_differing_by_case(stored.iterator(), CASE_GROUPS_SHOWN),
         }
 

@@ -12,6 +12,7 @@ from records.models.quarantine import Quarantine
 from records.models.workspace import Workspace
 from records.vocabulary import (
     GENERAL_PURPOSE,
+    TRUSTED_AUTHORITIES,
     Authority,
     Category,
     EndedBy,
@@ -88,6 +89,7 @@ class Record(Identified):
     author_kind = models.CharField(max_length=10, choices=ActorKind.choices)
     author_id = models.UUIDField(null=True)
     import_id = models.UUIDField(null=True)
+    authority_stated = models.BooleanField(null=True)  # of an imported row: the file or the importer named it
 
     # Validity
     valid_from = models.DateTimeField()
@@ -162,6 +164,15 @@ class Record(Identified):
                 )
             ),
         ]
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """By a reviewer, a system or staff. An import's default authority is nobody's word."""
+        return self.verified or (self.authority in TRUSTED_AUTHORITIES and not self.has_assumed_authority)
+
+    @property
+    def has_assumed_authority(self) -> bool:
+        return self.import_id is not None and not self.authority_stated
 
     def has_ended(self, now: datetime) -> bool:
         return self.valid_until is not None and self.valid_until <= max(now, self.valid_from)

@@ -46,7 +46,7 @@ class Recalled:
     conflicts: list[KeyConflict]
     prevailing: list[RecalledRecord]  # those that win a conflict and are not among `records`
     ranking: Ranking
-    notice: str  # why the ranking is by keyword alone although a model is configured
+    notice: str  # why all or part of the query was matched by keyword alone, although a model is configured
 
 
 def answer(question: Question, actor: Actor) -> Recalled:

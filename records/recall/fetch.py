@@ -41,6 +41,10 @@ def visible_among(scope: Scope, column: str, values: Iterable[Any]) -> list[Reca
     return visible_records(scope, f"AND r.{column} IN ({markers})", **parameters) if parameters else []
 
 
+def count_visible(scope: Scope, rest: str) -> int:
+    return int(_select("count(*)", "", scope, rest, {})[0][0])
+
+
 def visible_entries(scope: Scope, rest: str, vector_model: str | None, **parameters: Any) -> list[Entry]:
     """What ranking needs of each record, and its key. Ids are in hex."""
     terms = f"CASE WHEN i.terms_version >= {TERMS_VERSION} THEN i.terms END"

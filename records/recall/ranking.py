@@ -1,6 +1,7 @@
 """Ranks the records that passed recall's filter. Every statistic comes from those records alone."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 from operator import itemgetter
@@ -13,6 +14,7 @@ Scores = NDArray[np.float64]
 
 KEYWORD_WEIGHT = 0.4
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
+_FEW_TERMS = 64  # up to here, a fast pass over the texts for each term beats one slow pass for all
 
 
 class Entry(NamedTuple):
@@ -36,10 +38,11 @@ def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | 
     scores = _bm25(texts, terms)
     found = scores > 0
     if vector is not None:
-        embedded = np.array([len(each) if each else 0 for each in vectors]) == len(vector)
+        pieces = np.atleast_2d(vector)  # a long query has a vector for each piece
+        embedded = np.array([len(each) if each else 0 for each in vectors]) == pieces.shape[1]
         scores = _standardised(scores)
         if embedded.any():
-            similarity = _standardised(_cosines(list(compress(vectors, embedded.tolist())), vector))
+            similarity = _standardised(_cosines(list(compress(vectors, embedded.tolist())), pieces))
             scores[embedded] = KEYWORD_WEIGHT * scores[embedded] + (1 - KEYWORD_WEIGHT) * similarity
         found |= embedded
     order = np.argsort(-scores.round(6), kind="stable")
@@ -52,12 +55,23 @@ def _bm25(texts: Sequence[str], terms: Sequence[str]) -> Scores:
     if not stored.lengths.any():
         return scores
     damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * stored.lengths / stored.lengths.mean())
+    if len(terms) > _FEW_TERMS:
+        wanted = set(terms)
+        matches = [Counter(filter(wanted.__contains__, text.split(" "))) for text in texts]
+        holders = Counter(term for found in matches for term in found)
+        weights = {term: _weight(matching, len(texts)) for term, matching in holders.items()}
+        for place, (found, damped) in enumerate(zip(matches, damping.tolist(), strict=True)):
+            scores[place] = sum(weights[term] * count / (count + damped) for term, count in found.items())
+        return scores
     for term in terms:
         counts = stored.counts_of(term)
-        if matching := np.count_nonzero(counts):
-            rarity = math.log(1 + (len(texts) - matching + 0.5) / (matching + 0.5))
-            scores += rarity * (_SATURATION + 1) * counts / (counts + damping)
+        if matching := int(np.count_nonzero(counts)):
+            scores += _weight(matching, len(texts)) * counts / (counts + damping)
     return scores
+
+
+def _weight(matching: int, total: int) -> float:
+    return math.log(1 + (total - matching + 0.5) / (matching + 0.5)) * (_SATURATION + 1)
 
 
 class _StoredTerms:
@@ -81,11 +95,13 @@ class _StoredTerms:
         return np.bincount(self._text_ends.searchsorted(starts), minlength=len(self._text_ends))
 
 
-def _cosines(packed: list[bytes], vector: NDArray[Any]) -> Scores:
-    """Up to the query's length, which is the same for all. `einsum` stays off BLAS, whose threads only add delay."""
+def _cosines(packed: list[bytes], pieces: NDArray[Any]) -> Scores:
+    """With the nearest piece of the query. `einsum` stays off BLAS, whose threads only add delay."""
     matrix = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1).astype(np.float32)
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(min=1)
-    return (np.einsum("ij,j->i", matrix, vector) / lengths).astype(np.float64)
+    directions = pieces / np.linalg.norm(pieces, axis=1, keepdims=True).clip(min=1e-9)
+    nearest = np.max([np.einsum("ij,j->i", matrix, each) for each in directions], axis=0)
+    return (nearest / lengths).astype(np.float64)
 
 
 def _standardised(scores: Scores) -> Scores:

@@ -21,7 +21,6 @@ _WITHOUT_VOWELS = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 # Invisible characters, the optional vowel marks of Arabic and Hebrew, and the English possessive.
 _IGNORED = regex.compile(r"[\p{Cf}ـ\u064b-\u065f\u0670\u0591-\u05bd]|(?<=\w)['’][sS]\b")
 _MAX_TERM_LENGTH = 40
-_MAX_QUERY_TERMS = 64
 # Left out of a query that has other words. They stay in the index, so "The Who" can be found.
 _COMMON_WORDS = frozenset(
     regex.findall(
@@ -50,16 +49,14 @@ def record_terms(text: str) -> list[str]:
 def query_terms(query: str) -> list[str]:
     terms: list[str] = []
     stemmers = _Stemmers()
-    tokens = _tokens(query)
+    tokens = list(dict.fromkeys(_tokens(query)))
     for unspaced, word in [token for token in tokens if token[1].lower() not in _COMMON_WORDS] or tokens:
         if unspaced:
             terms += _pairs(unspaced) or [unspaced]
         else:
             # Consonants alone are a loose match, so they only ever meet those of the other kind of script.
             terms += [*_forms(word, stemmers), *_skeleton("^" if _WITHOUT_VOWELS.match(word) else "~", word)]
-        if len(terms) >= _MAX_QUERY_TERMS:
-            break
-    return list(dict.fromkeys(terms))[:_MAX_QUERY_TERMS]
+    return list(dict.fromkeys(terms))
 
 
 class _Stemmers(dict[str, Stemmer]):

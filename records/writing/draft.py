@@ -34,9 +34,10 @@ class Draft:
     schema_version: int | None = None
     replaces: UUID | None = None
     if_absent: bool = False  # a conflict if the slot already has a current record
-    # Only imports set these two.
+    # Only imports set these.
     import_id: UUID | None = None
     stored_at: datetime | None = None
+    authority_stated: bool = False
 
     def cleaned(self) -> "Draft":
         """The draft with its names in canonical form, or an error that names the field."""

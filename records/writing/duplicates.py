@@ -8,7 +8,7 @@ from django.db.models import Q
 from records.content import comparable_value
 from records.fingerprints import origin
 from records.models import Record
-from records.vocabulary import AUTHORITY_RANK, Authority, Category, State
+from records.vocabulary import AUTHORITY_RANK, Authority, Category, State, Status
 from records.writing.draft import Draft
 from records.writing.replace import slot_from
 from records.writing.source_versions import is_older
@@ -73,6 +73,8 @@ def _is_another_event(draft: Draft, old: Record) -> bool:
 def _repeats(new: Record, draft: Draft, old: Record, now: datetime) -> bool:
     if old.hidden_at or old.state == State.REJECTED:
         return False
+    if _vouches_for(new, old) and old.status_at(now) == Status.ACTIVE and not old.quarantine_id:
+        return False
     if _is_replay(new, draft, old):
         return True
     if old.quarantine_id or old.is_stale_at(now) or _is_another_event(draft, old):
@@ -86,6 +88,11 @@ def _repeats(new: Record, draft: Draft, old: Record, now: datetime) -> bool:
         return False
     # Without a slot there is no history to fill, so an earlier date for what holds now adds nothing.
     return old.is_valid_at(new.valid_from) or (new.slot is None and new.valid_from < now and old.is_valid_at(now))
+
+
+def _vouches_for(new: Record, old: Record) -> bool:
+    """Someone now states the authority that an import only assumed."""
+    return new.is_vouched_for and not old.is_vouched_for and old.authority == Authority.STAFF
 
 
 def _is_replay(new: Record, draft: Draft, old: Record) -> bool:

@@ -52,6 +52,12 @@ class Claim:
     quarantined: bool = False
     displaces: tuple[str, ...] = ()  # the authorities of the records that it would replace
     operator_correction: bool = False
+    imported: bool = False
+
+    @property
+    def is_screened(self) -> bool:
+        """A file's text may have come from anyone, whatever authority it is imported with."""
+        return self.imported or self.authority not in TRUSTED_AUTHORITIES
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
     from_system = claim.authority == Authority.SYSTEM
     doubts = _that_hold(
         {
-            **dict.fromkeys(claim.suspicions, claim.authority not in TRUSTED_AUTHORITIES),
+            **dict.fromkeys(claim.suspicions, claim.is_screened),
             "quarantined": claim.quarantined,
             "conflict": not all(may_replace(claim.category, claim.authority, old) for old in claim.displaces),
             "high_consequence": claim.consequence == Consequence.HIGH and not from_system,

@@ -15,7 +15,7 @@ from records.lookup import records_in_reach
 from records.models import Customer, Field, Record
 from records.validation import strings_in
 from records.visibility import recallable
-from records.vocabulary import GENERAL_PURPOSE, TRUSTED_AUTHORITIES, Category, Consequence, Outcome
+from records.vocabulary import GENERAL_PURPOSE, Category, Consequence, Outcome
 from records.writing import field_schemas, screening
 from records.writing.draft import Draft
 from records.writing.policy import Cell, Claim, Grid, decide
@@ -23,8 +23,8 @@ from records.writing.prefetch import Prefetched
 from records.writing.reasons import explain
 
 COPIED = (
-    *("category", "authority", "case", "purpose", "key", "text", "value", "metadata", "confidence", "import_id"),
-    *("source_system", "source_ref", "source_version", "source_excerpt"),
+    *("category", "authority", "case", "purpose", "key", "text", "value", "metadata", "confidence"),
+    *("source_system", "source_ref", "source_version", "source_excerpt", "import_id", "authority_stated"),
 )
 
 
@@ -71,7 +71,7 @@ def authorise(draft: Draft, actor: Actor) -> Draft:
     actor.require_system(draft.source_system)
     if actor.customer and draft.customer is None:
         raise Forbidden("A token cannot write shared records.", code="customer_not_allowed", field="customer")
-    if actor.customer:
+    if draft.customer is not None and (actor.customer or actor.only_customer):
         actor.customer_named(draft.customer)
     return replace(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
 
@@ -106,6 +106,7 @@ def propose(
         has_inputs=bool(draft.derived_from),
         secret=screening.find_secret([*sent, draft.source_excerpt]),
         operator_correction=by_operator,
+        imported=bool(draft.import_id),
     )
     _check_not_refused(claim, grid, field)
     if draft.category == Category.INSTRUCTION and not (draft.valid_until or draft.case):
@@ -115,7 +116,7 @@ def propose(
     _settle_content(record, draft, field, value_only=value_only)
     record.content_digest, record.slot = content_digest(tx.workspace, record), slot_number(tx.workspace, record)
     suspicions: list[str] = []
-    if draft.authority not in TRUSTED_AUTHORITIES:  # of all that an agent will be shown, which the excerpt is not
+    if claim.is_screened:  # of all that an agent will be shown, which the excerpt is not
         suspicions = screening.suspicions([record.text, *sent[1:]], tx.workspace.screened_terms)
     claim = replace(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
     return Proposal(draft, record, field, claim)

@@ -42,7 +42,7 @@ class RecordParts(TypedDict):
 
 
 class NewRecord(RecordParts):
-    """One record of a batch. It may name a scope other than the client's."""
+    """One record of a batch. It may name its own purpose and case, and its customer if the client has none."""
 
     text: NotRequired[str | None]
     customer: NotRequired[str]
@@ -120,6 +120,7 @@ class Recall(Reply):
 class Profile(Reply):
     text: str
     record_ids: list[str]
+    omitted: int = 0  # how many records did not fit
 
 
 class Forgotten(Reply):

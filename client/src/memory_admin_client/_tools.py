@@ -149,7 +149,7 @@ class Toolbox:
     def __init__(
         self, caller: Caller, only: Iterable[ToolName] | None, fields: Iterable[Field], conversation: str | None
     ) -> None:
-        # A key may correct or forget any customer's record, and here the model chooses the id.
+        # A key may reach every purpose and case, or delete at once, and here the model chooses the id.
         if not caller.has_token:
             raise ValueError("The tools need a token: memory.using(memory.for_customer(...).issue_token()).")
         names: list[str] = list(TOOLS if only is None else only)
@@ -157,7 +157,7 @@ class Toolbox:
             raise ValueError(f"There is no tool {unknown[0]!r}. The tools are: {', '.join(TOOLS)}.")
         self._caller = caller
         self._tools = {name: TOOLS[name] for name in names}
-        self._fields = sorted(fields, key=lambda field: field.key)[:MOST_FIELDS]
+        self._fields = sorted(fields, key=lambda field: field.key)
         # One ref for them all, so that what is forgotten is not saved again out of the model's context.
         self._conversation = conversation or str(uuid.uuid4())
 
@@ -175,7 +175,9 @@ class Toolbox:
             description = schema.pop("description")
             if tool is Save and self._fields:
                 description += "\nWhere one of these keys fits, save a `value` under that `key`:\n"
-                description += "\n".join(map(_described, self._fields))
+                description += "\n".join(map(_described, self._fields[:MOST_FIELDS]))
+                if more := self._fields[MOST_FIELDS:]:
+                    description += f"\n{len(more)} more keys are declared, and not listed here."
             member = "input_schema" if style == "anthropic" else "parameters"
             definitions.append({"name": name, "description": description, member: schema})
         return [{"type": "function", "function": each} for each in definitions] if style == "openai" else definitions
@@ -251,8 +253,12 @@ def _described(field: Field) -> str:
     if field.consequence == "owned":
         return f"- {field.key}: never save it; ask {field.owner or 'the system that owns it'}"
     schema = to_json(field.json_schema)
-    parts = [(field.description or "")[:LONGEST_SCHEMA], schema if len(schema) <= LONGEST_SCHEMA else ""]
+    parts = [_shortened(field.description or ""), schema if len(schema) <= LONGEST_SCHEMA else ""]
     return f"- {field.key}: {' '.join(filter(None, parts))}"
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_SCHEMA else text[: LONGEST_SCHEMA - 1] + "…"
 
 
 def _lines(record: Record, winner: Record | None) -> dict[str, str]:

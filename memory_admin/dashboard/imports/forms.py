@@ -38,8 +38,8 @@ DATE_ORDERS = {
     "ymd": "Year first: 26/10/23",
 }
 TARGETS = {
-    "metadata": "Keep as metadata",
     "ignore": "Leave out",
+    "metadata": "Metadata, which agents get",
     "A record's field": {name: name.replace("_", " ").capitalize() for name in FIELDS if name != "metadata"}
     | {"customer": "Customer id"},
 }
@@ -71,7 +71,7 @@ class ReadingForm(forms.Form):
 class MatchForm(ReadingForm):
     date_order = forms.ChoiceField(label="Order of dates", choices=DATE_ORDERS, required=False)
     category = forms.ChoiceField(required=False)
-    authority = forms.ChoiceField(required=False)
+    authority = forms.ChoiceField(required=False, help_text="Choose staff or system to let the rows into the profile.")
     purpose = forms.CharField(max_length=255, required=False, widget=forms.TextInput({"placeholder": "general"}))
 
     def __init__(self, *args: Any, layout: Layout, chosen: dict[str, str], **kwargs: Any) -> None:
@@ -81,9 +81,8 @@ class MatchForm(ReadingForm):
         for field, name in self.columns.items():
             initial = chosen.get(name, layout.columns[name])
             self.fields[field] = forms.ChoiceField(label=storable(name), choices=TARGETS, initial=initial)
-        usual = Authority.MODEL if layout.tool and layout.tool != "Memory Admin" else Authority.STAFF
         self._offer("category", _with_default(Category, Category.OBSERVATION))
-        self._offer("authority", _with_default(Authority, usual))
+        self._offer("authority", [("", "Not stated"), *Authority.choices])
         self._offer("sheet", [("", "Find it from the file"), *((name, name) for name in layout.sheets)])
 
     def _offer(self, name: str, choices: list[tuple[str, str]]) -> None:

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from records.models import Record
 from records.visibility import unmet_conditions
-from records.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, State, Status
+from records.vocabulary import Authority, Category, State, Status
 
 CATEGORIES: dict[str, str] = {
     Category.FACT: "Something that is so.",
@@ -28,7 +28,7 @@ def standing(record: Record) -> str:
     """Whether agents get the record now, and if not, why."""
     if unmet := unmet_conditions([record]).get(record.id):
         return _with_advice(record) or f"Agents do not get it. {unmet.reason_for(record)}"
-    if record.typed or record.verified or record.authority in TRUSTED_AUTHORITIES:
+    if record.typed or record.is_vouched_for:
         return "Agents can recall it, and it may be in the profile."
     return "Agents can recall it. It stays out of the profile, since it is free text that nobody has vouched for."
 

@@ -50,7 +50,7 @@ class Command(ProductCommand):
             action="append",
             default=[],
             metavar="NAME=FIELD",
-            help=f"repeatable; FIELD is one of {', '.join(FIELDS)} or ignore",
+            help=f"repeatable; FIELD is one of {', '.join(FIELDS)} or ignore. Unmatched columns are left out",
         )
         reading.add_argument(
             "--namespace-label",
@@ -62,7 +62,9 @@ class Command(ProductCommand):
         defaults.add_argument("--customer", metavar="ID", help="only for a file that has no place for one")
         defaults.add_argument("--category", choices=Category.values, help="default: observation")
         defaults.add_argument(
-            "--authority", choices=Authority.values, help="default: staff, or model for another tool's export"
+            "--authority",
+            choices=Authority.values,
+            help="default: staff, but kept out of the profile; model for another tool's export",
         )
         defaults.add_argument("--purpose", help="default: general")
 

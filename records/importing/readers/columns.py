@@ -59,17 +59,17 @@ def names_a_text(names: Iterable[str]) -> bool:
 
 
 def match_columns(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """Each column's field. What has no field is kept in the record's metadata."""
+    """Each column's field. One without a field is left out, unless it was chosen as metadata: agents get that."""
     by_plain_name = {plain(name): target for name, target in chosen.items()}
     targets: dict[str, str] = {}
     best: dict[str, tuple[int, str]] = {}
     for name in names:
         target = chosen.get(name) or by_plain_name.get(plain(name))
-        target, rank = (target, -1) if target else _SPELLINGS.get(plain(name), ("metadata", 0))
+        target, rank = (target, -1) if target else _SPELLINGS.get(plain(name), ("ignore", 0))
         if name in REFUSAL_COLUMNS or target in ("metadata", "ignore"):
             targets[name] = "ignore" if name in REFUSAL_COLUMNS else target
             continue
-        targets[name] = "metadata"
+        targets[name] = "ignore"
         if target in best and best[target][0] == rank:
             raise Invalid(
                 f"The columns “{best[target][1]}” and “{name}” both stand for {target}. Rename or ignore one.",

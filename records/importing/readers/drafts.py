@@ -45,13 +45,14 @@ class Drafter:
             if "from_table" in fields and isinstance(cell, str) and cell in SPREADSHEET_ERRORS:
                 raise Invalid.at(name, f"holds the spreadsheet error {cell}.")
         category = _label(fields, "category") or self.options.category or Category.OBSERVATION
-        authority = _label(fields, "authority") or self.options.authority
-        authority = authority or fields.get("default_authority", Authority.STAFF)
+        stated = _label(fields, "authority") or self.options.authority
+        authority = stated or fields.get("default_authority", Authority.STAFF)
         key = _string(fields, "key")
         return Draft(
             customer=self._customer(fields),
             category=_choice("category", category, _CATEGORIES),
             authority=_choice("authority", authority, _AUTHORITIES),
+            authority_stated=bool(stated),
             text=_string(fields, "text"),
             key=key,
             value=self._value(fields, key),

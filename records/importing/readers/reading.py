@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from records.errors import Invalid, Problem
-from records.importing.readers.columns import match_columns, plain, require_columns
+from records.importing.readers.columns import REFUSAL_COLUMNS, match_columns, plain, require_columns
 from records.importing.readers.documents import read_json
 from records.importing.readers.options import Options
 from records.importing.readers.source import Item, Source, check_size, open_text, rewind
@@ -45,6 +45,10 @@ class Layout:
     preview: list[Row] = field(default_factory=list)  # what became of the sample
 
     @property
+    def left_out(self) -> list[str]:
+        return [name for name, target in self.columns.items() if target == "ignore" and name not in REFUSAL_COLUMNS]
+
+    @property
     def description(self) -> str:
         return f"{self.tool} export ({FORMATS[self.format]})" if self.tool else FORMATS.get(self.format, "")
 
@@ -78,6 +82,8 @@ def read_rows(file: IO[bytes], name: str, options: Options, layout: Layout) -> G
                 else:
                     if names != tuple(item.cells):
                         targets, names = match_columns(item.cells, options.columns), tuple(item.cells)
+                        if layout.columns:
+                            layout.columns |= {name: to for name, to in targets.items() if name not in layout.columns}
                     found = [_by_column(item.cells, targets)]
             except Problem as problem:
                 found = [{"more_metadata": item.cells, "fault": problem.detail}]
@@ -107,7 +113,7 @@ def _survey(head: list[Item], source: Source, options: Options, layout: Layout) 
         return
     if "memoryadminexport" in map(plain, readable[0].cells):
         raise Invalid("This is the export of a whole workspace. Load it with load_workspace.", code="unreadable")
-    layout.columns = {name: "metadata" for item in readable for name in item.cells}
+    layout.columns = {name: "ignore" for item in readable for name in item.cells}
     for item in readable:
         layout.columns |= match_columns(item.cells, options.columns)
     require_columns(layout.columns, options.columns, has_customer=bool(options.customer))

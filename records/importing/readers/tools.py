@@ -125,6 +125,8 @@ def _own_export(cells: Cells, options: Options) -> list[Fields]:
     }
     fields = cells.among(*FIELDS) | {"customer": cells["customer"], "source_system": cells["source"]}
     fields |= {"created_at": cells["stored_at"] or cells["created_at"], "value": cells["value"]}
+    if cells["import_id"] and cells["authority"] == Authority.STAFF and not cells["verified"]:
+        del fields["authority"]  # it may be no more than the earlier import's default
     if state := next((name for name, applies in kept_out.items() if applies), None):
         fields["fault"] = f"status: a record that is {state} is not imported. load_workspace keeps every status."
     elif cells["derived_from"]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -19,7 +20,10 @@ Vectors = NDArray[np.float32]
 
 MAX_CHARACTERS = 2000  # the rest of a long record is found by keyword
 QUERY_SECONDS = 3
+# A long query goes to the model in pieces, since a small model reads only the first hundred words or so of a text.
+PIECE_CHARACTERS, MOST_PIECES = 500, 32
 REST_SECONDS = 30
+_PIECE = re.compile(rf"\S.{{0,{PIECE_CHARACTERS - 1}}}(?!\S)|\S{{1,{PIECE_CHARACTERS}}}", re.DOTALL)
 
 
 class EmbeddingFailed(Exception):
@@ -59,7 +63,7 @@ class Embedder(ABC):
 
 class EmbeddedQuery(NamedTuple):
     model: str | None = None
-    vector: Vectors | None = None
+    vector: Vectors | None = None  # a row for each piece
     notice: str = ""
 
 
@@ -76,7 +80,8 @@ def embed_query(query: str) -> EmbeddedQuery:
         return EmbeddedQuery()
     if time.monotonic() >= embedder.rest_until:
         try:
-            return EmbeddedQuery(embedder.id, embedder.embed([query], QUERY_SECONDS)[0])
+            pieces, notice = _pieces(query)
+            return EmbeddedQuery(embedder.id, embedder.embed(pieces, QUERY_SECONDS), notice)
         except EmbeddingFailed as failure:
             logger.warning("%s", failure)
             embedder.failure = str(failure)
@@ -84,6 +89,14 @@ def embed_query(query: str) -> EmbeddedQuery:
             if not isinstance(failure, TextRefused | StillLoading):
                 embedder.rest_until = time.monotonic() + REST_SECONDS
     return EmbeddedQuery(notice=f"{embedder.failure} These results are ranked by keyword alone.")
+
+
+def _pieces(query: str) -> tuple[list[str], str]:
+    pieces = [each.strip() for each in _PIECE.findall(query)] if len(query) > PIECE_CHARACTERS else [query]
+    if len(pieces) <= MOST_PIECES:
+        return pieces, ""
+    notice = "The query is so long that its middle was matched by keyword alone."
+    return pieces[: MOST_PIECES // 2] + pieces[-MOST_PIECES // 2 :], notice
 
 
 @cache

@@ -104,7 +104,7 @@ def test_a_dry_run_shows_how_the_file_is_read(run):
 def test_an_import_says_what_it_guessed_and_what_it_did_not_match(run):
     content = "customer,text,Gültig bis\nK-1,Frau Jäger öffnet später,2024-05-04\n".encode("cp1252")
     _, out, err = run("import_records", "a.csv", content=content)
-    assert "Kept as metadata: Gültig bis" in out
+    assert "Left out: Gültig bis" in out
     assert "windows-1252 is a guess" in err
     assert "Frau Jäger" in err
     assert run("import_records", "a.csv", "--encoding", "cp1252")[2] == ""

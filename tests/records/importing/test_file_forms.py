@@ -240,7 +240,7 @@ def test_a_sheet_can_be_chosen(cast):
 
 def test_columns_can_be_matched_kept_and_left_out(cast):
     content = "Kunde;Bemerkung;Filiale;Intern\nK-1;Tor klemmt;Nord;geheim\n"
-    bring(cast, content, columns={"kunde": "customer", "Bemerkung": "text", "Intern": "ignore"}, purpose="delivery")
+    bring(cast, content, columns={"kunde": "customer", "Bemerkung": "text", "Filiale": "metadata"}, purpose="delivery")
     (record,) = stored(cast)
     assert (record.customer.external_id, record.text, record.purpose) == ("K-1", "Tor klemmt", "delivery")
     assert record.metadata == {"Filiale": "Nord"}

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from records.recall import ranking
+from records.recall.profile import read_profile
+from records.recall.vectors.embedders import Embedder, embed_query
+from tests.cast import marker
+from tests.records.recall.shortcuts import ask, remember
+
+
+@pytest.mark.parametrize(("authority", "count"), [("staff", 18), ("system", 18), ("staff", 100)])
+def test_the_profile_keeps_a_systems_fact_and_counts_what_it_leaves_out(cast, authority, count):
+    allergy = cast.write(category="fact", authority="system", text="Severe nut allergy")
+    cast.write(category="fact", authority="system", text="Long. " * 400)
+    for each in range(count):
+        cast.write(category="preference", authority=authority, text=f"Likes the colour number {each}")
+    profile = read_profile("C-1", actor=cast.agent)
+    assert allergy.id in profile.record_ids
+    assert profile.omitted == count + 2 - len(profile.records) > 1
+    assert f"lack of room: {profile.omitted}." in profile.text
+    assert len(profile.text.encode()) <= 1500
+    whole = read_profile("C-1", max_tokens=32_000, actor=cast.agent)
+    assert (whole.omitted, "left out" in whole.text) == (0, False)
+
+
+def test_a_message_that_ends_in_its_question_finds_the_answer(cast):
+    remember(cast, "The gate code is on the fridge", "Has a dog")
+    message = " ".join(marker() for _ in range(2000)) + " What is the gate code?"
+    assert [record.text for record in ask(cast, message).records] == ["The gate code is on the fridge"]
+
+
+def test_many_terms_score_as_few_do_without_a_pass_for_each(monkeypatch):
+    texts, terms = [" gate code gate ", " dog ", " code dog cat "], ["gate", "code", "cat"]
+    few = ranking._bm25(texts, terms)
+    monkeypatch.delattr(ranking._StoredTerms, "counts_of")
+    assert np.allclose(ranking._bm25(texts, terms + [f"other{each}" for each in range(100)]), few)
+
+
+class Listener(Embedder):
+    def compute(self, texts, timeout):
+        self.heard = texts
+        return [[1, 0] if "gate" in text else [0, 1] for text in texts]
+
+
+@pytest.mark.parametrize("filler", ["blah ", "字"])
+def test_the_model_gets_all_of_a_long_query_or_the_reply_says_so(settings, filler):
+    settings.EMBEDDINGS = model = Listener("listener")
+    query = filler * 3000 + " gate"
+    embedded = embed_query(query)
+    assert "".join(model.heard).replace(" ", "") == query.replace(" ", "")
+    entries = [ranking.Entry(1, " a ", ranking.pack([1, 0]), ""), ranking.Entry(2, " b ", ranking.pack([-1, 1]), "")]
+    assert (ranking.rank(entries, [], embedded.vector), embedded.notice) == ([1, 2], "")
+    assert "middle" in embed_query(filler * 20_000 + " gate").notice
+    assert model.heard[-1].endswith("gate")
