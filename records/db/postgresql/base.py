@@ -84,7 +84,7 @@ def _is_alive(parameters: dict[str, Any], session: int, silent_seconds: float) -
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    Database = SimpleNamespace(**vars(psycopg) | {"connect": _connect})
+    Database = SimpleNamespace(**vars(psycopg) | {"connect": _connect})  # type: ignore[assignment]
 
     @contextmanager
     def waiting_for_lock(self) -> Iterator[None]:
