@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from memory_admin.accounts.models import Membership
+from memory_admin.addresses import address_in
 from records.jobs import resuming_task
 from records.models import Workspace
 from records.permissions import MemberRole
@@ -18,6 +19,7 @@ from retention.requests.lookup import awaiting_reminder
 
 logger = logging.getLogger(__name__)
 
+PAGES = {"erasure": "requests:detail", "access": "requests:access"}
 TASK = "memory_admin.send_reminders"
 LEASE = timedelta(minutes=10)  # keeps two workers from sending the same mail, and spaces the tries after a failure
 
@@ -45,7 +47,8 @@ def _remind(workspace: Workspace, today: date) -> None:
     late = sum(each.due_on < today for each in requests)
     count, state = (late, "overdue") if late else (len(requests), "due soon")
     subject = f"[Memory Admin] {count} privacy request{'s are' if count > 1 else ' is'} {state} in {workspace.name}"
-    context = {"requests": requests, "workspace": workspace, "today": today, "site": settings.PUBLIC_URL}
+    links = [(each, address_in(workspace.slug, PAGES[each.KIND], each.id)) for each in requests]
+    context = {"requests": links, "workspace": workspace, "today": today, "site": settings.PUBLIC_URL}
     send_mail(subject, render_to_string("requests/reminder.txt", context), None, recipients)
     note_reminded(workspace, requests, today)
 

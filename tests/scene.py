@@ -4,7 +4,23 @@ from django.test import Client
 
 from memory_admin.accounts.actions import add_member
 from memory_admin.accounts.actors import actor_for_member
+from memory_admin.addresses import address_in, home_of
+from memory_admin.dashboard.urls import AREAS
 from tests.cast import Cast
+
+
+class Tab(Client):
+    """Django's test client, signed in. It opens a dashboard's address that names no workspace in its own."""
+
+    def __init__(self, workspace, user, **options):
+        super().__init__(**options)
+        self.home = home_of(workspace.slug)
+        self.force_login(user)
+
+    def request(self, **request):
+        if request["PATH_INFO"].split("/")[1] in ("", "checklist", *AREAS):
+            request["PATH_INFO"] = self.home + request["PATH_INFO"][1:]
+        return super().request(**request)
 
 
 class Scene(Cast):
@@ -17,7 +33,8 @@ class Scene(Cast):
         return actor_for_member(self.member(role))
 
     def client(self, role="administrator"):
-        """Django's test client, signed in."""
-        client = Client()
-        client.force_login(self.member(role).user)
-        return client
+        return Tab(self.workspace, self.member(role).user)
+
+    def url(self, name, *args):
+        """A page's whole address, as redirects and links give it."""
+        return address_in(self.workspace.slug, name, *args)

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from memory_admin.addresses import home_of
 from records.models import Workspace
 from records.models.columns import Identified
 from records.permissions import MemberRole
@@ -62,6 +63,10 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "workspace"], name="one_role_in_a_workspace")]
+
+    @property
+    def home(self) -> str:
+        return home_of(self.workspace.slug)
 
 
 class Invitation(Identified):

@@ -2,24 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from allauth.mfa.utils import is_mfa_enabled
-from django.http import HttpRequest
-from django.middleware.csrf import rotate_token
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 
 from memory_admin.accounts.actors import actor_for_member
+from memory_admin.accounts.middleware import Handler
 from memory_admin.accounts.models import Membership, User
+from memory_admin.addresses import WORKSPACE_PART, home_of, urls_of
+from memory_admin.redirects import go_to, way_back
 from records.actor import Actor
 from records.models import ApiKey, Workspace
-
-SESSION_KEY = "workspace"
 
 
 @dataclass
 class Seat:
-    """A user in their current workspace, for the length of one request."""
+    """A user in the workspace that the address names, for the length of one request."""
 
     user: User
     membership: Membership
@@ -50,22 +53,50 @@ class Seat:
 
 
 def seat_of(request: HttpRequest) -> Seat | None:
-    """None for a visitor who is signed out or belongs to no workspace."""
-    if "seat" not in vars(request):
-        vars(request)["seat"] = _find_seat(request)
-    return vars(request)["seat"]
+    """None unless the address names a workspace, and the user is one of its members."""
+    return vars(request).get("seat")
 
 
-def _find_seat(request: HttpRequest) -> Seat | None:
-    user = getattr(request, "user", None)
-    if not isinstance(user, User):
-        return None
-    memberships = list(user.memberships.select_related("workspace").order_by("id"))
-    chosen = [each for each in memberships if str(each.workspace_id) == request.session.get(SESSION_KEY)]
-    return Seat(user, (chosen or memberships)[0], memberships) if memberships else None
+def seat_by_address(get_response: Handler) -> Handler:
+    """Middleware. The address alone decides the workspace: nothing stands in for one that the user cannot open."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if named := WORKSPACE_PART.match(request.path_info):
+            if not isinstance(request.user, User):
+                return ask_to_sign_in(request, home_of(named["slug"]))
+            memberships = _memberships(request.user)
+            membership = next((each for each in memberships if each.workspace.slug == named["slug"]), None)
+            if not membership:
+                return _offer_workspaces(request, memberships, status=404, is_shut_out=True)
+            vars(request).update(seat=Seat(request.user, membership, memberships), urlconf=urls_of(named["slug"]))
+        return get_response(request)
+
+    return middleware
 
 
-def switch_workspace(request: HttpRequest, workspace: Workspace) -> None:
-    request.session[SESSION_KEY] = str(workspace.id)
-    # A form left open in another tab would now change the wrong workspace. With a new token it is refused.
-    rotate_token(request)
+def lead_to_a_workspace(request: HttpRequest) -> HttpResponse:
+    """Answers an address that names no workspace. Where it could mean more than one, the user chooses."""
+    if not isinstance(request.user, User):
+        return ask_to_sign_in(request, "/")
+    memberships, rest = _memberships(request.user), request.get_full_path()[1:]
+    could_mean = Membership.objects if request.path == "/" else Membership.past_and_present
+    if memberships and could_mean.filter(user=request.user).count() == 1:
+        return redirect(memberships[0].home + rest, preserve_request=request.method == "POST")
+    if not memberships:
+        return _offer_workspaces(request, [], status=403)
+    if request.method == "POST":
+        return _offer_workspaces(request, memberships, status=409)
+    return _offer_workspaces(request, memberships, status=200, rest=rest)
+
+
+def ask_to_sign_in(request: HttpRequest, home: str) -> HttpResponse:
+    is_page = request.method == "GET" and not request.headers.get("HX-Request")
+    return go_to(request, redirect_to_login(request.get_full_path() if is_page else way_back(request, home)).url)
+
+
+def _memberships(user: User) -> list[Membership]:
+    return list(user.memberships.select_related("workspace").order_by("id"))
+
+
+def _offer_workspaces(request: HttpRequest, memberships: list[Membership], status: int, **context: Any) -> HttpResponse:
+    return render(request, "account/workspaces.html", {"memberships": memberships, **context}, status=status)

@@ -30,6 +30,7 @@ PAGE_MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "memory_admin.accounts.session.seat_by_address",
 ]
 PAGE_CONTEXT_PROCESSORS = [
     "django.template.context_processors.request",

@@ -10,18 +10,17 @@ from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.helpers import render_authentication_error
 from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 from django.views.generic import FormView
 from requests import RequestException
 
 from memory_admin.accounts import invitations
 from memory_admin.accounts.forms import JoinForm, SignInForm
 from memory_admin.accounts.models import User
-from memory_admin.accounts.session import seat_of, switch_workspace
 from memory_admin.accounts.sign_in import CODES_RENEWED, TWO_STEP_DISABLED, TWO_STEP_ENABLED, changing_second_factor
+from memory_admin.addresses import home_of
 from records.errors import Problem
 
 
@@ -88,8 +87,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     try:
         if form.is_bound and invited and request.user == invited:
             invitations.accept(invitation, invited)
-            switch_workspace(request, invitation.workspace)
-            return redirect("overview:index")
+            return redirect(home_of(invitation.workspace.slug))
         if not invited and settings.PASSWORD_SIGN_IN and request.user.is_anonymous and form.is_valid():
             invitations.accept_as_new_user(invitation, **form.cleaned_data)
             # Through the form, so that this counts as a fresh sign-in when a second factor is set up next.
@@ -101,15 +99,3 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "400.html", {"detail": problem.detail}, status=problem.status)
     context = {"invitation": invitation, "invited": invited, "form": form}
     return render(request, "account/join.html", context | ways_in(request))
-
-
-@login_required
-@require_POST
-def switch(request: HttpRequest) -> HttpResponse:
-    """Not a guarded page: the workspace being left may be one that asks for a second factor first."""
-    seat = seat_of(request)
-    for membership in seat.memberships if seat else []:
-        if membership.workspace.slug == request.POST.get("workspace"):
-            switch_workspace(request, membership.workspace)
-            return redirect("overview:index")
-    raise Http404

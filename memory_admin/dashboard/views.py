@@ -5,21 +5,19 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.views import redirect_to_login
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.template.response import SimpleTemplateResponse
 from django.utils import timezone
 from django.utils.functional import Promise
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.generic import TemplateView, View
 from django.views.generic.edit import FormMixin
-from django_htmx.http import HttpResponseClientRedirect
 
-from memory_admin.accounts.session import seat_of
+from memory_admin.accounts.session import lead_to_a_workspace, seat_of
 from memory_admin.dashboard.forms import add_problem
+from memory_admin.redirects import go_to, way_back
 from records.actor import Actor
 from records.errors import NotFound, Problem
 from records.models import Workspace
@@ -101,26 +99,10 @@ class Action(MemberView):
         return go_to(request, result) if isinstance(result, str) else result
 
 
-def go_to(request: HttpRequest, to: str) -> HttpResponse:
-    """A redirect that htmx follows with the whole window."""
-    response = redirect(to)
-    return HttpResponseClientRedirect(response.url) if request.headers.get("HX-Request") else response
-
-
-def way_back(request: HttpRequest) -> str:
-    for url in (request.POST.get("next", ""), request.headers.get("Referer", "")):
-        if url.startswith(("/", "http")) and url_has_allowed_host_and_scheme(url, {request.get_host()}):
-            return url
-    return "/"
-
-
 def _serve(request: HttpRequest, permission: Permission, respond: Callable[[Actor], Any]) -> HttpResponseBase:
-    if not request.user.is_authenticated:
-        comes_back_to = request.get_full_path() if request.method == "GET" else "/"
-        return go_to(request, redirect_to_login(comes_back_to).url)
     seat = seat_of(request)
     if not seat:
-        return render(request, "account/no_workspace.html", status=403)
+        return lead_to_a_workspace(request)
     if seat.lacks_second_factor:
         return go_to(request, "mfa_activate_totp")
     if not seat.actor.can(permission):

@@ -10,6 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from memory_admin.addresses import WORKSPACE_PART
 from memory_admin.mcp.mount import Application
 from memory_admin.monitoring.logs import request_id
 from memory_admin.monitoring.traffic import traffic
@@ -52,7 +53,7 @@ def note_route(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if request.resolver_match:
-            request.META.get("asgi.scope", {})[ROUTE] = f"/{request.resolver_match.route}"
+            request.META.get("asgi.scope", {})[ROUTE] = WORKSPACE_PART.sub("", f"/{request.resolver_match.route}")
         return response
 
     return middleware

@@ -28,7 +28,8 @@ def sign_in(client=None, email=EMAIL, password=PASSWORD, **extra):
 
 
 def is_in(client):
-    return client.get(reverse("settings:account")).status_code == 200
+    page = client.get(reverse("settings:account"), follow=True)
+    return page.status_code == 200 and page.resolver_match.view_name == "settings:account"
 
 
 def turn_on_totp(user):
@@ -92,5 +93,5 @@ ACCOUNT_CHANGES = {
     ),
     "recovery_codes_renewed": lambda scene, user, own, codes: own.post(reverse("mfa_generate_recovery_codes")),
     "recovery_code_used": lambda scene, user, own, codes: opens(code=codes[0]),
-    "renamed": lambda scene, user, own, codes: own.post(reverse("settings:account"), {"name": "Countess"}),
+    "renamed": lambda scene, user, own, codes: own.post(scene.url("settings:account"), {"name": "Countess"}),
 }

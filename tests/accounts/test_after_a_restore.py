@@ -129,7 +129,7 @@ def test_a_workspace_still_requires_two_step_sign_in(scene, after_the_backup):
         set_preferences(replace(now, require_totp=True), actor=scene.actor())
     replay_ledger()
     assert Workspace.objects.get().require_totp
-    assert scene.client().get(reverse("settings:team"))["Location"] == reverse("mfa_activate_totp")
+    assert scene.client().get(reverse("settings:team"))["Location"] == scene.url("mfa_activate_totp")
 
 
 def test_a_revoked_link_to_a_customers_page_stays_revoked(scene, after_the_backup):

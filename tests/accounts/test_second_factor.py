@@ -25,8 +25,8 @@ def test_a_workspace_that_requires_it_shows_nothing_until_it_is_set_up(client, w
     user = ada(workspace)
     require_totp(workspace)
     page = sign_in(client)
-    assert page.request["PATH_INFO"] == reverse("mfa_activate_totp")
-    assert client.get(reverse("audit:index") + "?export=csv")["Location"] == reverse("mfa_activate_totp")
+    assert page.request["PATH_INFO"] == "/w/northwind/accounts/2fa/activate/"
+    assert client.get("/w/northwind/audit/?export=csv")["Location"] == page.request["PATH_INFO"]
 
     key = page.context["form"].secret
     codes = client.post(reverse("mfa_activate_totp"), {"code": code_for(key)}, follow=True).context["unused_codes"]
@@ -58,9 +58,9 @@ def test_a_member_can_still_reach_a_workspace_that_does_not_require_it(client, w
     ada(workspace)
     ada(outsider.workspace)
     require_totp(workspace)
-    assert "Go to Contoso" in sign_in(client).text
-    client.post(reverse("account_switch"), {"workspace": "contoso"})
-    assert is_in(client)
+    sign_in(client)
+    assert 'href="/w/contoso/">Go to Contoso' in client.get("/w/northwind/", follow=True).text
+    assert client.get("/w/contoso/").status_code == 200
 
 
 def test_an_administrator_resets_a_lost_authenticator(client, scene):

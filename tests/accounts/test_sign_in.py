@@ -9,7 +9,6 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_admin.accounts.actions import add_member
 from tests.accounts.shortcuts import (
     EMAIL,
     NEW_PASSWORD,
@@ -128,16 +127,3 @@ def test_changing_ones_password(client, workspace):
     form = {"oldpassword": PASSWORD, "password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
     assert client.post(reverse("account_change_password"), form)["Location"] == reverse("settings:account")
     assert "is wrong" in sign_in().text
-
-
-def test_switching_shows_the_other_workspace_and_voids_open_forms(scene, outsider):
-    user = scene.member().user
-    client = Client(enforce_csrf_checks=True)
-    client.force_login(user)
-    token = {"csrfmiddlewaretoken": str(client.get(reverse("settings:team")).context["csrf_token"])}
-    assert client.post(reverse("account_switch"), token | {"workspace": "contoso"}).status_code == 404
-
-    add_member(outsider.workspace, user.email, "administrator")
-    client.post(reverse("account_switch"), token | {"workspace": "contoso"})
-    assert client.get(reverse("settings:team")).context["workspace"] == outsider.workspace
-    assert client.post(reverse("settings:field_starter"), token | {"key": "language"}).status_code == 403

@@ -24,7 +24,7 @@ def come_through(client, query=""):
 def test_a_member_signs_in_and_lands_where_they_were_going(client, workspace, provider):
     ada(workspace)
     assert "Continue with Northwind ID" in client.get(reverse("account_login")).text
-    assert come_through(client, "?next=/settings/team/").request["PATH_INFO"] == "/settings/team/"
+    assert come_through(client, "?next=/settings/team/").request["PATH_INFO"] == "/w/northwind/settings/team/"
     assert workspace.audit_events.filter(action="member.signed_in").count() == 1
 
 

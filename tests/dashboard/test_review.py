@@ -14,7 +14,7 @@ from tests.cast import fresh
 from tests.dashboard.memories import candidate, recalled, stale_record, stale_summary, write_many
 from tests.dashboard.reading import hidden_field, told, words
 
-QUEUE, STALE = "/review/", "/review/stale/"
+QUEUE, STALE = "/w/northwind/review/", "/w/northwind/review/stale/"
 
 
 @pytest.fixture

@@ -22,7 +22,6 @@ def visits(scene):
         *(Visit(name, is_page=False) for name in LEAD_ON),
         Visit("account_join", {"secret": secret}, None),
         Visit("account_join", {"secret": "unknown"}, None, is_page=False, status=404),
-        Visit("account_switch", post={"workspace": scene.workspace.slug}),
         Visit("account_reset_password_from_key", {"uidb36": "0", "key": "unknown"}, None),
         Visit("mfa_authenticate", permission=None, is_page=False),
         Visit("mfa_reauthenticate"),
