@@ -25,6 +25,7 @@ from tests.accounts.shortcuts import (
     signed_in,
     turn_on_totp,
 )
+from tests.scene import Tab
 
 LOSSES = {
     "removed": lambda user, scene: remove_member(user, actor=scene.actor()),
@@ -49,8 +50,7 @@ def test_an_invitation_ends_with_its_makers_rights(scene, mallory, loss):
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_a_reset_link_ends_with_its_makers_rights(scene, mallory, loss):
-    user, browser = ada(scene.workspace), Client()
-    browser.force_login(mallory.user)
+    user, browser = ada(scene.workspace), Tab(scene.workspace, mallory.user)
     theirs, others = reset_link(browser, user), reset_link(scene.client(), user)
     LOSSES[loss](mallory.user_id, scene)
     assert not choose_password(theirs)

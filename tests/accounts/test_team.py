@@ -75,9 +75,8 @@ def test_a_link_never_opens_or_changes_an_existing_account(client, scene, outsid
     assert role_of(scene) is None
 
     sign_in(client)
-    client.post(link)
+    assert client.post(link, follow=True).context["workspace"] == scene.workspace
     assert role_of(scene) == "reviewer"
-    assert client.get(reverse("settings:team")).context["workspace"] == scene.workspace
 
 
 def test_a_name_from_a_loaded_export_can_be_claimed(client, scene):
@@ -100,9 +99,9 @@ def test_a_member_is_not_invited_again(scene):
 def test_a_new_role_and_a_removal_hold_from_the_next_page(client, scene):
     user = ada(scene.workspace, "administrator")
     sign_in(client)
-    assert client.get(reverse("settings:keys")).status_code == 200
+    assert client.get(scene.url("settings:keys")).status_code == 200
     scene.client().post(reverse("settings:member", args=[user.id]), {"role": "viewer"})
-    assert client.get(reverse("settings:keys")).status_code == 403
+    assert client.get(scene.url("settings:keys")).status_code == 403
     scene.client().post(reverse("settings:member_remove", args=[user.id]))
     assert "You are in no workspace" in client.get(reverse("settings:team")).text
     assert "Ada" in scene.client().get(reverse("audit:index") + f"?actor={user.id}").text

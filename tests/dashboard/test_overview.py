@@ -67,7 +67,7 @@ def test_the_checklist_leads_an_administrator_to_a_first_record(scene):
     assert overview(scene).context["next_step"].title == "Declare a few fields"
     declare_field("language", {"enum": ["en"]}, "low", actor=scene.actor())
     assert overview(scene).context["next_step"].url == scene.url("settings:key_new")
-    key_page = reverse("settings:key", args=[scene.agent.id])
+    key_page = scene.url("settings:key", scene.agent.id)
     assert overview(scene).context["next_step"].url == key_page
     scene.write()
     assert overview(scene).context["steps_done"] == 3

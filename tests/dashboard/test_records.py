@@ -3,10 +3,10 @@ import io
 from datetime import UTC, datetime
 
 import pytest
-from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memory_admin.addresses import address_in
 from memory_admin.dashboard.records.diff import word_diff
 from memory_admin.dashboard.records.fields import as_typed, read_value, show_value
 from records.content import comparable_value
@@ -28,7 +28,7 @@ def reviewer(scene):
 
 
 def url(name, record):
-    return reverse(f"records:{name}", args=[record.id])
+    return address_in(record.workspace.slug, f"records:{name}", record.id)
 
 
 def listed(client, **filters):

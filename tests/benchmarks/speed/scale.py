@@ -4,8 +4,7 @@ import random
 from contextlib import contextmanager
 from functools import partial
 
-from django.urls import reverse
-
+from memory_admin.addresses import address_in
 from records.models import Record
 from retention.expiry.sweep import sweep
 from retention.models import Policy
@@ -100,7 +99,8 @@ def urls_in(ours):
         "retention": {"policy": Policy.objects.get()},
         "settings": {"key": ours.agent},
     }
-    urls = {f"{area}:{page}": reverse(f"{area}:{page}") for area, pages in PLAIN_PAGES.items() for page in pages}
+    at = partial(address_in, ours.agent.workspace.slug)
+    urls = {f"{area}:{page}": at(f"{area}:{page}") for area, pages in PLAIN_PAGES.items() for page in pages}
     for area, pages in about.items():
-        urls |= {f"{area}:{page}": reverse(f"{area}:{page}", args=[each.id]) for page, each in pages.items()}
-    return dict(sorted((urls | {f"{name}?{query}": f"{reverse(name)}?{query}" for name, query in QUERIES}).items()))
+        urls |= {f"{area}:{page}": at(f"{area}:{page}", each.id) for page, each in pages.items()}
+    return dict(sorted((urls | {f"{name}?{query}": f"{at(name)}?{query}" for name, query in QUERIES}).items()))

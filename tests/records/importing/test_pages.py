@@ -7,8 +7,8 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from django.urls import reverse
 
+from memory_admin.addresses import address_in
 from records.models import AuditEvent
 from records.models.transfer import ImportJob
 from retention.transfer.lines import read_lines
@@ -23,7 +23,7 @@ def client(scene):
 
 
 def url(name, job=None):
-    return reverse(f"imports:{name}", args=[job.id] if job else [])
+    return address_in("northwind", f"imports:{name}", *([job.id] if job else []))
 
 
 def upload(client, content, name="notes.csv", **more):
@@ -64,7 +64,7 @@ def test_from_upload_to_records(client, scene, run_jobs):
     run_jobs()
     (record,) = stored(scene)
     assert (record.text, record.category, record.valid_from.month) == ("Frau Jäger öffnet später", "preference", 5)
-    assert f"{reverse('quarantine:new')}?import_id={job.id}" in client.get(url("detail", job)).text
+    assert f"{scene.url('quarantine:new')}?import_id={job.id}" in client.get(url("detail", job)).text
 
 
 def test_another_encoding_or_sheet_is_read_again_without_starting_anything(client):

@@ -36,7 +36,7 @@ def test_officers_hear_a_week_and_a_day_before_and_once_when_it_is_late(scene, m
     assert [ahead for ahead, mail in sent.items() if mail] == [7, 1, -1]
     (first,), (last,) = sent[7], sent[-1]
     assert first.to == [officer]
-    assert f"https://memory.northwind.example/requests/{request.id}/" in first.body
+    assert f"https://memory.northwind.example/w/northwind/requests/{request.id}/" in first.body
     assert ("due soon" in first.subject, "overdue" in last.subject) == (True, True)
     assert not any(word in first.body + first.subject for word in ("C-1", NAME))
 
