@@ -13,6 +13,7 @@ from records.change import Change
 from records.db.batches import chunks
 from records.ledger import files
 from records.ledger.entry import BACKUP_RESTORED, RESTORE_CONFIRMED, Entry, Head, Position
+from records.ledger.reading import committed_entries
 from records.models import AppliedEntry, Workspace
 
 
@@ -35,8 +36,12 @@ class Gap:
 def note_restore(tx: Change, replayed: Iterable[Entry]) -> None:
     heads = {str(entry.position): entry.audit_head for entry in replayed if entry.audit_head}
     absent = absent_heads(tx.workspace, heads.values())
-    # A database that was rolled back while it served may have given the lost numbers to new events.
-    kept = min([tx.workspace.audit_sequence, *(head.sequence - 1 for head in absent)])
+    kept = tx.workspace.audit_sequence
+    if absent and min(absent).sequence <= kept:
+        # Other events have the lost numbers, so the chain is known to be the old one only up to a head that it has.
+        earlier = (entry.audit_head for entry in committed_entries(tx.workspace))
+        before = [head for head in earlier if head and head.sequence < min(absent).sequence]
+        kept = max((head.sequence for head in set(before) - absent_heads(tx.workspace, before)), default=0)
     lost = [position for position, head in heads.items() if head in absent]
     tx.ledger(BACKUP_RESTORED, sequence=kept, lost_heads=lost, last=max((each.sequence for each in absent), default=0))
 

@@ -9,6 +9,7 @@ from records.audit.chain import ChainCheck, verify_chain
 from records.audit.gaps import Gap, absent_heads, gaps_in
 from records.audit.moves import moves_of
 from records.change import change
+from records.ledger import files
 from records.ledger.entry import BACKUP_RESTORED, CHAIN_MOVED_IN, RESTORE_CONFIRMED, Entry, Head, Position
 from records.ledger.reading import committed_entries
 from records.models import Workspace
@@ -61,6 +62,7 @@ def confirm_restore(gap_id: str | None = None, *, actor: Actor) -> list[Gap]:
 
 def _noted(workspace: Workspace) -> tuple[dict[str, Head], list[Gap]]:
     """What the ledger has of this chain, in each workspace that the chain has been in."""
+    files.require()  # without it, any chain would pass
     homes = [
         takewhile(partial(_is_before, move.source_entry), committed_entries(Workspace(id=move.source)))
         for move in reversed(moves_of(workspace))

@@ -64,6 +64,7 @@ class PromisesThroughRestores(Promises):
             self.model.revoke(id_)
             self.check_credentials()
 
+    @precondition(lambda self: len(self.model.decisions) > 5)  # or most restores would have little to replay
     @rule()
     def back_up(self):
         self.backup = transaction.savepoint(), self.model.back_up()

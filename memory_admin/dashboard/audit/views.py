@@ -40,7 +40,7 @@ class AuditLog(ListPage):
         seat = seat_of(self.request)
         assert seat
         check = AuditCheck(verify_chain(self.workspace, last=CHECKED_AT_EACH_LOOK), known_gaps(self.workspace))
-        gaps = [(gap, gap.confirmed_by and seat.names.get(gap.confirmed_by)) for gap in check.gaps]
+        gaps = [(gap, gap.confirmed_by and seat.names.get(gap.confirmed_by)) for gap in reversed(check.gaps)]
         return super().get_context_data(check=check, gaps=gaps, **kwargs)
 
 

@@ -1,5 +1,6 @@
 """Backing up and restoring a real installation, as docs/backups.md describes."""
 
+import asyncio
 import shutil
 import socket
 import sqlite3
@@ -7,10 +8,11 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from tests.api.caller import Caller, ids
 from tests.cast import marker
-from tests.installation import wait_for
+from tests.installation import COMMAND, wait_for
 from tests.retention.erasure.dump import dump, rows_holding
 
 pytestmark = pytest.mark.process
@@ -142,3 +144,28 @@ def test_a_rollback_under_a_running_server_is_noticed_within_a_minute(install, t
 
     wait_for(is_replayed, "the replay", seconds=60)
     assert (len(agent.recall("C-1")), len(agent.recall("C-2")), server.poll()) == (0, 1, None)
+
+
+@pytest.mark.parametrize("command", ["mcp", pytest.param("worker", marks=pytest.mark.services)])
+def test_so_it_is_by_a_process_that_runs_alone(install, tmp_path, command):
+    installation = install(redis=command == "worker")
+    issue = "from records.credentials import issue_token; print(issue_token('C-1', actor=cast.agent)[1])"
+    token = installation.python(KEYS + issue).split()[-1]
+    back_up(installation, tmp_path / "backup")
+    installation.python(f"{KEYS}from tests.erasing import erase; erase(cast, 'C-2', insist=True)")
+
+    def roll_back_and_wait():
+        roll_back_in_place(installation, tmp_path / "backup")
+        wait_for(lambda: rows_holding(dump(installation), "backup.restored"), "the replay", seconds=60)
+
+    async def with_a_client():
+        env = installation.env | {"MEMORY_ADMIN_TOKEN": token}
+        async with Client(StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=env)):
+            roll_back_and_wait()
+
+    if command == "mcp":
+        asyncio.run(with_a_client())
+    else:
+        installation.start("worker")
+        wait_for(lambda: "The worker is taking jobs" in installation.log.read_text(), "the worker")
+        roll_back_and_wait()

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 from django.urls import reverse
 
 from records.credentials import revoke_key
+from records.ledger import files
 from records.models import AppliedEntry, AuditEvent, Workspace
 from retention.backups import replay_ledger
 from retention.expiry.sweep import sweep, unpause_sweeps
@@ -103,3 +104,21 @@ def test_a_row_outside_the_chain_fails_verification_and_is_not_listed(scene, api
     assert operator.get("/audit/verify?last=1")["broken_at"] == sequence
     assert operator.get("/audit?action=forged")["results"] == []
     assert f"Event {sequence} was changed" in client.get(reverse("audit:index")).text
+
+
+def test_a_gap_covers_every_event_that_may_have_been_rewritten(cast, api, run_jobs):
+    assert api.operator
+    cast.write(), sweep(cast.workspace), run_jobs()
+    kept, applied = AuditEvent.objects.latest("sequence"), list(AppliedEntry.objects.values_list("id", flat=True))
+    cast.write(), cast.write(), cast.write(), sweep(cast.workspace), run_jobs()
+    cut_after(kept), AppliedEntry.objects.exclude(id__in=applied).delete()
+    cast.write(), cast.write(), cast.write()
+    replay_ledger(), run_jobs()
+    (gap,) = api.operator.get("/audit/verify")["gaps"]
+    assert (gap["first"], gap["last"]) == (kept.sequence + 1, kept.sequence + 3)
+
+
+def test_without_the_ledger_no_chain_passes(api, ledger):
+    assert api.operator.get("/audit/verify")["ok"]
+    ledger.delete(files.LABEL)
+    api.operator.get("/audit/verify", status=503)
