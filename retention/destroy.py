@@ -34,7 +34,7 @@ Cause = Literal["forget", "erasure", "retention"]
 Rewrite = Callable[[str], str]
 
 _NAMES = ("key", "case", "purpose", "source_system", "source_ref", "source_version")
-_PROSE = ("text", "value", "metadata", "source_excerpt", "note")
+_PROSE = ("text", "value", "metadata", "source_excerpt", "note", "also_said_words")
 REDACTABLE = (*_PROSE, *_NAMES)
 _DELETE = (
     "DELETE FROM records_indexentry WHERE record_id {is_doomed}",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
@@ -22,10 +23,10 @@ from records.lookup import get_record_to_change
 from records.models import Announcement, Derivation, Record, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
-from records.validation import MAX_KEY_LENGTH, clean_name
 from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, State
 from records.writing.meanwhile import WITHDRAWN, withdrawal_marks
-from records.writing.sources import records_from_source
+from records.writing.sources import records_from_source, records_with_other_sources, source_named
+from records.writing.statements import other_statements, withdraw_statements
 from retention.backups import sweeps_are_paused
 from retention.destroy import destroy_records
 from retention.holds import Holds
@@ -62,18 +63,39 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
 
 
 def withdraw_source(system: str, ref: str, *, actor: Actor, version: str = "") -> Forgetting:
-    """Forgets the records that came from a source, or from one version of it."""
+    """Forgets the records that came from a source, or from one version of it. What another source said too stays."""
     records = records_from_source(actor, system, ref)
     if version:
         records = records.filter(source_version=version)
     with change(actor) as tx:
+        names = source_named(system, ref)
+        shared = records_with_other_sources(actor, system, ref)
+        (mark,) = withdrawal_marks(tx.workspace, *names, version, ())
+        tombstones = _withdraw_statements(tx, shared, mark)
         # Their earlier versions came from other sources, which nobody withdrew.
         done = forget_records(tx, records.values_list("id", flat=True), with_versions=False)
-        names = clean_name("system", system), clean_name("ref", ref, limit=MAX_KEY_LENGTH)
+        if shared:
+            tx.ledger("unsay", record_ids=sorted(each.id for each in shared), source=mark, tombstones=tombstones)
         sources = withdrawal_marks(tx.workspace, *names, version, actor.purposes)  # for jobs that wait to write from it
         tx.ledger("withdrawal", sources=sources)
         tx.audit(WITHDRAWN, deleted=len(done.deleted), held=len(done.held), sources=sources)
     return done
+
+
+def _is_from(tx: Change, mark: str, said: Record) -> bool:
+    source = tx.workspace, said.source_system, said.source_ref
+    return any(mark in withdrawal_marks(*source, version, ()) for version in ("", said.source_version))
+
+
+def _withdraw_statements(tx: Change, records: list[Record], mark: str) -> list[list[str]]:
+    """Takes a source's word out of the records that can stand without it. Returns the tombstones that this leaves."""
+    is_withdrawn = partial(_is_from, tx, mark)
+    held = Holds.active(tx.workspace).among(record.id for record in records) if records else frozenset()
+    said = [each for record in records for each in (record, *(other.said for other in other_statements(record)))]
+    tombstones = leave_tombstones(tx.workspace, list(filter(is_withdrawn, said)))
+    for record in records:
+        withdraw_statements(tx, record, is_withdrawn, is_held=record.id in held)
+    return tombstones
 
 
 def undo_forgetting(record_id: UUID, *, actor: Actor) -> frozenset[UUID]:
@@ -208,6 +230,15 @@ def _forget_again(tx: Change, step: Step) -> None:
 def _withdraw_again(tx: Change, step: Step) -> None:
     """Its records have a step of their own. This is for the jobs that the backup has waiting."""
     tx.audit(WITHDRAWN, deleted=0, held=0, sources=step.data["sources"])
+
+
+@replays("unsay")
+def _withdraw_statements_again(tx: Change, step: Step) -> None:
+    """The backup may be from before the other source spoke. Its record then has nothing to stand on."""
+    leave_tombstones_again(tx.workspace, step.data["tombstones"])
+    records, mark = _load(_records_of(tx, step)), step.data["source"]
+    _withdraw_statements(tx, records, mark)
+    destroy_records(tx, [record.id for record in records if _is_from(tx, mark, record)], cause="forget")
 
 
 @replays("hide")

@@ -86,6 +86,9 @@ class Record(Identified):
     source_ref = models.CharField(max_length=500)
     source_version = models.CharField(max_length=255, blank=True)
     source_excerpt = models.TextField(blank=True)
+    # Other sources that said the same. Only records.writing.statements reads these two.
+    also_said = JSONText(null=True)
+    also_said_words = JSONText(null=True)
     author_kind = models.CharField(max_length=10, choices=ActorKind.choices)
     author_id = models.UUIDField(null=True)
     import_id = models.UUIDField(null=True)
@@ -148,6 +151,7 @@ class Record(Identified):
             models.Index(fields=["workspace", "stored_at"], name="record_by_age"),
             models.Index(fields=["content_digest"], name="record_by_content"),
             models.Index(fields=["source_ref"], name="record_by_source"),
+            models.Index(fields=["workspace"], condition=Q(also_said__isnull=False), name="record_also_said"),
             models.Index(
                 fields=["workspace", "-priority", "created_at"], condition=Q(state=State.CANDIDATE), name="record_queue"
             ),

@@ -39,6 +39,8 @@ class Workspace(Identified):
     unreviewed_days = models.PositiveIntegerField(default=90)
     access_log_days = models.PositiveIntegerField(default=90)
     ended_days = models.PositiveIntegerField(default=365)
+    # Records that were stale before there was a clock for it get their whole period from here.
+    stale_counted_from = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name

@@ -31,6 +31,7 @@ from records.validation import clean_note
 from records.vocabulary import State, Status
 from records.writing.correct import checked_note
 from records.writing.staleness import mark_derived_stale
+from records.writing.statements import also_said_by, other_statements, reject_statements, step_aside
 
 CHUNK = 500
 NAMES = ("source_system", "source_ref")  # the criteria that are text
@@ -184,6 +185,13 @@ def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None =
         tx.audit("quarantine.rejected", quarantine=quarantine.id, count=count)
         return count
 
+    if record_ids is None:
+        actor.require(Permission.REVIEW)
+        quarantine = finish_marking(quarantine_id, actor=actor)
+        if not quarantine.closed_at:
+            with change(actor) as tx:
+                if reject_statements(tx, quarantine):
+                    tx.ledger("statements_rejected", id=quarantine.id)
     return _settle(quarantine_id, record_ids, reject_chunk, actor)
 
 
@@ -222,6 +230,7 @@ def _close_if_empty(quarantine: Quarantine, actor: Actor) -> None:
 
 
 def _mark(tx: Change, quarantine: Quarantine, among: list[UUID]) -> None:
+    step_aside(tx, covered_by(quarantine).filter(id__in=among, quarantine=None, also_said__isnull=False))
     if ids := _ids(covered_by(quarantine).filter(id__in=among, quarantine=None)):
         Record.objects.filter(id__in=ids).update(quarantine=quarantine)
         mark_derived_stale(tx, ids)
@@ -247,9 +256,10 @@ def finish_quarantines() -> None:
 @replays("quarantine")
 def _open_again(tx: Change, step: Step) -> None:
     parts = dict(step.data)
+    also = [each.said for record in also_said_by(tx.workspace).iterator() for each in other_statements(record)]
     for name in NAMES:
         in_use = Record.objects.filter(workspace=tx.workspace).values_list(name, flat=True).distinct()
-        parts[name] = tx.workspace.name_behind(parts[name], in_use)
+        parts[name] = tx.workspace.name_behind(parts[name], [*in_use, *(getattr(said, name) for said in also)])
     defaults = parts | {"opened_at": step.at, "note": LOST_NOTE}
     Quarantine.objects.get_or_create(workspace=tx.workspace, id=parts["id"], defaults=defaults)
     _marked(tx, step)
@@ -269,6 +279,12 @@ def _count_rejections_again(tx: Change, step: Step) -> None:
     if quarantine := _marked(tx, step):
         settled = quarantine.released_count + quarantine.rejected_count + quarantine.records.count()
         _count(quarantine, rejected_count=max(min(step.data["count"], quarantine.record_count - settled), 0))
+
+
+@replays("statements_rejected")
+def _reject_statements_again(tx: Change, step: Step) -> None:
+    if quarantine := _marked(tx, step):
+        reject_statements(tx, quarantine)
 
 
 @replays("quarantine_closed")

@@ -22,6 +22,7 @@ from records.writing.propose import Proposal, authorise, check_case_is_open, che
 from records.writing.reasons import priority
 from records.writing.replace import apply_change, note_overruled
 from records.writing.staleness import start_freshness
+from records.writing.statements import inherit_statements, note_repeat
 from records.writing.store import Store
 from records.writing.tallies import count_writes
 
@@ -103,6 +104,8 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
 
     duplicate = near.duplicate(record, draft, tx.now)
     if duplicate and (target in (None, duplicate) or duplicate.state == State.CANDIDATE):
+        if not (inputs or duplicate.quarantine_id or duplicate.has_ended(tx.now) or known.is_outdated(record)):
+            note_repeat(tx, duplicate, record, policy.decide(proposal.claim, grid).reasons)
         return Written(duplicate, Outcome.DUPLICATE, draft)
     if near.was_corrected_away(record):
         raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")
@@ -128,6 +131,8 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         record.stale_at, record.stale_reason = tx.now, StaleReason.SOURCE
     if decision.outcome == Outcome.ACCEPTED:
         record.state = State.ACCEPTED
+        if restated := [old for old in replaced if old in near.same_content]:
+            inherit_statements(tx, record, restated)
         apply_change(tx, record, replaced, near.successor)
         if tx.actor.can(Permission.REVIEW):
             note_overruled(tx, record, replaced)

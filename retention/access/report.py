@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from records.models import Access, ApiKey, Customer, Record
+from records.writing.statements import other_statements
 from retention.connectors.status import declared_copies
 from retention.expiry.deletion_date import deletion_dates_of
 from retention.expiry.rulebook import Rulebook
@@ -58,12 +59,20 @@ def _record(record: Record, now: datetime) -> dict[str, Any]:
         "id": record.id,
         "status": record.status_at(now),
         **_parts(record, "category authority verified case purpose key text value metadata confidence"),
-        "source": {part: getattr(record, f"source_{part}") for part in ("system", "ref", "version", "excerpt")},
+        "source": _source(record),
+        "also_said_by": [
+            {"source": _source(each.said)} | _parts(each.said, "authority text value metadata created_at")
+            for each in other_statements(record)
+        ],
         **_parts(record, "note valid_from valid_until stored_at last_recalled_at"),
         "quarantined": record.quarantine_id is not None,
         "replaced_by": record.replaced_by_id,
         "derived_from": [link.input_id for link in record.input_links.all()],
     }
+
+
+def _source(record: Record) -> dict[str, str]:
+    return {part: getattr(record, f"source_{part}") for part in ("system", "ref", "version", "excerpt")}
 
 
 def _parts(row: object, names: str) -> dict[str, Any]:

@@ -1,15 +1,15 @@
 """The clocks that run on a record. Each says when it started, once in SQL and once for a record in hand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Greatest, Least
 
-from records.models import Record
-from records.vocabulary import State
+from records.models import Record, Workspace
+from records.vocabulary import Replacement, State
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Clock:
     policy_limit: str = ""  # the column of Policy that sets its period
     default_limit: str = ""  # the column of Workspace that does so otherwise
     margin: timedelta = timedelta(0)
+    least_days: int = 0  # whatever a rule says
 
     def period(self, days: int) -> timedelta:
         """Days of 24 hours, whatever the calendar does. No days means at once."""
@@ -98,4 +99,44 @@ UNREVIEWED = Clock(
     default_limit="unreviewed_days",
 )
 
-CLOCKS = (AGE, NEVER_RECALLED, IDLE, ENDED, REJECTED, UNREVIEWED)
+
+def _stale(workspace: Workspace) -> Clock:
+    """For a record that will never end by itself. It is kept as an ended one is, and as long as a reviewer is given."""
+    not_before = workspace.stale_counted_from
+    applies = Q(state=State.ACCEPTED, valid_until=None, stale_at__isnull=False)
+
+    def start_of(record: Record) -> datetime | None:
+        if record.state != State.ACCEPTED or record.valid_until or not record.stale_at:
+            return None
+        return max(record.stale_at, record.created_at, not_before)
+
+    return replace(
+        ENDED,
+        code="stale",
+        wording="after it became stale",
+        start=Case(When(applies, then=Greatest("stale_at", "created_at", Value(not_before)))),
+        start_of=start_of,
+        may_start_by=lambda moment: Q(stale_at__lte=moment),
+        least_days=workspace.unreviewed_days,
+    )
+
+
+def clocks_of(workspace: Workspace) -> tuple[Clock, ...]:
+    return AGE, NEVER_RECALLED, IDLE, ENDED, REJECTED, UNREVIEWED, _stale(workspace)
+
+
+# A correction that waits for review outlasts what it contests: no clock takes it while that record is in force.
+_WAITING_CORRECTION = Q(state=State.CANDIDATE, replacement=Replacement.CORRECTION, hidden_at=None)
+NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+def contests_until(record: Record) -> datetime | None:
+    if (record.state, record.replacement, record.hidden_at) != (State.CANDIDATE, Replacement.CORRECTION, None):
+        return None
+    contested = record.replaces
+    return (contested.valid_until or NEVER) if contested and contested.state == State.ACCEPTED else None
+
+
+def contests_until_column() -> Case:
+    contested = Record.objects.filter(pk=OuterRef("replaces"), state=State.ACCEPTED)
+    return Case(When(_WAITING_CORRECTION, then=Subquery(contested.values(end=Coalesce("valid_until", Value(NEVER))))))

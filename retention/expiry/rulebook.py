@@ -5,7 +5,7 @@ sweep, the preview and a record's page all read this list. `retention.reach` add
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,10 +15,10 @@ from django.db.models.lookups import LessThanOrEqual
 
 from records.models import Record, Workspace
 from records.validation import EARLIEST
-from retention.expiry.clocks import CLOCKS, Clock
+from retention.expiry.clocks import NEVER, Clock, clocks_of, contests_until, contests_until_column
 from retention.models.policy import Policy, PolicyAction
 
-_NEVER = Value(datetime(9999, 1, 1, tzinfo=UTC))  # SQLite's LEAST is NULL if any argument is
+_NEVER = Value(NEVER)  # SQLite's LEAST is NULL if any argument is
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ class Deadline:
     extended: bool  # an operator put it off until `at`
 
 
+def _contested() -> Expression:
+    return Coalesce(contests_until_column(), Value(EARLIEST), output_field=DateTimeField())
+
+
 def _precedence(rule: Rule) -> tuple[Any, ...]:
     """The most attributes, then the shorter period; of two that are alike in both, the one that asks first."""
     return -len(rule.conditions), rule.days, rule.action != PolicyAction.REVIEW
@@ -65,7 +69,8 @@ class Rulebook:
     def __init__(self, workspace: Workspace, policies: Iterable[Policy]) -> None:
         self.workspace = workspace
         self.policies = list(policies)
-        self.rules = {clock.code: self._rules_for(clock) for clock in CLOCKS}
+        self.clocks = clocks_of(workspace)
+        self.rules = {clock.code: self._rules_for(clock) for clock in self.clocks}
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Rulebook":
@@ -78,7 +83,7 @@ class Rulebook:
             rules.append(Rule(clock, getattr(self.workspace, clock.default_limit)))
         # Nothing gets past a rule that matches every record.
         last = next((index for index, rule in enumerate(rules) if not rule.conditions), len(rules))
-        return rules[: last + 1]
+        return [replace(rule, days=max(rule.days, clock.least_days)) for rule in rules[: last + 1]]
 
     def says_the_same_as(self, other: "Rulebook") -> bool:
         return self._terms() == other._terms()
@@ -88,12 +93,16 @@ class Rulebook:
 
     def deadlines(self, record: Record) -> list[Deadline]:
         """One for each clock that runs on this record under some rule, soonest first."""
-        found = []
-        for clock in CLOCKS:
+        found: list[Deadline] = []
+        contested = contests_until(record)
+        if contested == NEVER:
+            return found
+        for clock in self.clocks:
             start = clock.start_of(record)
             rule = start and next((rule for rule in self.rules[clock.code] if rule.matches(record)), None)
             if start and rule:
                 at = start.astimezone(UTC) + clock.period(rule.days)
+                at = max(at, contested or at)
                 extended_to = max(at, record.keep_until or at)
                 found.append(Deadline(extended_to, rule, extended=extended_to > at))
         return sorted(found, key=lambda deadline: deadline.at)
@@ -109,7 +118,7 @@ class Rulebook:
             shortest = min(rule.days for rule in self.rules[clock.code] if rule.action == action)
             has_run_out = LessThanOrEqual(ExpressionWrapper(clock.start, DateTimeField()), cutoff)
             due |= Q(clock.may_start_by(moment - clock.period(shortest)), has_run_out)
-        return due & (Q(keep_until=None) | Q(keep_until__lte=moment))
+        return due & (Q(keep_until=None) | Q(keep_until__lte=moment)) & Q(LessThanOrEqual(_contested(), moment))
 
     def due_at(self, action: str = PolicyAction.DELETE) -> Expression:
         """`deadline(record, action).at` as a column, for the records that `due_by` selects."""
@@ -118,10 +127,10 @@ class Rulebook:
             period = self._governing(clock, action, lambda rule: rule.clock.period(rule.days), DurationField())
             times.append(Coalesce(ExpressionWrapper(clock.start + period, DateTimeField()), _NEVER))
         soonest = Least(*times, _NEVER) if times else _NEVER
-        return Greatest(soonest, Coalesce("keep_until", Value(EARLIEST)))
+        return Greatest(soonest, Coalesce("keep_until", Value(EARLIEST)), _contested())
 
     def _clocks_with(self, action: str) -> list[Clock]:
-        return [clock for clock in CLOCKS if any(rule.action == action for rule in self.rules[clock.code])]
+        return [clock for clock in self.clocks if any(rule.action == action for rule in self.rules[clock.code])]
 
     def _governing(self, clock: Clock, action: str, value_of: Callable[[Rule], Any], column: Any) -> Expression:
         """The value for the rule that governs a row's clock; NULL if none does, or it has another action."""

@@ -46,7 +46,9 @@ WORKSPACE = Table(
     omit=_since("the workspace that is loaded into keeps its own", "id", "slug", "audit_sequence", "audit_digest"),
 )
 KEYS = Table("key", "records.ApiKey", when_present="keep")
-RECORDS = Table("record", "records.Record", omit=_since("a load works it out", "content_digest", "slot"))
+RECORDS = Table(
+    "record", "records.Record", omit=_since("a load works it out", "content_digest", "slot"), ids_inside=("also_said",)
+)
 VECTORS = Table(
     "vector",
     "records.IndexEntry",

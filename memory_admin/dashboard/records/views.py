@@ -18,6 +18,7 @@ from records.recall.access_log import who_recalled
 from records.review import queue
 from records.visibility import is_recallable
 from records.vocabulary import Category, Status
+from records.writing.statements import other_statements
 from retention.expiry.deletion_date import deletion_date_of
 from retention.holds import Holds
 
@@ -66,6 +67,7 @@ class RecordPage(OneRecord, Page):
         is_current = status in (Status.ACTIVE, Status.STALE) and not (record.replaced_by_id or record.quarantine_id)
         return super().get_context_data(
             record=record,
+            also_said=[each.said for each in other_statements(record) if not each.is_void],
             standing=contract.standing(record),
             is_recalled=is_recallable(record, timezone.now()),
             category_meaning=contract.CATEGORIES[record.category],

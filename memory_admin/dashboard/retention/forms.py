@@ -59,7 +59,7 @@ class PolicyForm(forms.Form):
 class DefaultsForm(forms.Form):
     rejected_days = _days("Rejected candidates", "Days since the rejection.")
     unreviewed_days = _days("Unreviewed candidates", "Days since it was written.")
-    ended_days = _days("Ended records", "Days since it expired or was replaced, where no policy sets this.")
+    ended_days = _days("Ended records", "Days since it ended or became stale, where no policy sets this.")
     access_log_days = _days("Access logs", "Days since the recall. The preview counts records, not these.")
 
 
