@@ -18,7 +18,7 @@ from records.fingerprints import content_digest, source_fingerprint
 from records.models import Quarantine, Record, RecordQuerySet, Workspace
 from records.recall.index import reindex_records
 from records.validation import to_json
-from records.vocabulary import AUTHORITY_RANK, StaleReason, State, Status
+from records.vocabulary import AUTHORITY_RANK, Authority, StaleReason, State, Status
 from records.writing.reasons import priority
 from records.writing.staleness import mark_derived_stale
 
@@ -65,15 +65,19 @@ def also_said_by(workspace: Workspace, source: tuple[str, str] | None = None) ->
     return as_text.filter(facts__contains=source_fingerprint(workspace, *source))
 
 
-def note_repeat(tx: Change, record: Record, repeat: Record, doubts: Sequence[str]) -> None:
+def note_repeat(tx: Change, record: Record, repeat: Record, doubts: Sequence[str]) -> bool:
+    """Returns whether the record changed."""
     if _source(repeat) == _source(record) or repeat.valid_from > max(tx.now, record.valid_from):
-        return
+        return False
+    if repeat.authority == Authority.MODEL and record.last_recalled_at:  # it may only be saying what it was told
+        return False
     others = other_statements(record)
     earlier = [each for each in others if _source(each.said) == _source(repeat) and not each.is_void]
     if any(_terms(each) == _terms(Statement(repeat, doubts)) for each in earlier):
-        return
+        return False
     _keep(tx, record, [*others, Statement(repeat, doubts)])
     record.save(update_fields=_COLUMNS)
+    return True
 
 
 def inherit_statements(tx: Change, record: Record, restated: Iterable[Record]) -> None:

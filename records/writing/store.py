@@ -20,6 +20,7 @@ class Store:
     def __init__(self, known: Prefetched) -> None:
         self.known = known
         self.records: list[Record] = []
+        self.repeated: set[UUID] = set()  # stored records that gained another source
         self._saved = 0
         self._links: list[Derivation] = []
 

@@ -88,6 +88,8 @@ def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None
     outcomes |= {at: Outcome.REFUSED for at, result in results.items() if isinstance(result, Refused)}
     count_writes(tx, [(drafts[at].category, drafts[at].authority, outcome) for at, outcome in outcomes.items()])
     _audit(tx, store.records)
+    if store.repeated:
+        tx.audit("records.repeated", count=len(store.repeated), records=sorted(store.repeated))
     return results
 
 
@@ -104,8 +106,9 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
 
     duplicate = near.duplicate(record, draft, tx.now)
     if duplicate and (target in (None, duplicate) or duplicate.state == State.CANDIDATE):
-        if not (inputs or duplicate.quarantine_id or duplicate.has_ended(tx.now) or known.is_outdated(record)):
-            note_repeat(tx, duplicate, record, policy.decide(proposal.claim, grid).reasons)
+        counts = not (inputs or duplicate.quarantine_id or duplicate.has_ended(tx.now) or known.is_outdated(record))
+        if counts and note_repeat(tx, duplicate, record, policy.decide(proposal.claim, grid).reasons):
+            store.repeated.add(duplicate.id)
         return Written(duplicate, Outcome.DUPLICATE, draft)
     if near.was_corrected_away(record):
         raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")

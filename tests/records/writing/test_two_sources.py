@@ -2,7 +2,8 @@
 
 import pytest
 
-from records.models import Record
+from records.models import AuditEvent, Record
+from records.recall.answer import Question, recall
 from records.review import quarantine
 from records.writing.sources import publish_source
 from retention.forget import withdraw_source
@@ -72,3 +73,19 @@ def test_a_quarantined_statement_counts_again_only_if_released(cast, is_released
         quarantine.reject(opened.id, "Poisoned", actor=cast.system)
     withdraw_source("billing", "1", actor=cast.system)
     assert sources(cast) == ["crm"] * is_released
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_model_that_writes_back_what_it_recalled_is_no_second_source(cast, way):
+    say(cast, "crm", category="observation")
+    assert recall(Question(customer="C-1"), actor=cast.agent).records
+    assert say(cast, "chat", authority="model", category="observation").outcome == "duplicate"
+    WAYS[way](cast, "crm")
+    assert sources(cast) == []
+
+
+def test_a_new_source_is_one_audit_event_however_often_it_repeats(cast):
+    record = say(cast, "crm").record
+    say(cast, "billing"), say(cast, "billing")
+    events = AuditEvent.objects.filter(action="records.repeated")
+    assert [event.details["records"] for event in events] == [[str(record.id)]]
