@@ -4,7 +4,8 @@ import logging
 import time
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import BaseCache, cache
+from django.core.cache.backends.locmem import LocMemCache
 from redis import RedisError
 from redis import TimeoutError as RedisTimeout
 
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 # A silent Redis would cost every request a timeout, so after one it is left alone for a while.
 REST_SECONDS = 5
 _resting_until = 0.0
+_own_counts = LocMemCache("requests", {})
 
 
 def bearer_secret(authorization: str) -> str:
@@ -34,21 +36,27 @@ def admit(secret: str) -> Actor:
 
 def _count_request(actor: Actor) -> None:
     """A key shares its allowance with its tokens, for each minute of the clock."""
-    global _resting_until
-    if time.monotonic() < _resting_until:
-        return
     minute, second = divmod(int(time.time()), 60)
-    counter = f"requests:{actor.id}:{minute}"
-    try:
-        count = 1 if cache.add(counter, 1, timeout=120) else cache.incr(counter)
-    except (RedisError, ValueError) as error:
-        if isinstance(error, RedisTimeout):
-            _resting_until = time.monotonic() + REST_SECONDS
-        logger.warning("The cache is down, so requests are not being counted.")
-        return
-    if count > settings.MAX_REQUESTS_PER_MINUTE:
+    if _add_one(f"requests:{actor.id}:{minute}") > settings.MAX_REQUESTS_PER_MINUTE:
         raise RateLimited(
             f"This key is over the limit of {settings.MAX_REQUESTS_PER_MINUTE:,} requests a minute. "
             f"Try again in {60 - second} s.",
             retry_after=60 - second,
         )
+
+
+def _add_one(counter: str) -> int:
+    """While Redis is down, each process counts for itself."""
+    global _resting_until
+    if time.monotonic() >= _resting_until:
+        try:
+            return _add_one_in(cache, counter)
+        except (RedisError, ValueError) as error:
+            if isinstance(error, RedisTimeout):
+                _resting_until = time.monotonic() + REST_SECONDS
+            logger.warning("The cache is down, so each process counts requests for itself.")
+    return _add_one_in(_own_counts, counter)
+
+
+def _add_one_in(counts: BaseCache, counter: str) -> int:
+    return 1 if counts.add(counter, 1, timeout=120) else counts.incr(counter)

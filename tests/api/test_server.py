@@ -45,4 +45,4 @@ def test_redis_counts_parallel_requests_exactly_and_its_loss_stops_nobody(api, s
         settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": url}}
         responses = at_once(*[lambda: reader.send("GET", "/fields")] * 8)
         assert sorted(response.status_code for response in responses) == [200] * 5 + [429] * 3
-    reader.get("/fields")
+    assert [reader.send("GET", "/fields").status_code for _ in range(6)] == [200] * 5 + [429]

@@ -6,9 +6,10 @@ import shutil
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
+import environ
 import httpx
 import psycopg
 import pytest
@@ -166,3 +167,15 @@ def stopped(processes):
     finally:
         thaw.cancel()
         send(signal.SIGCONT)
+
+
+@pytest.mark.services
+def test_postgresql_soon_notices_a_host_that_vanished_with_a_lock():
+    options = environ.Env.db_url_config(os.environ["TEST_DATABASE_URL"], engine="records.db.postgresql")
+    with closing(
+        postgresql.DatabaseWrapper(connections.configure_settings({"default": options})["default"])
+    ) as database:
+        cursor = database.cursor()
+        cursor.execute("SELECT name, setting::int FROM pg_settings WHERE starts_with(name, 'tcp_keepalives_')")
+        probing = {name.rpartition("_")[2]: number for name, number in cursor.fetchall()}
+    assert probing["idle"] + probing["interval"] * probing["count"] == 60

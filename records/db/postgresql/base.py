@@ -19,6 +19,8 @@ from django.db.backends.postgresql import base
 from records.db.waiting import Busy, Wait
 
 SILENT_SECONDS = 3.0
+# Otherwise the server keeps the locks of a host that has vanished for over two hours.
+_PROBE_US = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
 # A session that has been idle for as long as we have waited has not even read the statement.
 _IS_DEAF = """
     SELECT count(*) FROM pg_stat_activity
@@ -85,6 +87,10 @@ def _is_alive(parameters: dict[str, Any], session: int, silent_seconds: float) -
 
 class DatabaseWrapper(base.DatabaseWrapper):
     Database = SimpleNamespace(**vars(psycopg) | {"connect": _connect})  # type: ignore[assignment]
+
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        self.connection.execute(_PROBE_US)
 
     @contextmanager
     def waiting_for_lock(self) -> Iterator[None]:
