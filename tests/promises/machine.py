@@ -57,6 +57,7 @@ class Promises(RuleBasedStateMachine):
         self.clock = self.undo.enter_context(time_machine.travel(timezone.now(), tick=False))
         self.cast, self.outsider = (Cast(Workspace.objects.create(slug=slug)) for slug in ("northwind", "contoso"))
         self.model, self.quarantines, self.requests = Reference(), [], []
+        self.writers = {}  # by word: the keys that wrote one memory only
         save_policy(PolicyDraft(name="Everything", max_age_days=MAX_AGE.days), actor=self.cast.operator)
         self.seen, self.narrower = self.snapshot(), cycle(each for each in SCOPES if each not in WIDEST)
 
@@ -83,6 +84,8 @@ class Promises(RuleBasedStateMachine):
             name: getattr(memory, name) for name in ("customer", "purpose", "case", "category", "authority", "key")
         }
         parts = {"valid_until": memory.end, "derived_from": tuple(each.id for each in memory.inputs)}
+        if (memory.authority, memory.key, memory.purpose) == ("tool", "", "general"):
+            parts["actor"] = self.writers[memory.word] = self.cast.key("agent")
         memory.id = self.cast.write(**scope, **parts, text=memory.word, source_ref=memory.word, confidence=1).id
         self.model.memories.append(memory)
 
@@ -160,6 +163,8 @@ class Promises(RuleBasedStateMachine):
             self.model.quarantine(memory.id, False)
         elif memory := self.one(choice, lambda m: m.is_served(timezone.now()) and not m.key and m.authority == "tool"):
             criteria = Criteria(source_system="chat", source_ref=memory.word)
+            if memory.word in self.writers and choice % 4 < 2:
+                criteria = Criteria(key_id=self.writers[memory.word].id)
             self.quarantines.append((open_quarantine(criteria, actor=self.cast.operator), memory))
             self.model.quarantine(memory.id, True)
 

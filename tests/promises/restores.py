@@ -92,7 +92,8 @@ class PromisesThroughRestores(Promises):
             *Token.objects.filter(revoked_at=None).values_list("id", flat=True),
             *Membership.objects.values_list("user", flat=True),
         }
-        assert usable - self.own_keys == {id_ for id_, is_usable in self.model.credentials.items() if is_usable}
+        usable -= self.own_keys | {writer.id for writer in self.writers.values()}
+        assert usable == {id_ for id_, is_usable in self.model.credentials.items() if is_usable}
 
     @invariant()
     def each_step_commits(self):
