@@ -1,6 +1,5 @@
 """Other memory tools' exports, and our own, recognised by their shape and put into a record's own fields."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,10 +7,9 @@ from records.errors import Invalid
 from records.importing.readers.columns import FIELDS, plain
 from records.importing.readers.options import Options
 from records.vocabulary import Authority, Status
+from records.writing import graph_items
 
 Fields = dict[str, Any]
-
-_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
 class Cells:
@@ -87,16 +85,18 @@ def _langgraph(cells: Cells, options: Options) -> list[Fields]:
         raise Invalid.at("namespace", f"has no label {options.namespace_label or 1} to take as the customer.")
     at = (options.namespace_label or len(labels)) - 1
     fields = _origin("langgraph", key) | cells.among("created_at", "updated_at")
-    fields |= {"customer": labels[at] or "", "metadata": {"namespace": labels}, "valid_until": cells["expires_at"]}
-    if not _UUID.fullmatch(str(key)):
-        # A named item is one that the application overwrites, so a later export of it replaces this one.
-        fields["key"] = "/".join(map(str, [*labels[:at], *labels[at + 1 :], key]))
-    content = value
-    if isinstance(value, dict) and value.keys() == {"kind", "content"}:  # LangMem's wrapper
-        fields["metadata"]["kind"], content = value["kind"], value["content"]
-    if isinstance(content, dict) and len(content) == 1 and content.keys() <= {"content", "text", "memory"}:
-        (content,) = content.values()
-    return [fields | {"text" if isinstance(content, str) else "value": content}]
+    fields |= {"customer": labels[at] or "", "valid_until": cells["expires_at"]}
+    return [fields | _graph_item(labels, key, value, cells)]
+
+
+def _graph_item(namespace: list[Any], key: Any, value: Any, cells: Cells) -> Fields:
+    """As the client's store would have put it, so that a graph finds it again."""
+    metadata = {"namespace": namespace, **cells.among("created_at", "updated_at", "ttl_minutes")}
+    if words := graph_items.sentence_in(value):
+        content = {"text": words, "metadata": metadata | {"shape": graph_items.shape_of(value)}}
+    else:
+        content = {"value": value, "metadata": metadata}
+    return {"key": graph_items.record_key(namespace, key), **content}
 
 
 def _mcp_memory(cells: Cells, options: Options) -> list[Fields]:

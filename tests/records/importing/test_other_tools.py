@@ -85,8 +85,9 @@ def test_langgraph(cast):
     bring(cast, EXPORTS["langgraph.json"], "store.json")
     first, profile, wrapped = stored(cast)
     assert [said(cast)[0], said(cast)[2]] == [("K-7", "Cycles to the shop"), ("K-8", "Runs a bakery")]
-    assert (profile.key, profile.value) == ("notes/profile", {"language": "pt", "letters": True})
-    assert (first.key, first.valid_from, wrapped.metadata["namespace"]) == ("", MARCH, ["notes", "K-8"])
+    assert (profile.key, profile.value) == ("langgraph/notes/K-7/profile", {"language": "pt", "letters": True})
+    assert (first.key, first.valid_from) == (f"langgraph/notes/K-7/{first.source_ref}", MARCH)
+    assert wrapped.metadata["namespace"] == ["notes", "K-8"]
 
 
 def test_a_later_export_of_a_named_langgraph_item_replaces_the_earlier(cast):
