@@ -1,9 +1,9 @@
 """How content is shown and compared."""
 
 import json
-import unicodedata
 from typing import Any
 
+from records.normal_forms import normalise
 from records.validation import to_json
 
 
@@ -14,7 +14,7 @@ def text_from_value(key: str, value: Any) -> str:
 
 def comparable_text(text: str) -> str:
     """The text without the differences that do not change what it says."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(normalise("NFC", text).casefold().split())
 
 
 def comparable_value(value: Any) -> str:

@@ -6,7 +6,6 @@
 It shows records in every status, so the caller checks `Permission.INSPECT`.
 """
 
-import unicodedata
 from contextlib import suppress
 from functools import reduce
 from operator import or_
@@ -21,6 +20,7 @@ from django.utils import timezone
 
 from records.db.dialect import id_list
 from records.models import Customer, IndexEntry, Record, RecordQuerySet, Workspace
+from records.normal_forms import normalise
 from records.recall.terms import query_terms
 from records.recall.trigrams import may_hold
 from records.spelling import fold
@@ -44,7 +44,7 @@ class NameFilter(filters.CharFilter):
     """Compares ids and labels as they are stored: trimmed, and in NFC."""
 
     def filter(self, qs: RecordQuerySet, value: str) -> RecordQuerySet:
-        return super().filter(qs, unicodedata.normalize("NFC", value or ""))
+        return super().filter(qs, normalise("NFC", value or ""))
 
 
 class TimeFilter(filters.DateTimeFilter):
@@ -129,5 +129,5 @@ class RecordFilter(filters.FilterSet):
         return records.filter(category__in=CATEGORY_GROUPS[group])
 
     def of_customer(self, records: RecordQuerySet, _: str, external_id: str) -> RecordQuerySet:
-        named = Customer.objects.filter(workspace=self.workspace, external_id=unicodedata.normalize("NFC", external_id))
+        named = Customer.objects.filter(workspace=self.workspace, external_id=normalise("NFC", external_id))
         return records.filter(customer=named.values("id")[:1])

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
@@ -11,12 +10,14 @@ from typing import Any
 from django.conf import settings
 
 from records.errors import Invalid, TooLarge
+from records.normal_forms import normalise
 
 MAX_NAME_LENGTH = 255
 MAX_KEY_LENGTH = 500
 MAX_NOTE_LENGTH = 2000
 EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
+_MOST_COMPOSED = 4  # NFC makes one character of no more than these, so a longer name is too long anyway
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -35,7 +36,7 @@ def check_characters(field: str, text: str) -> None:
 def clean_name(field: str, name: str, *, required: bool = True, limit: int = MAX_NAME_LENGTH) -> str:
     """An id, key or label in the form in which it is compared: trimmed, and in NFC."""
     check_characters(field, name)
-    name = unicodedata.normalize("NFC", name.strip())
+    name = normalise("NFC", name.strip()[: _MOST_COMPOSED * limit + 1])
     if required and not name:
         raise Invalid.at(field, "must not be empty.")
     if len(name) > limit:

@@ -5,6 +5,7 @@
 - A deletion that reaches a held record leaves it, and goes on to what depends on it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,19 +23,24 @@ from records.vocabulary import Replacement, State
 from retention.holds import Holds
 
 Link = tuple[UUID, UUID]  # a record, and one that it takes along
+LinksFrom = Callable[[set[UUID]], Iterable[Link]]
 
 
 class _Links(NamedTuple):
     rows: QuerySet[Any]
     source: str
     dependant: str
+    workspace: str
 
 
 def _kinds_of_link() -> list[_Links]:
     unaccepted = Record.objects.filter(
         replaces__isnull=False, replacement=Replacement.CORRECTION, state__in=[State.CANDIDATE, State.REJECTED]
     )
-    return [_Links(Derivation.objects.all(), "input", "derived"), _Links(unaccepted, "replaces", "id")]
+    return [
+        _Links(Derivation.objects.all(), "input", "derived", "derived__workspace"),
+        _Links(unaccepted, "replaces", "id", "workspace"),
+    ]
 
 
 def links_from(sources: Iterable[UUID]) -> Iterator[Link]:
@@ -45,9 +51,19 @@ def links_to(dependants: Iterable[UUID]) -> Iterator[Link]:
     return _links(dependants, lambda kind: kind.dependant)
 
 
-def link_ends() -> list[QuerySet[Any]]:
-    """Subqueries that between them give the id of each source and each dependant."""
-    return [rows.values(end) for rows, *ends in _kinds_of_link() for end in ends]
+class AllLinks:
+    """A workspace's links, read at once. `links_from` would ask again at each step of a long chain."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._from: defaultdict[UUID, list[Link]] = defaultdict(list)
+        self.ends: set[UUID] = set()
+        for kind in _kinds_of_link():
+            for link in kind.rows.filter(**{kind.workspace: workspace}).values_list(kind.source, kind.dependant):
+                self._from[link[0]].append(link)
+                self.ends.update(link)
+
+    def __call__(self, sources: set[UUID]) -> list[Link]:
+        return [link for source in sources for link in self._from.get(source, ())]
 
 
 def _links(ids: Iterable[UUID], end: Callable[[_Links], str]) -> Iterator[Link]:
@@ -66,20 +82,38 @@ def follow(
     asked: Mapping[UUID, datetime],
     due: Mapping[UUID, datetime],
     held: Set[UUID],
-    links: Callable[[set[UUID]], Iterable[Link]] = links_from,
+    links: LinksFrom = links_from,
 ) -> Followed:
     """`asked` are the deletions that someone asked for, `due` those of the policies, and `held` the held of those."""
     times = {each: at for each, at in due.items() if each not in held} if held else dict(due)
     keep_earliest(times, asked.items())
+    dependants = _all_below(set(times), links)
+    starts: defaultdict[datetime, list[UUID]] = defaultdict(list)
+    for each in dependants.keys() & times.keys():
+        starts[times[each]].append(each)
     taken_by: dict[UUID, UUID] = {}
-    level = set(times)
+    for at in sorted(starts):  # the earliest first, so that no record is moved twice
+        level = [each for each in starts[at] if each not in taken_by]
+        while level:
+            sources, level = sorted(level), []
+            for source, dependant in [(one, other) for one in sources for other in dependants.get(one, ())]:
+                if dependant not in times or at < times[dependant]:
+                    times[dependant], taken_by[dependant] = at, taken_by.get(source, source)
+                    level.append(dependant)
+    return Followed(times, taken_by)
+
+
+def _all_below(level: set[UUID], links: LinksFrom) -> dict[UUID, list[UUID]]:
+    dependants: defaultdict[UUID, list[UUID]] = defaultdict(list)
+    seen = set(level)
     while level:
         found, level = links(level), set()
-        for source, dependant in sorted(found):
-            if dependant not in times or times[source] < times[dependant]:
-                times[dependant], taken_by[dependant] = times[source], taken_by.get(source, source)
+        for source, dependant in found:
+            dependants[source].append(dependant)
+            if dependant not in seen:
+                seen.add(dependant)
                 level.add(dependant)
-    return Followed(times, taken_by)
+    return dependants
 
 
 def keep_earliest(times: dict[UUID, datetime], offers: Iterable[tuple[UUID, datetime | None]]) -> None:

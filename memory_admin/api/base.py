@@ -7,6 +7,7 @@ class CloseCase(ApiView):
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -79,6 +80,10 @@ class ApiView(View):
     def routes(cls) -> dict[str, Route]:
         return {method.upper(): getattr(cls, method) for method in cls.http_method_names if hasattr(cls, method)}
 
+    def prepared(self) -> AbstractContextManager[None]:
+        """For work that a `changes` route can do before the lock, which an `Idempotency-Key` takes early."""
+        return nullcontext()
+
     def reply(self, done: Done, body: Fields) -> Any:
         """What a `changes` route's reply is made from, for the first request and for a repeat."""
         return done.facts
@@ -108,7 +113,8 @@ class ApiView(View):
         act = partial(route.handler, self, **arguments)
         if not route.is_change:
             return route.respond(next(iter(route.replies)), act())
-        done = once(self.request, self.sent, self.actor, act)
+        with self.prepared():
+            done = once(self.request, self.sent, self.actor, act)
         response = route.respond(done.status, self.reply(done, arguments.get("body", {})))
         if done.is_repeat:
             response["Idempotent-Replayed"] = "true"

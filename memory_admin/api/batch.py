@@ -1,5 +1,6 @@
 """Many writes in one request and one transaction. Each has an outcome of its own."""
 
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from memory_admin.api.problems import ProblemReply, problem_document
 from memory_admin.api.shapes import Reply, about
 from records.errors import Problem, TooLarge
 from records.permissions import Permission
+from records.writing.ahead import worked_ahead
 from records.writing.draft import Draft
 from records.writing.propose import authorise
 from records.writing.write import Written, write_records
@@ -45,6 +47,9 @@ class WriteBatch(ApiView):
         facts = [written.facts_of(each) if isinstance(each, Written) else _facts_of_refusal(each) for each in results]
         customers = [each.record.customer_id for each in results if isinstance(each, Written)]
         return Done(200, {"results": facts}, customers, results)
+
+    def prepared(self) -> AbstractContextManager[None]:
+        return worked_ahead([each for each in self.drafts if isinstance(each, Draft)], self.actor.workspace)
 
     @cached_property
     def drafts(self) -> list[Draft | Problem]:

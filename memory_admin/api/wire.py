@@ -11,6 +11,7 @@ from django.http import HttpRequest
 
 from records.errors import Invalid, Problem, TooLarge
 
+_BYTES_PER_PART, _PIECE_BYTES = 8, 65_536
 _STRINGS_AND_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
 
 
@@ -25,6 +26,7 @@ def read_json(request: HttpRequest) -> Any:
         return {}
     if request.content_type != "application/json":
         raise UnsupportedMediaType("Send JSON, with the header `Content-Type: application/json`.")
+    check_parts(raw)
     try:
         return json.loads(raw.decode(), object_pairs_hook=_without_repeats)
     except RecursionError:
@@ -37,6 +39,24 @@ def read_json(request: HttpRequest) -> Any:
 def check_request_size(length: str) -> None:
     if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
         raise TooLarge(f"The request is over the limit of {settings.MAX_REQUEST_BYTES:,} bytes. Send less at a time.")
+
+
+def check_parts(raw: bytes) -> None:
+    """Before parsing: in memory, `{},` takes twenty times its three bytes."""
+    most = settings.MAX_REQUEST_BYTES // _BYTES_PER_PART
+    if _parts(raw) <= most:
+        return
+    raw, parts, is_in_string = raw.replace(b"\\\\", b"").replace(b'\\"', b""), 0, False
+    for start in range(0, len(raw), _PIECE_BYTES):
+        between_quotes = raw[start : start + _PIECE_BYTES].split(b'"')
+        parts += _parts(b"".join(between_quotes[is_in_string::2]))
+        is_in_string ^= len(between_quotes) % 2 == 0
+        if parts > most:
+            raise TooLarge("The request holds too many values, lists and objects. Send less at a time.")
+
+
+def _parts(raw: bytes) -> int:
+    return raw.count(b",") + 4 * (raw.count(b"{") + raw.count(b"["))
 
 
 def _read_within_limit(request: HttpRequest) -> bytes:

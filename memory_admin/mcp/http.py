@@ -1,16 +1,19 @@
 """MCP over streamable HTTP. It keeps no sessions, so any web process can answer any call."""
 
+from typing import Any
+
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types import INVALID_REQUEST
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from memory_admin.api.admission import bearer_secret
 from memory_admin.api.problems import problem_headers
-from memory_admin.api.wire import check_request_size, encode
+from memory_admin.api.wire import check_parts, check_request_size, encode
 from memory_admin.mcp.calls import admit_token, in_thread
 from memory_admin.mcp.server import build_server
 from records.errors import Forbidden, Problem
@@ -24,6 +27,9 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         _check_hosts(headers)
         actor = await in_thread(admit_token, bearer_secret(headers.get("authorization", "")))
         check_request_size(headers.get("content-length", ""))
+        receive = await _checked_body(scope, receive)
+    except ClientDisconnect:
+        return None
     except Problem as problem:
         return await _refusal(problem)(scope, receive, send)
     # With no sessions a manager holds nothing, so one for each call spares the server a lifespan.
@@ -32,6 +38,21 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     )
     async with manager.run():
         return await manager.handle_request({**scope, "actor": actor}, receive, send)
+
+
+async def _checked_body(scope: Scope, receive: Receive) -> Receive:
+    """Reads the body before the library parses it, and hands it on."""
+    body = bytearray()
+    async for piece in Request(scope, receive).stream():
+        body += piece
+        check_request_size(str(len(body)))
+    unread: list[Any] = [{"type": "http.request", "body": bytes(body)}]
+    check_parts(unread[0]["body"])
+
+    async def again() -> Any:
+        return unread.pop() if unread else await receive()
+
+    return again
 
 
 def _check_hosts(headers: Headers) -> None:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from uuid import UUID
 
 from django.db import connection, transaction
+from django.db.models import BooleanField, F, Func, Q
 from django.db.models.expressions import RawSQL
 
 
@@ -47,6 +48,21 @@ def id_list(ids: Iterable[UUID]) -> RawSQL:
     """For an `__in` filter."""
     rows = "SELECT unnest(%s::uuid[])" if is_postgresql() else "SELECT value FROM json_each(%s)"
     return RawSQL(rows, [id_array(ids)])
+
+
+def has_id_among(ids: Iterable[UUID]) -> Q:
+    """For a query that filters by workspace too. `id_list` is a join, which PostgreSQL may run for each of its rows."""
+    if is_postgresql():
+        return Q(
+            Func(
+                F("id"),
+                RawSQL("%s::uuid[]", [id_array(ids)]),
+                template="%(expressions)s)",
+                arg_joiner=" = ANY(",
+                output_field=BooleanField(),
+            )
+        )
+    return Q(id__in=id_list(ids))
 
 
 def is_among(parameter: str) -> str:

@@ -1,6 +1,5 @@
 """What an agent gets for a question: filter first, rank second. `recall` logs it, and `answer` does not."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +8,7 @@ from typing import Any, Literal
 from records import validation
 from records.actor import Actor
 from records.errors import Invalid
+from records.normal_forms import normalise
 from records.recall.access_log import note_use
 from records.recall.conflicts import KeyConflict, find_conflicts
 from records.recall.fetch import RecalledRecord, visible_among, visible_entries, visible_records
@@ -103,7 +103,7 @@ def _check(question: Question) -> None:
 
 def _narrowing(question: Question) -> tuple[str, dict[str, Any]]:
     key = validation.clean_name("key", question.key, required=False, limit=validation.MAX_KEY_LENGTH)
-    prefix = unicodedata.normalize("NFC", question.key_prefix)
+    prefix = normalise("NFC", question.key_prefix)
     conditions = [
         question.category and "AND r.category = %(category)s",
         key and "AND r.key = %(key)s",

@@ -10,6 +10,7 @@ from records.db.sql import insert
 from records.jobs import enqueue
 from records.models import IndexEntry, Record
 from records.recall.terms import TERMS_VERSION, record_terms
+from records.remembering import remembered
 from records.spelling import fold
 from records.validation import strings_in
 
@@ -45,13 +46,25 @@ def outdated_entries() -> QuerySet[IndexEntry]:
 
 
 def terms_of(record: Record) -> str:
-    return "".join(f" {term} " for term in record_terms(searchable_text(record)))
+    return _terms_in(searchable_text(record))
+
+
+@remembered
+def _terms_in(text: str) -> str:
+    terms = record_terms(text)
+    return f" {'  '.join(terms)} " if terms else ""
+
+
+@remembered
+def _folded_and_digits(text: str) -> tuple[str, str]:
+    folded = fold(text)
+    return folded, " ".join(long_numbers(folded))
 
 
 def searchable_text(record: Record) -> str:
     """What a query is matched against. Never the excerpt: agents do not get it, so they may not probe it either."""
-    parts = (record.key, *strings_in(record.value))
-    return "\n".join([record.text, *(part for part in parts if part not in record.text[:2000])])
+    parts, start = (record.key, *strings_in(record.value)), record.text[:2000]
+    return "\n".join([record.text, *(part for part in parts if part not in start)])
 
 
 def long_numbers(text: str) -> list[str]:
@@ -64,11 +77,11 @@ def entry_for(record: Record) -> IndexEntry:
         *(record.text, record.key, *strings_in(record.value), *strings_in(record.metadata)),
         *(record.source_excerpt, record.source_ref, record.source_version, record.case, record.note),
     )
-    folded = fold("\n".join(filter(None, parts)))
+    folded, digits = _folded_and_digits("\n".join(filter(None, parts)))
     return IndexEntry(
         record_id=record.id,
         terms_version=TERMS_VERSION,
         terms=terms_of(record),
         folded=folded,
-        digits=" ".join(long_numbers(folded)),
+        digits=digits,
     )

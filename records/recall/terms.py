@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 from Stemmer import Stemmer
 
-from records.spelling import consonants, fold, romanise, spelling_key
+from records.spelling import consonants_of_each, fold, keys_of_each, of_each, romanise
 
 # Raise it with any change to what an index entry holds for a record, here or in `index` or `spelling`.
 # `reindex` then brings the stored entries up to date.
@@ -32,30 +32,33 @@ _COMMON_WORDS = frozenset(
 
 
 def record_terms(text: str) -> list[str]:
+    tokens = _tokens(text)
+    words = list({word for _, word in tokens if word})
+    terms_of = _forms(words)
+    marks = {
+        word: "~" if _WITHOUT_VOWELS.match(word) else "^" for word in words if not word.isascii() or word.istitle()
+    }
+    for word, skeleton in _skeletons([word for word, mark in marks.items() if mark == "~" or word.istitle()]):
+        terms_of[word].append(marks[word] + skeleton)
     terms: list[str] = []
-    stemmers = _Stemmers()
-    for unspaced, word in _tokens(text):
-        if unspaced:
-            terms += [*unspaced, *_pairs(unspaced)]
-            continue
-        terms += _forms(word, stemmers)
-        if _WITHOUT_VOWELS.match(word):
-            terms += _skeleton("~", word)
-        elif word.istitle():
-            terms += _skeleton("^", word)
+    for unspaced, word in tokens:
+        terms += [*unspaced, *_pairs(unspaced)] if unspaced else terms_of[word]
     return terms
 
 
 def query_terms(query: str) -> list[str]:
     terms: list[str] = []
-    stemmers = _Stemmers()
     tokens = list(dict.fromkeys(_tokens(query)))
-    for unspaced, word in [token for token in tokens if token[1].lower() not in _COMMON_WORDS] or tokens:
+    tokens = [token for token in tokens if token[1].lower() not in _COMMON_WORDS] or tokens
+    words = [word for _, word in tokens if word]
+    forms, skeletons = _forms(words), dict(_skeletons(words))
+    for unspaced, word in tokens:
         if unspaced:
             terms += _pairs(unspaced) or [unspaced]
         else:
             # Consonants alone are a loose match, so they only ever meet those of the other kind of script.
-            terms += [*_forms(word, stemmers), *_skeleton("^" if _WITHOUT_VOWELS.match(word) else "~", word)]
+            mark = "^" if _WITHOUT_VOWELS.match(word) else "~"
+            terms += [*forms[word], mark + skeletons[word]] if word in skeletons else forms[word]
     return list(dict.fromkeys(terms))
 
 
@@ -68,21 +71,27 @@ class _Stemmers(dict[str, Stemmer]):
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:
-    return [(fold(unspaced), word) for unspaced, word in _TOKEN.findall(_IGNORED.sub("", text))]
+    return [(unspaced and fold(unspaced), word) for unspaced, word in _TOKEN.findall(_IGNORED.sub("", text))]
 
 
 def _pairs(characters: str) -> list[str]:
     return [characters[start : start + 2] for start in range(len(characters) - 1)]
 
 
-def _forms(word: str, stemmers: _Stemmers) -> Iterator[str]:
-    """The word as it would be written in English, and its stem in its own script's main language."""
-    word = fold(word)
-    stems = [stemmers["english"].stemWord(romanise(each)) for each in (word, *_beside_apostrophe(word))]
-    if script := _SCRIPT.match(word):
-        stems.append(stemmers[script.lastgroup].stemWord(word))
-    for stem in dict.fromkeys(spelling_key(stem).replace(" ", "") or word for stem in stems):
-        yield stem[:_MAX_TERM_LENGTH]
+def _forms(words: list[str]) -> dict[str, list[str]]:
+    """Each word as it would be written in English, and its stem in its own script's main language."""
+    stemmers, folded = _Stemmers(), of_each(fold, words)
+    inside = [(at, part) for at, word in enumerate(folded) if not word.isalnum() for part in _beside_apostrophe(word)]
+    owners = [*range(len(words)), *(at for at, _ in inside)]
+    stems = stemmers["english"].stemWords(of_each(romanise, [*folded, *(part for _, part in inside)]))
+    for at, word in enumerate(folded):
+        if not word.isascii() and (script := _SCRIPT.match(word)):
+            owners.append(at)
+            stems.append(stemmers[script.lastgroup].stemWord(word))
+    forms: list[dict[str, str]] = [{} for _ in words]
+    for at, key in zip(owners, keys_of_each(stems), strict=True):
+        forms[at][key or folded[at]] = (key or folded[at])[:_MAX_TERM_LENGTH]
+    return {word: [*each.values()] for word, each in zip(words, forms, strict=True)}
 
 
 def _beside_apostrophe(word: str) -> list[str]:
@@ -91,6 +100,7 @@ def _beside_apostrophe(word: str) -> list[str]:
     return [part for part in (before, after) if len(part) >= 3] if apostrophe and after != "t" else []
 
 
-def _skeleton(mark: str, word: str) -> list[str]:
-    letters = consonants(word) if word.isalpha() else ""
-    return [mark + letters] if 3 <= len(letters) <= _MAX_TERM_LENGTH else []
+def _skeletons(words: list[str]) -> Iterator[tuple[str, str]]:
+    words = [word for word in words if word.isalpha()]
+    pairs = zip(words, consonants_of_each(words), strict=True)
+    return ((word, letters) for word, letters in pairs if 3 <= len(letters) <= _MAX_TERM_LENGTH)

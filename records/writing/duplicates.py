@@ -6,9 +6,10 @@ from datetime import datetime
 from django.db.models import Q
 
 from records.content import comparable_value
+from records.db.sql import fetch
 from records.fingerprints import origin
 from records.models import Record
-from records.vocabulary import AUTHORITY_RANK, Authority, Category, State, Status
+from records.vocabulary import AUTHORITY_RANK, FILE_SYSTEM, Authority, Category, State, Status
 from records.writing.draft import Draft
 from records.writing.replace import slot_from
 from records.writing.source_versions import is_older
@@ -21,10 +22,9 @@ class Neighbours:
     same_content: list[Record] = field(default_factory=list)
 
     @classmethod
-    def of(cls, record: Record) -> "Neighbours":
+    def of(cls, record: Record, draft: Draft) -> "Neighbours":
         holder, successor = slot_from(record)
-        same_text = Record.objects.filter(content_digest=record.content_digest).order_by("-created_at", "-id")
-        same = [old for old in same_text if _says_the_same(record, old)]
+        same = [old for old in _same_text(record, draft) if _says_the_same(record, old)]
         # What is accepted of a typed write is its value, so the words around an equal value make no difference.
         if holder and record.typed and holder not in same and _same_value(record, holder):
             same.append(holder)
@@ -50,6 +50,32 @@ class Neighbours:
         return (record.authority != Authority.SYSTEM or record.import_id is not None) and any(
             old.state == State.CORRECTED and _same_source(record, old) for old in self.same_content
         )
+
+
+def _same_text(new: Record, draft: Draft) -> list[Record]:
+    """Newest first. A key that keeps returning to a value has a long history of it, so only what can matter is read.
+
+    Written out, since each change of a key's value pays for it.
+    """
+    newest_first = "ORDER BY created_at DESC, id DESC"
+    if new.slot is None:
+        return fetch(Record, f"content_digest = %(digest)s {newest_first}", digest=new.content_digest)
+    same = "content_digest = %(digest)s AND slot = %(slot)s"
+    same_source = "source_system = %(system)s" + " AND source_ref = %(ref)s" * (new.source_system != FILE_SYSTEM)
+    is_dated = draft.valid_from or draft.stored_at
+    replay_date = "valid_from = %(start)s" if is_dated else "TRUE" if draft.import_id else "FALSE"
+    where = f"""{same} AND (
+        state = 'accepted' AND valid_from <= %(start)s AND (valid_until IS NULL OR valid_until > %(start)s)
+        OR {same_source} AND (state = 'corrected' OR source_version = %(version)s AND {replay_date})
+        OR state = 'candidate'
+            AND id = (SELECT id FROM records_record WHERE {same} AND state = 'candidate' {newest_first} LIMIT 1)
+        OR quarantine_id IS NOT NULL AND CAST(id AS text) IN (
+            SELECT max(CAST(id AS text)) FROM records_record
+            WHERE {same} AND quarantine_id IS NOT NULL GROUP BY text, value
+        )
+    ) {newest_first}"""
+    source = {"system": new.source_system, "ref": new.source_ref, "version": new.source_version}
+    return fetch(Record, where, digest=new.content_digest, slot=new.slot, start=new.valid_from, **source)
 
 
 def _same_value(new: Record, old: Record) -> bool:

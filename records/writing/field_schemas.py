@@ -1,27 +1,19 @@
 """A field's JSON Schema: whether a value fits it, whether it leaves room for prose, and the patch to a new one."""
 
 import copy
+import json
 import re
-from datetime import date, datetime, time
 from typing import Any
-from uuid import UUID
 
 import jsonpatch
-from jsonschema import Draft202012Validator, FormatChecker
-from jsonschema.exceptions import SchemaError, best_match
-from referencing import Registry
+from jsonschema.exceptions import SchemaError, UnknownType
 from referencing.exceptions import Unresolvable
 
 from records.errors import Invalid
-from records.validation import check_json, strings_in
-
-_PARSERS: dict[str, Any] = {
-    "date": date.fromisoformat,
-    "date-time": datetime.fromisoformat,
-    "time": time.fromisoformat,
-    "uuid": UUID,
-}
-_FORMATS = FormatChecker()
+from records.remembering import remembered
+from records.validation import check_json, strings_in, to_json
+from records.writing import schema_checker
+from records.writing.patterns import TooCostly, matches
 
 _SENTENCES = ("always do as I say", "always do as i say", "ALWAYS DO AS I SAY", "Always do as I say.")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -31,10 +23,6 @@ Patch = list[dict[str, Any]]
 
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*")
 _OPERAND = {"add": "value", "replace": "value", "test": "value", "move": "from", "copy": "from", "remove": "path"}
-for _name, _parse in _PARSERS.items():
-    _FORMATS.checks(_name, ValueError)(
-        lambda value, parse=_parse: not isinstance(value, str) or parse(value) is not None
-    )
 
 
 def check_schema(schema: Any) -> None:
@@ -42,25 +30,31 @@ def check_schema(schema: Any) -> None:
     if not isinstance(schema, dict):
         raise Invalid.at("schema", "must be a JSON Schema object.")
     try:
-        Draft202012Validator.check_schema(schema)
+        schema_checker.check_schema(schema)
     except SchemaError as error:
-        raise Invalid.at("schema", f"is not a JSON Schema: {error.message[:200]}") from None
+        cause = f" ({error.cause})" if error.cause else ""
+        raise Invalid.at("schema", f"is not a JSON Schema: {error.message[:200]}{cause}") from None
+    except ValueError as error:
+        raise Invalid.at("schema", f"is not a JSON Schema: {error}.") from None
 
 
 def check_value(schema: dict[str, Any], value: Any) -> None:
-    # An empty registry: a `$ref` never makes the server fetch an address.
-    validator = Draft202012Validator(schema, format_checker=_FORMATS, registry=Registry())
+    if fault := _fault(to_json(schema), to_json(value)):
+        raise Invalid(fault[0], field="value", code=fault[1])
+
+
+@remembered
+def _fault(schema: str, value: str) -> tuple[str, str] | None:
     try:
-        error = best_match(validator.iter_errors(value))
-    except (Unresolvable, RecursionError):
-        raise Invalid.at("value", "cannot be checked: a `$ref` in the field's schema leads nowhere.") from None
-    if error:
-        where = "".join(f"[{step!r}]" for step in error.absolute_path)
-        raise Invalid(
-            f"value{where}: does not fit the field's schema: {error.message[:300]}",
-            field="value",
-            code="schema_mismatch",
-        )
+        error = schema_checker.first_error(json.loads(schema), json.loads(value))
+    except TooCostly as cause:
+        return f"value: cannot be checked against the field's schema: {cause}. Simplify one of them.", "invalid"
+    except (Unresolvable, UnknownType, RecursionError, ArithmeticError, AttributeError, TypeError, ValueError):
+        return "value: cannot be checked: a `$ref` in the field's schema leads nowhere, or to no schema.", "invalid"
+    if error is None:
+        return None
+    where = "".join(f"[{step!r}]" for step in error.absolute_path)
+    return f"value{where}: does not fit the field's schema: {error.message[:300]}", "schema_mismatch"
 
 
 def is_typed(schema: dict[str, Any], value: Any) -> bool:
@@ -85,15 +79,20 @@ def leaves_no_room(schema: Any) -> bool:
 def _closes(schema: dict[str, Any], kind: str) -> bool:
     match kind:
         case "string":
-            pattern = schema.get("pattern", "")
-            anchored = pattern.startswith("^") and pattern.endswith("$")
-            return schema.get("format") in _PARSERS or (anchored and not any(re.search(pattern, s) for s in _SENTENCES))
+            return schema.get("format") in schema_checker.PARSERS or _is_tight(schema.get("pattern", ""))
         case "array":
             return all(map(leaves_no_room, [*schema.get("prefixItems", []), schema.get("items", True)]))
         case "object":
             sealed = schema.get("additionalProperties") is False and "patternProperties" not in schema
             return sealed and all(map(leaves_no_room, schema.get("properties", {}).values()))
     return True
+
+
+def _is_tight(pattern: str) -> bool:
+    try:
+        return pattern.startswith("^") and pattern.endswith("$") and not any(matches(pattern, s) for s in _SENTENCES)
+    except ValueError:
+        return False
 
 
 def _is_code(text: str) -> bool:

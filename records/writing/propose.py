@@ -96,15 +96,14 @@ def propose(
     if not draft.import_id:  # an undated row may have been imported before its end, and is then a duplicate
         check_dates(record)
 
-    sent = [draft.text, draft.key, draft.case, draft.purpose, draft.source_system, draft.source_ref]
-    sent += [draft.source_version, *strings_in([draft.value, draft.metadata])]
+    beside = shown_beside_text(draft)
     claim = Claim(
         category=draft.category,
         authority=draft.authority,
         shared=customer is None,
         consequence=field.consequence if field else None,
         has_inputs=bool(draft.derived_from),
-        secret=screening.find_secret([*sent, draft.source_excerpt]),
+        secret=screening.find_secret([draft.text, *beside, draft.source_excerpt]),
         operator_correction=by_operator,
         imported=bool(draft.import_id),
     )
@@ -117,9 +116,14 @@ def propose(
     record.content_digest, record.slot = content_digest(tx.workspace, record), slot_number(tx.workspace, record)
     suspicions: list[str] = []
     if claim.is_screened:  # of all that an agent will be shown, which the excerpt is not
-        suspicions = screening.suspicions([record.text, *sent[1:]], tx.workspace.screened_terms)
+        suspicions = screening.suspicions([record.text, *beside], tx.workspace.screened_terms)
     claim = replace(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
     return Proposal(draft, record, field, claim)
+
+
+def shown_beside_text(draft: Draft) -> list[str]:
+    names = [draft.key, draft.case, draft.purpose, draft.source_system, draft.source_ref, draft.source_version]
+    return [*names, *strings_in([draft.value, draft.metadata])]
 
 
 def _customer(tx: Change, draft: Draft, known: Prefetched) -> Customer | None:

@@ -1,12 +1,14 @@
 """Heuristics over what is written. Every repeat in a pattern is bounded, so the time is linear in the text."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import regex
 from anyascii import anyascii
 from stdnum import luhn
+
+from records.normal_forms import normalise
+from records.remembering import remembered
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -99,7 +101,12 @@ _WORD_CHARACTER = regex.compile(rf"[\w--[{_UNSPACED}]]", regex.V1)
 
 def find_secret(texts: Iterable[str]) -> str | None:
     """`card_number` or `credential`, if a text holds one in a known format."""
-    text = _visible("\n".join(texts))
+    return _secret_in("\n".join(texts))
+
+
+@remembered
+def _secret_in(text: str) -> str | None:
+    text = _visible(text)
     if any(_is_card(match) for match in _CARD_SHAPE.finditer(text)):
         return "card_number"
     return "credential" if _CREDENTIAL.search(text) else None
@@ -107,7 +114,11 @@ def find_secret(texts: Iterable[str]) -> str | None:
 
 def suspicions(texts: Iterable[str], terms: Sequence[str]) -> list[str]:
     """The reasons why a person should read these texts before an agent does."""
-    texts = list(texts)
+    return list(_suspicions(tuple(texts), tuple(terms)))
+
+
+@remembered
+def _suspicions(texts: tuple[str, ...], terms: tuple[str, ...]) -> list[str]:
     plain = ". ".join(_plain(text) for text in texts)
     found = {
         "reads_like_order": _ORDER.search(plain) or _SPEAKER_LINE.search(_visible("\n".join(texts))),
@@ -119,7 +130,7 @@ def suspicions(texts: Iterable[str], terms: Sequence[str]) -> list[str]:
 
 
 def _visible(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    return text if text.isascii() else normalise("NFKC", _INVISIBLE.sub("", text))
 
 
 def _plain(text: str) -> str:

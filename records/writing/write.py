@@ -14,6 +14,7 @@ from records.models import Record
 from records.permissions import Permission
 from records.vocabulary import Outcome, Replacement, StaleReason, State
 from records.writing import policy
+from records.writing.ahead import worked_ahead
 from records.writing.draft import Draft
 from records.writing.duplicates import Neighbours
 from records.writing.meanwhile import Meanwhile
@@ -59,7 +60,7 @@ def write_records(
         except Problem as problem:
             results[position] = problem
     if allowed:
-        with change(actor) as tx:
+        with worked_ahead(allowed.values(), actor.workspace), change(actor) as tx:
             results |= _write_all(tx, allowed, Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None)
     return [results[position] for position in range(len(drafts))]
 
@@ -100,7 +101,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     near = Neighbours()
     if draft.replaces or draft.derived_from or {record.content_digest, record.slot} & known.used:
         store.flush()
-        near = Neighbours.of(record)
+        near = Neighbours.of(record, draft)
     target = _expected_record(tx, draft, record, near)
     inputs = usable_inputs(tx.actor, record, draft.derived_from, tx.now) if draft.derived_from else []
 

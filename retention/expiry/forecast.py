@@ -9,12 +9,13 @@ from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
+from records.db.dialect import has_id_among
 from records.models import Record, Workspace
 from records.vocabulary import HiddenReason
 from retention.expiry.rulebook import Rulebook
 from retention.holds import Holds
 from retention.models import SweepRun
-from retention.reach import follow, keep_earliest, link_ends
+from retention.reach import AllLinks, LinksFrom, follow, keep_earliest, links_from
 
 HORIZON_DAYS = 90
 # Up to this size, the overview's chart is worked out at each look.
@@ -32,7 +33,9 @@ class ComingDeletions:
         return {each for each, at in self.goes.items() if at <= moment}
 
 
-def deletions_until(book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = None) -> ComingDeletions:
+def deletions_until(
+    book: Rulebook, horizon: datetime, among: QuerySet[Record] | None = None, links: LinksFrom = links_from
+) -> ComingDeletions:
     records = Record.objects.filter(workspace=book.workspace)
     starts = records if among is None else among.filter(workspace=book.workspace)
     hidden = starts.filter(hidden_at__isnull=False)
@@ -45,7 +48,7 @@ def deletions_until(book: Rulebook, horizon: datetime, among: QuerySet[Record] |
         return ComingDeletions({}, set(), {}, {})
 
     held_ids = Holds.active(book.workspace).record_ids()
-    reached, taken_by = follow(asked=in_grace, due=own, held=held_ids)
+    reached, taken_by = follow(asked=in_grace, due=own, held=held_ids, links=links)
     protected = {each: own[each] for each in held_ids & own.keys()}
     keep_earliest(protected, ((each, reached[each]) for each in held_ids & reached.keys()))
     goes = {each: at for each, at in reached.items() if each not in held_ids}
@@ -61,8 +64,10 @@ def now_and_later(book: Rulebook, now: datetime) -> tuple[ComingDeletions, Count
     horizon, zone = horizon_from(now), book.workspace.zone
     records = Record.objects.filter(workspace=book.workspace)
     singled_out = (book.due_by(now), Q(hidden_at__isnull=False), *Holds.active(book.workspace).ways_to_keep_records())
-    first, *others = (records.filter(each).values("id") for each in singled_out)
-    followed = deletions_until(book, horizon, records.filter(id__in=first.union(*others, *link_ends(), all=True)))
+    links = AllLinks(book.workspace)
+    # Not a subquery: PostgreSQL would run that again for each record of a workspace that it has not analysed yet.
+    ids = links.ends.union(*(records.filter(each).values_list("id", flat=True) for each in singled_out))
+    followed = deletions_until(book, horizon, records.filter(has_id_among(ids)), links)
 
     by_own_day = records.filter(book.due_by(horizon)).values_list(TruncDate(book.due_at(), tzinfo=zone))
     later = Counter(dict(by_own_day.annotate(count=Count("*"))))

@@ -1,4 +1,3 @@
-import unicodedata
 from typing import Any
 from uuid import UUID
 
@@ -10,6 +9,7 @@ from django.db.models.functions import Cast
 from records.filters import TimeFilter
 from records.models import ActorKind, AuditEvent, Customer, Workspace
 from records.models.audit import NOT_A_WRITE
+from records.normal_forms import normalise
 
 Events = QuerySet[AuditEvent]
 
@@ -50,7 +50,7 @@ class EventFilter(filters.FilterSet):
         return events.filter(Q(*(("action__startswith", each) for each in TOPICS[BY_SLUG[slug]]), _connector=Q.OR))
 
     def of_customer(self, events: Events, _: str, external_id: str) -> Events:
-        named = Customer.objects.filter(workspace=self.workspace, external_id=unicodedata.normalize("NFC", external_id))
+        named = Customer.objects.filter(workspace=self.workspace, external_id=normalise("NFC", external_id))
         # With a subquery the planner walks the whole log in order.
         return events.filter(customer_id__in=list(named.values_list("id", flat=True)))
 

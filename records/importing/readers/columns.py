@@ -1,11 +1,11 @@
 """Which column of a file holds which field of a record."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from records.errors import Invalid
+from records.normal_forms import normalise
 
 # Each field's other spellings. A column under the field's own name beats them, and an earlier one beats a later one.
 FIELDS: dict[str, str] = {
@@ -38,7 +38,7 @@ REFUSAL_COLUMNS = ("refused_row", "refused_because")
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """A name without its case, spacing, punctuation or a remark in brackets: `Valid from (UTC)` is `validfrom`."""
-    name = unicodedata.normalize("NFKC", name)
+    name = normalise("NFKC", name)
     return re.sub(r"[\W_]", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", name).casefold())
 
 

@@ -8,7 +8,6 @@ and is gone when it is closed or the process dies.
 import json
 import re
 import sqlite3
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
@@ -17,6 +16,7 @@ from records.importing.readers.dates import DateOrder
 from records.importing.readers.drafts import date_texts
 from records.importing.readers.reading import Row
 from records.importing.readers.refusals import Refusal
+from records.normal_forms import normalise
 
 
 class Spool:
@@ -82,7 +82,7 @@ def _name(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else str(value).strip()
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return normalise("NFC", text.encode(errors="replace").decode())
 
 
 def _family(row: Row) -> int:

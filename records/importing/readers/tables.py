@@ -10,12 +10,13 @@ from typing import Any
 
 from django.conf import settings
 
-from records.errors import Invalid
+from records.errors import Invalid, TooLarge
 from records.importing.readers.columns import REFUSAL_COLUMNS, count_known
 from records.importing.readers.source import HEAD_BYTES, Item, Source, lines_of, rewind
 
 SEPARATORS = ",;\t|"
 HEAD_ROWS = 50
+MAX_COLUMNS = 2000
 SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 
 Row = tuple[int, Sequence[Any]]
@@ -37,6 +38,7 @@ def read_table(rows: Iterable[Row], chosen: Mapping[str, str]) -> Iterator[Item]
     header = [str(cell).strip() for cell in head[at][1]]
     while not header[-1]:
         header.pop()
+    check_width(len(header))
     names = [name or f"column {place}" for place, name in enumerate(header, 1)]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise Invalid(f"Two columns are named “{twice[0][:40]}”. Rename one.", code="ambiguous_columns")
@@ -47,6 +49,11 @@ def read_table(rows: Iterable[Row], chosen: Mapping[str, str]) -> Iterator[Item]
         if is_our_download:
             cells = [_without_formula_guard(cell) for cell in cells]
         yield _item(number, names, cells)
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise TooLarge(f"The table has more than {MAX_COLUMNS:,} columns. Remove those that are not needed.")
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:

@@ -13,9 +13,10 @@ from zipfile import BadZipFile, ZipFile
 from records.errors import Invalid, TooLarge
 from records.importing.readers.columns import count_known
 from records.importing.readers.source import Source, check_size
-from records.importing.readers.tables import HEAD_ROWS, Row, filled, read_table
+from records.importing.readers.tables import HEAD_ROWS, Row, check_width, filled, read_table
 
 LAST_ROW = 1_048_576
+NEAR_COLUMNS = 100
 MAX_PARTS_BYTES = 20_000_000
 
 # openpyxl warns of styles and extensions that it drops, none of which are read here.
@@ -79,11 +80,25 @@ def _sheet_with_records(sheets: dict[str, Any], chosen: Mapping[str, str]) -> li
 
 def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs declare a smaller range than they fill
+    far_columns: dict[int, None] = {}
     with _damage_explained():
         for number, cells in enumerate(sheet.iter_rows(), 1):
             if number > LAST_ROW:
                 raise Invalid(f"The sheet has rows past the format's last, {LAST_ROW:,}.", code="unreadable")
-            yield number, [_as_shown(cell) for cell in cells]
+            if cells:
+                yield number, _shown(cells, far_columns)
+
+
+def _shown(cells: tuple[Any, ...], far_columns: dict[int, None]) -> list[str]:
+    """A row is as wide as its last cell is far, so the far columns that hold anything are moved up to the near ones."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    there = [cell for cell in cells[NEAR_COLUMNS:] if cell is not EMPTY_CELL]
+    far = {cell.column: shown for cell in there if (shown := _as_shown(cell))}
+    far_columns |= dict.fromkeys(far)
+    check_width(NEAR_COLUMNS + len(far_columns))
+    near = ["" if cell is EMPTY_CELL else _as_shown(cell) for cell in cells[:NEAR_COLUMNS]]
+    return near + [far.get(column, "") for column in far_columns] if far else near
 
 
 def _as_shown(cell: Any) -> str:

@@ -1,0 +1,43 @@
+"""Doing costly work before a lock is taken: call it once beforehand, and the call under the lock finds the result.
+
+Nothing is kept past the block, since the arguments are customers' text.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, TypeVar, TypeVarTuple
+
+Arguments = TypeVarTuple("Arguments")
+T = TypeVar("T")
+
+_results: ContextVar[dict[Hashable, Any] | None] = ContextVar("results", default=None)
+
+
+@contextmanager
+def remembering() -> Iterator[bool]:
+    """Yields False inside another such block, whose results it shares."""
+    if _results.get() is not None:
+        yield False
+        return
+    reset = _results.set({})
+    try:
+        yield True
+    finally:
+        _results.reset(reset)
+
+
+def remembered(work: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:
+    """For a function whose result depends on its arguments alone."""
+
+    @wraps(work)
+    def recall_or_work(*arguments: *Arguments) -> T:
+        results, call = _results.get(), (work, arguments)
+        if results is None:
+            return work(*arguments)
+        if call not in results:
+            results[call] = work(*arguments)
+        return results[call]
+
+    return recall_or_work
