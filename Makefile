@@ -6,7 +6,7 @@ EXTRAS ?= dev
 # The tests start many processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: drill long-drill promises run install test lint bench constraints release-folder
+.PHONY: drill long-drill promises run install test lint bench costs constraints release-folder
 
 run: $(VENV)/has-server
 	$(BIN)/memory-admin demo $(ARGS)
@@ -37,6 +37,10 @@ promises: $(VENV)/has-$(EXTRAS)
 
 bench: $(VENV)/has-peers
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
+# Fails if an input costs more than its job. On SQLite, or on the PostgreSQL of DATABASE_URL.
+costs: $(VENV)/has-$(EXTRAS)
+	$(BIN)/python -m tests.benchmarks.costs $(ARGS)
 
 # Keeps this version's interface, and data that it wrote, for the tests of later ones.
 release-folder: $(VENV)/has-peers
