@@ -1,21 +1,39 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.urls import path
+from pydantic import ConfigDict, WithJsonSchema, model_validator
 
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import MAX_ITEMS, Body, Key, Name, Text
+from memory_admin.api.inputs import MAX_ITEMS, Body, Key, Name, Text, Time
 from memory_admin.api.shapes import Read, Reply, about, one_of, optional
+from records.extraction.conversation import SPEAKERS
 from records.extraction.job import get_extraction, hand_in
-from records.extraction.prompt import ERRORS, ROLES
+from records.extraction.prompt import ERRORS
 from records.models.transcript import ExtractionStatus
 from records.permissions import Permission
 
+Content = Annotated[Any | None, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array"}, {"type": "null"}]})]
+
 
 class ConversationMessage(Body):
-    role: Annotated[str, one_of(ROLES)] = about("`user` is the customer.")
-    content: Text
+    """As OpenAI's or Anthropic's SDK keeps it. Other members, such as `name` and `tool_calls`, are passed over."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    role: Annotated[str, one_of(SPEAKERS)] = optional("`user` is the customer. Only an item with a `type` has none.")
+    content: Content = optional("Text, or parts, of which the text and the tools' results are read.")
+    type: Text = optional("Of an item of OpenAI's Responses API.")
+    output: Any = optional("A tool's result, in such an item.")
+    audio: Any = optional("A spoken reply, of which the `transcript` is read.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, sent: Any) -> Any:
+        if not isinstance(sent, dict):
+            return sent
+        return {name: part for name, part in sent.items() if part is not None or name == "content"}
 
 
 class ConversationSource(Body):
@@ -27,6 +45,7 @@ class Conversation(Body):
     customer: Name
     messages: list[ConversationMessage] = about(min_length=1, max_length=MAX_ITEMS)
     source: ConversationSource
+    said_at: Time = optional("When the conversation took place, if not just now. Its memories hold from then.")
     purpose: Name = optional()
     case: Name = optional("Limits every extracted record to this case.")
 

@@ -1,14 +1,17 @@
 """The language model that extraction asks: any OpenAI-compatible endpoint."""
 
+from contextlib import suppress
 from typing import Any
 
 import httpx
 from django.conf import settings
 
-from records.extraction.prompt import REPLY_SCHEMA, ExtractionFailed, Message, memories_in
-from records.recall.vectors.endpoint import BAD_INPUT_STATUSES, bearer
+from records.extraction.conversation import Message
+from records.extraction.prompt import REPLY_SCHEMA, ExtractionFailed, memories_in
+from records.recall.vectors.endpoint import BAD_INPUT_STATUSES, bearer, seconds_to_wait
 
-_LONGEST_WAIT_SECONDS = 3600
+_UNEXPECTED_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_UNFINISHED = {"length": "reply_cut_off", "content_filter": "content_filtered", "error": "endpoint_error"}
 
 
 def is_configured() -> bool:
@@ -22,15 +25,33 @@ def ask_for_memories(messages: list[Message]) -> list[Any]:
     if reply.status_code in BAD_INPUT_STATUSES:  # not every endpoint knows `response_format`
         reply = _post(body)
     if reply.status_code in BAD_INPUT_STATUSES:
-        raise ExtractionFailed("request_refused", final=True)
+        raise ExtractionFailed("content_filtered" if _was_filtered(reply) else "request_refused")
     if not reply.is_success:
-        asked = reply.headers.get("Retry-After", "")
-        wait = min(float(asked), _LONGEST_WAIT_SECONDS) if asked.isdecimal() else 0
-        raise ExtractionFailed("rate_limited" if reply.status_code == 429 else "endpoint_error", retry_after=wait)
+        code = "rate_limited" if reply.status_code == 429 else "endpoint_error"
+        raise ExtractionFailed(code, retry_after=seconds_to_wait(reply))
     try:
-        return memories_in(reply.json()["choices"][0]["message"]["content"])
-    except (ValueError, LookupError, TypeError, RecursionError):
+        return memories_in(_answer_in(reply.json()))
+    except _UNEXPECTED_SHAPE:
         raise ExtractionFailed("malformed_reply") from None
+
+
+def _was_filtered(reply: httpx.Response) -> bool:
+    """Azure refuses the request itself when its filter objects to the prompt."""
+    with suppress(*_UNEXPECTED_SHAPE):
+        return bool(reply.json()["error"]["code"] == "content_filter")
+    return False
+
+
+def _answer_in(completion: Any) -> str:
+    if completion.get("error"):  # a gateway that has sent its 200 before the model fails
+        raise ExtractionFailed("endpoint_error")
+    choice = completion["choices"][0]
+    if code := _UNFINISHED.get(choice.get("finish_reason")):
+        raise ExtractionFailed(code)
+    if choice["message"].get("refusal") or choice.get("finish_reason") == "refusal":
+        raise ExtractionFailed("model_refused")
+    content = choice["message"]["content"]
+    return content if isinstance(content, str) else "".join(part["text"] for part in content if part["type"] == "text")
 
 
 def _post(body: dict[str, Any]) -> httpx.Response:

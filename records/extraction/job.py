@@ -1,8 +1,8 @@
 """Turns a finished conversation into memories, and deletes its words."""
 
 from collections import Counter
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from threading import BoundedSemaphore
 from typing import Any
 from uuid import UUID
@@ -16,9 +16,10 @@ from records import validation
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import open_customer
-from records.errors import Conflict, Invalid, NotFound, Refused, TooLarge
+from records.errors import Conflict, Gone, Invalid, NotFound, Refused, TooLarge
 from records.extraction import chat_model, prompt
-from records.extraction.prompt import ExtractionFailed, Message
+from records.extraction.conversation import Message, spoken
+from records.extraction.prompt import ExtractionFailed
 from records.jobs import enqueue, resuming_task
 from records.models import ApiKey, ClosedCase, Transcript
 from records.models.transcript import ExtractionStatus, asking_if_held
@@ -30,8 +31,10 @@ from records.writing.screening import find_secret
 from records.writing.write import Written, write_records
 
 EXTRACT_TASK = "records.extract"
-MAX_ATTEMPTS = 5
-FIRST_WAIT_SECONDS = 30
+MAX_ATTEMPTS = 5  # not counting those that met an outage
+LONGEST_OUTAGE = timedelta(days=6)  # which leaves a day to read the outcome, before a sweep deletes it
+WAIT_SECONDS = (30, 120, 480, 1920, 3600)
+CLOCKS_DIFFER_BY = timedelta(minutes=5)
 RECORDS_A_TRANSCRIPT_MAY_FILL = 4  # its limit is this many times a record's
 COUNTS = (*Outcome.values, "unsupported", "malformed", "withheld_messages")
 
@@ -43,12 +46,13 @@ turns = BoundedSemaphore(2)
 
 def hand_in(
     customer: str,
-    messages: Sequence[Message],
+    messages: Sequence[Mapping[str, Any]],
     *,
     source_system: str,
     source_ref: str,
     purpose: str = "",
     case: str = "",
+    said_at: datetime | None = None,
     actor: Actor,
 ) -> Transcript:
     actor.require(Permission.EXTRACT)
@@ -67,9 +71,14 @@ def hand_in(
     actor.require_system(names["source_system"])
     if secret := find_secret(names.values()):
         raise Refused(explain(secret), code=secret)
-    kept = _without_secrets(messages)
+    if said_at and said_at > timezone.now() + CLOCKS_DIFFER_BY:
+        raise Invalid.at("said_at", "must not lie in the future.")
+    said = spoken(messages)
+    kept = _without_secrets(said)
     with change(actor) as tx:
         owner = open_customer(tx, actor.customer_named(customer))
+        if said_at and owner.not_before and said_at < owner.not_before:
+            raise Gone("This customer was erased since this was said.", code="predates_erasure", field="said_at")
         if ClosedCase.objects.filter(customer=owner, name=names["case"]).exists():
             raise Conflict("This case is closed. Reopen it, or leave it out.", code="case_closed", field="case")
         transcript = Transcript.objects.create(
@@ -77,7 +86,8 @@ def hand_in(
             customer=owner,
             key_id=actor.id,
             messages=kept,
-            counts=dict.fromkeys(COUNTS, 0) | {"withheld_messages": len(messages) - len(kept)},
+            counts=dict.fromkeys(COUNTS, 0) | {"withheld_messages": len(said) - len(kept)},
+            said_at=said_at and min(said_at, tx.now),
             created_at=tx.now,
             next_attempt_at=tx.now,
             **names,
@@ -128,17 +138,10 @@ def extract(transcript_id: UUID | str) -> None:
 
 def _without_secrets(messages: Sequence[Message]) -> list[Message]:
     """A message with a card number or a credential is neither stored nor shown to the model."""
-    if not messages:
-        raise Invalid.at("messages", "must not be empty.")
-    for message in messages:
-        validation.check_choice("messages.role", message["role"], prompt.ROLES)
-        validation.check_characters("messages.content", message["content"])
     limit = RECORDS_A_TRANSCRIPT_MAY_FILL * settings.MAX_CONTENT_BYTES
     if sum(len(message["content"].encode()) for message in messages) > limit:
         raise TooLarge(f"messages: are over the limit of {limit:,} bytes. Send them in parts.", field="messages")
-    return [
-        {"role": each["role"], "content": each["content"]} for each in messages if not find_secret([each["content"]])
-    ]
+    return [each for each in messages if not find_secret([each["content"]])]
 
 
 def _waiting(transcript_id: UUID | str) -> Transcript | None:
@@ -148,18 +151,18 @@ def _waiting(transcript_id: UUID | str) -> Transcript | None:
 
 def _author(transcript: Transcript) -> Actor:
     if transcript.customer.restricted_at:
-        raise ExtractionFailed("customer_restricted", final=True)
+        raise ExtractionFailed("customer_restricted")
     if transcript.key_id is None:
         return Actor.system(transcript.workspace)
     key = ApiKey.objects.filter(pk=transcript.key_id, revoked_at=None).exclude(expires_at__lte=timezone.now()).first()
     if not key:
-        raise ExtractionFailed("key_revoked", final=True)
+        raise ExtractionFailed("key_revoked")
     return Actor.for_key(key)
 
 
 def _ask(transcript: Transcript) -> list[Any]:
     _author(transcript)
-    if transcript.attempts > MAX_ATTEMPTS:
+    if transcript.attempts - transcript.outages > MAX_ATTEMPTS:
         raise ExtractionFailed("interrupted")
     if not chat_model.is_configured():
         raise ExtractionFailed("not_configured")
@@ -168,7 +171,7 @@ def _ask(transcript: Transcript) -> list[Any]:
     fields = transcript.workspace.fields.order_by("key")
     declared = list(fields.exclude(consequence=Consequence.OWNED).values("key", "description", "schema"))
     owned = list(fields.filter(consequence=Consequence.OWNED).values_list("key", flat=True))
-    today = transcript.created_at.astimezone(transcript.workspace.zone)
+    today = (transcript.said_at or transcript.created_at).astimezone(transcript.workspace.zone)
     return chat_model.ask_for_memories(prompt.prompt(transcript.messages, declared, owned, today))
 
 
@@ -209,18 +212,23 @@ def _draft(transcript: Transcript, memory: Any, declared_keys: set[str]) -> Draf
         source_system=transcript.source_system,
         source_ref=transcript.source_ref,
         # From when it was said, so that a late job does not replace a value that came in since.
-        valid_from=transcript.created_at if parts["key"] else None,
+        valid_from=transcript.said_at or (transcript.created_at if parts["key"] else None),
         **parts,
     ).cleaned()
 
 
 def _retry_or_give_up(tx: Change, transcript: Transcript, failure: ExtractionFailed) -> None:
-    if failure.final or transcript.attempts >= MAX_ATTEMPTS:
+    if failure.code in prompt.OUTAGES:
+        transcript.outages += 1
+        is_over = tx.now >= transcript.created_at + LONGEST_OUTAGE
+    else:
+        is_over = failure.code in prompt.FINAL or transcript.attempts - transcript.outages >= MAX_ATTEMPTS
+    if is_over:
         _finish(tx, transcript, ExtractionStatus.FAILED, failure.code)
         return
-    wait = max(FIRST_WAIT_SECONDS * 4 ** (transcript.attempts - 1), failure.retry_after)
+    wait = max(WAIT_SECONDS[: transcript.attempts][-1], failure.retry_after)
     transcript.error, transcript.next_attempt_at = failure.code, tx.now + timedelta(seconds=wait)
-    transcript.save(update_fields=["error", "next_attempt_at"])
+    transcript.save(update_fields=["error", "next_attempt_at", "outages"])
 
 
 def _finish(tx: Change, transcript: Transcript, status: ExtractionStatus, error: str = "") -> None:

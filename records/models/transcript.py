@@ -24,6 +24,7 @@ class Transcript(Identified):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="transcripts")
     key_id = models.UUIDField(null=True)  # the API key that handed it in, in whose name its memories are written
     created_at = models.DateTimeField(default=timezone.now)
+    said_at = models.DateTimeField(null=True)  # if the caller dated it
 
     # Emptied when it ends, in either way, unless a legal hold keeps it.
     messages = JSONText(default=list)  # [{"role", "content"}]
@@ -34,9 +35,10 @@ class Transcript(Identified):
 
     status = models.CharField(max_length=10, choices=ExtractionStatus.choices, default=ExtractionStatus.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
+    outages = models.PositiveSmallIntegerField(default=0)  # the attempts that found no model to answer
     next_attempt_at = models.DateTimeField(default=timezone.now)  # also the end of a running attempt's lease
     finished_at = models.DateTimeField(null=True)
-    error = models.CharField(max_length=30, blank=True)  # the last attempt's, a code from records.rules.extraction
+    error = models.CharField(max_length=30, blank=True)  # the last attempt's, a code from records.extraction.prompt
     counts = JSONText(default=dict)
     record_ids = JSONText(default=list)
 

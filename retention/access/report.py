@@ -40,7 +40,9 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             for each in records
         ],
         "closed_cases": list(customer.closed_cases.order_by("closed_at").values("name", "closed_at")),
-        "conversations": list(customer.transcripts.order_by("created_at").values("created_at", "case", "messages")),
+        "conversations": list(
+            customer.transcripts.order_by("created_at").values("created_at", "said_at", "case", "messages")
+        ),
         "accesses": [
             {"at": each.at, "by": keys.get(each.actor_id or UUID(int=0)), **_parts(each, "purpose records")}
             for each in accesses

@@ -1,6 +1,7 @@
 """One function for each route that applications use."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from types import EllipsisType
 from typing import Any, Literal, Unpack
 from urllib.parse import quote
@@ -8,6 +9,7 @@ from uuid import UUID
 
 import httpx
 
+from memory_admin_client._conversation import as_plain_data
 from memory_admin_client._errors import ApiError, error_for
 from memory_admin_client._models import (
     Authority,
@@ -168,13 +170,14 @@ def approve_erasure(
 
 def extract(
     caller: Caller,
-    messages: Iterable[Mapping[str, str]],
+    messages: Iterable[Any],
     *,
     source: tuple[str, str],
+    said_at: date | str | None = None,
     idempotency_key: str | None = None,
 ) -> Steps[Extraction]:
-    """Hands in a finished conversation, as messages with `role` and `content`. A job finds the memories in it."""
-    body = {**caller.scope, "messages": [dict(each) for each in messages], "source": _source_body(source)}
+    """Hands in a finished conversation, as OpenAI's or Anthropic's SDK keeps it. A job finds the memories in it."""
+    body = {**caller.scope, **given(messages=as_plain_data(messages), source=_source_body(source), said_at=said_at)}
     return Extraction(**(yield from request(caller, "POST", "/extractions", body, idempotency_key=idempotency_key)))
 
 

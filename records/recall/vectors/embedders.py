@@ -29,6 +29,10 @@ _PIECE = re.compile(rf"\S.{{0,{PIECE_CHARACTERS - 1}}}(?!\S)|\S{{1,{PIECE_CHARAC
 class EmbeddingFailed(Exception):
     """Its message is for operators, and never quotes a text or a reply."""
 
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.rest_seconds = max(retry_after, REST_SECONDS)
+
 
 class StillLoading(EmbeddingFailed):
     pass
@@ -87,7 +91,7 @@ def embed_query(query: str) -> EmbeddedQuery:
             embedder.failure = str(failure)
             # A model that is down would otherwise add its timeout to every recall.
             if not isinstance(failure, TextRefused | StillLoading):
-                embedder.rest_until = time.monotonic() + REST_SECONDS
+                embedder.rest_until = time.monotonic() + failure.rest_seconds
     return EmbeddedQuery(notice=f"{embedder.failure} These results are ranked by keyword alone.")
 
 

@@ -1,6 +1,7 @@
 """Gives index entries their vectors. A change of model makes every entry wait again."""
 
 import logging
+import math
 import time
 
 from django.core.cache import cache
@@ -10,7 +11,7 @@ from records.jobs import enqueue, resuming_task
 from records.models import IndexEntry
 from records.recall.index import EMBED_TASK, searchable_text
 from records.recall.ranking import pack
-from records.recall.vectors.embedders import REST_SECONDS, Embedder, EmbeddingFailed, TextRefused, current_embedder
+from records.recall.vectors.embedders import Embedder, EmbeddingFailed, TextRefused, current_embedder
 from records.recall.vectors.progress import PROBLEM_KEY, waiting_for
 
 logger = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ def take_a_turn() -> None:
     except EmbeddingFailed as failure:
         logger.warning("%s", failure)
         cache.set(PROBLEM_KEY, f"{failure} Keyword search still finds every record.", None)
-        pause = REST_SECONDS
+        pause = math.ceil(failure.rest_seconds)
     finally:
         cache.set(_TURN_KEY, True, pause)
 

@@ -126,13 +126,13 @@ def test_a_key_that_the_model_made_up_replaces_nothing(api, endpoint, outcome):
     }
 
 
-def test_an_end_date_is_midnight_in_the_workspaces_zone(api, workspace, endpoint, outcome):
+def test_an_end_date_includes_its_day_in_the_workspaces_zone(api, workspace, endpoint, outcome):
     workspace.time_zone = "Asia/Dushanbe"
     workspace.save(update_fields=["time_zone"])
     endpoint.script = [lists(WET | {"category": "instruction", "valid_until": "2090-11-20"})]
     hand_in(api.agent)
     outcome()
-    assert Record.objects.get().valid_until == datetime(2090, 11, 19, 19, tzinfo=UTC)
+    assert Record.objects.get().valid_until == datetime(2090, 11, 20, 19, tzinfo=UTC)
 
 
 def test_only_so_many_memories_are_taken(api, endpoint, outcome):
@@ -192,11 +192,13 @@ def test_retry_after_is_respected(api, endpoint, outcome):
     assert attempts == [1, 1, 2]
 
 
-@pytest.mark.parametrize(("status", "attempts", "code"), [(429, 5, "rate_limited"), (413, 1, "request_refused")])
+@pytest.mark.parametrize(
+    ("status", "attempts", "code"), [(429, 7, "rate_limited"), (200, 5, "malformed_reply"), (413, 1, "request_refused")]
+)
 def test_it_gives_up_and_deletes_the_words(api, endpoint, outcome, status, attempts, code):
     endpoint.usual = Reply(status)
     hand_in(api.agent)
-    *_, last = (outcome(days(number / 10)) for number in range(7))
+    *_, last = (outcome(days(number)) for number in range(8))
     assert (last["status"], last["attempts"], last["error"]["code"]) == ("failed", attempts, code)
     assert Transcript.objects.get().messages == []
 
