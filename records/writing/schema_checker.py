@@ -145,7 +145,7 @@ def _counted(keyword: Callable[..., Errors], validator: Any, setting: Any, value
     return keyword(validator, setting, value, schema)
 
 
-_KEYWORDS = _LIBRARY | {"pattern": _pattern, "uniqueItems": _unique_items, "multipleOf": _multiple_of}
+_OWN: dict[str, Any] = {"pattern": _pattern, "uniqueItems": _unique_items, "multipleOf": _multiple_of}
 _Validator = validators.extend(
-    Draft202012Validator, {name: partial(_counted, each) for name, each in _KEYWORDS.items()}
+    Draft202012Validator, {name: partial(_counted, each) for name, each in (_LIBRARY | _OWN).items()}
 )
