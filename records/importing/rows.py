@@ -23,7 +23,7 @@ from records.errors import Forbidden, Invalid, Problem, TooLarge
 from records.importing.readers.dates import ORDERS, DateOrder
 from records.importing.readers.drafts import Drafter
 from records.importing.readers.options import Options
-from records.importing.readers.reading import Layout, Row, read_rows
+from records.importing.readers.reading import Layout, Row, Watch, read_rows
 from records.importing.readers.refusals import Refusal, cells_of, storable
 from records.importing.readers.spool import Spool
 from records.models import Customer, ErasedCustomer, Field, Record, Workspace
@@ -86,14 +86,14 @@ def stage_file(
     options: Options,
     *,
     actor: Actor,
-    watch: Callable[[Iterator[Row]], Iterable[Row]] = iter,
+    watch: Watch = iter,
 ) -> Iterator[StagedFile]:
     """Reads the whole file, or raises the `Problem` that refuses it. `watch` sees the rows go by."""
     actor.require(Permission.IMPORT)
     layout, date_order = Layout(), DateOrder(options.date_order)
     schemas = Field.objects.filter(workspace=actor.workspace).values_list("key", "schema")
     with closing(Spool()) as spool:
-        with closing(read_rows(file, name, options, layout)) as rows:
+        with closing(read_rows(file, name, options, layout, watch)) as rows:
             rows_total = spool.fill(watch(rows), date_order)
         drafter = Drafter(
             file_name=tidy_file_name(name),
@@ -230,7 +230,7 @@ def _is_new(written: Written) -> bool:
 def _tally(staged: StagedFile, rows: Sequence[Row], results: Sequence[Written | Problem]) -> Chunk:
     chunk = Chunk(Counter(Outcome.REFUSED if isinstance(each, Problem) else each.outcome for each in results))
     refused = [
-        (row, problem, cells_of(row.fields))
+        (row, problem, cells_of(staged.drafter.standing_alone(row.fields)))
         for row, problem in zip(rows, results, strict=True)
         if isinstance(problem, Problem)
     ]

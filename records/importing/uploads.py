@@ -21,6 +21,7 @@ from records.permissions import Permission
 
 ERASED = "An erasure removed the uploaded file, which may have named the customer. Upload it again."
 EXPIRED = "The upload was deleted, as nobody imported it within 24 hours."
+LOOK_AHEAD = 20_000  # items that a page reads to find a store's customers; a dry run reads them all
 
 
 def get_import(actor: Actor, job_id: UUID) -> ImportJob:
@@ -41,7 +42,7 @@ def survey_upload(job: ImportJob, options: Options) -> tuple[Layout, str]:
     try:
         with (
             open_upload(job) as upload,
-            closing(read_rows(upload, job.file_name, options, layout)) as rows,
+            closing(read_rows(upload, job.file_name, options, layout, lambda items: islice(items, LOOK_AHEAD))) as rows,
         ):
             deque(islice(rows, HEAD_ITEMS), maxlen=0)
     except FileNotFoundError:

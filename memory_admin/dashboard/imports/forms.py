@@ -60,7 +60,7 @@ class ReadingForm(forms.Form):
         min_value=1,
         max_value=100,
         required=False,
-        widget=forms.NumberInput({"placeholder": "The last"}),
+        widget=forms.NumberInput({"placeholder": "The one that varies"}),
         help_text="Counted from 1.",
     )
     customer = forms.CharField(

@@ -56,7 +56,7 @@ class Command(ProductCommand):
             "--namespace-label",
             type=int,
             metavar="N",
-            help="which label of a LangGraph namespace is the customer, counted from 1 (default: the last)",
+            help="which label of a LangGraph namespace is the customer, counted from 1 (default: the one that varies)",
         )
         defaults = parser.add_argument_group("for rows that do not say")
         defaults.add_argument("--customer", metavar="ID", help="only for a file that has no place for one")

@@ -20,6 +20,7 @@ FIELDS: dict[str, str] = {
     "valid_from": "valid_at valid_since effective_from start_date starts_at from start date",
     "valid_until": "valid_to valid_till invalid_at effective_to end_date ends_at expires_at expiration_date "
     "expiry_date expires expiry until end",
+    "last_day": "",
     "created_at": "created created_on date_created creation_date timestamp",
     "updated_at": "updated updated_on modified_at last_modified",
     "source_system": "source",
@@ -30,7 +31,7 @@ FIELDS: dict[str, str] = {
     "schema_version": "",
     "metadata": "",
 }
-DATE_FIELDS = ("valid_from", "valid_until", "created_at", "updated_at")
+DATE_FIELDS = ("valid_from", "valid_until", "last_day", "created_at", "updated_at")
 # What a download of refused rows adds, so that it can be put right and imported.
 REFUSAL_COLUMNS = ("refused_row", "refused_because")
 

@@ -3,21 +3,23 @@
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, time, timedelta, tzinfo
 from typing import Any
 
 from records.errors import Invalid
 from records.importing.readers.columns import DATE_FIELDS, plain
 from records.importing.readers.dates import read_time
 from records.importing.readers.options import Options
-from records.importing.readers.tables import SPREADSHEET_ERRORS
+from records.importing.readers.tables import is_spreadsheet_error
 from records.importing.readers.tools import Fields
 from records.vocabulary import FILE_SYSTEM, Authority, Category
 from records.writing.draft import Draft
 
 # How databases, data frames and people write that a cell has nothing in it.
 NOTHING = {"", "null", "none", "nan", "nat", "n/a", "na", "\\n", "-", "–", "—"}
+ENDS = ("valid_until", "last_day")
 NO_END = {"never", "infinity"}
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
@@ -41,9 +43,12 @@ class Drafter:
     def draft(self, fields: Fields) -> Draft:
         if "fault" in fields:
             raise Invalid(fields["fault"])
-        for name, cell in fields.items():
-            if "from_table" in fields and isinstance(cell, str) and cell in SPREADSHEET_ERRORS:
-                raise Invalid.at(name, f"holds the spreadsheet error {cell}.")
+        cells = (
+            fields.get("more_metadata", {}) | fields if "from_table" in fields else {"customer": fields.get("customer")}
+        )
+        for name, cell in cells.items():
+            if is_spreadsheet_error(cell):
+                raise Invalid.at(name, f"holds the spreadsheet error {cell.strip()[:40]}.")
         category = _label(fields, "category") or self.options.category or Category.OBSERVATION
         stated = _label(fields, "authority") or self.options.authority
         authority = stated or fields.get("default_authority", Authority.STAFF)
@@ -64,6 +69,24 @@ class Drafter:
             **self._source(fields),
             **self._dates(fields),
         )
+
+    def standing_alone(self, fields: Fields) -> Fields:
+        """The row with all that it owed to its file, so that it means the same in a download of refused rows."""
+        alone = dict(fields)
+        if "customer" not in fields:
+            alone["customer"] = self.options.customer
+        for name in ("category", "authority", "purpose"):
+            with suppress(Invalid):
+                alone[name] = _label(fields, name) or getattr(self.options, name)
+        if not (fields.get("source_system") or fields.get("source_ref")):
+            alone["source_ref"] = self.file_name
+        for name, text in date_texts(fields).items():
+            with suppress(Invalid):
+                alone[name] = read_time(name, text, self.date_order, self.zone).isoformat()
+        if "from_table" not in fields and isinstance(value := fields.get("value"), str):
+            is_kept = self._value({"value": value, "from_table": True}, str(fields.get("key"))) == value
+            alone["value"] = value if is_kept else json.dumps(value, ensure_ascii=False)
+        return alone
 
     def _customer(self, fields: Fields) -> str | None:
         if "customer" not in fields:
@@ -107,16 +130,28 @@ class Drafter:
         }
 
     def _dates(self, fields: Fields) -> dict[str, Any]:
-        texts = date_texts(fields)
-        if texts.get("valid_until", "").lower() in NO_END:
-            del texts["valid_until"]
-        times = {name: read_time(name, text, self.date_order, self.zone) for name, text in texts.items()}
-        until = times.get("valid_until")
+        times = {
+            name: read_time(name, text, self.date_order, self.zone)
+            for name, text in date_texts(fields).items()
+            if name not in ENDS or text.lower() not in NO_END
+        }
+        until = _end(times)
+        written = _written_at(times.get("created_at"), times.get("updated_at"))
+        if written and until and until <= written and until.year > 1:
+            # It was over when it was written down, so all that is known is that it held just before its end.
+            written = until - timedelta(seconds=1)
         return {
-            "valid_from": times.get("valid_from") or _written_at(times.get("created_at"), times.get("updated_at")),
-            "valid_until": None if until and until.year == 9999 else until,  # databases' way to say "no end"
+            "valid_from": times.get("valid_from") or written,
+            "valid_until": until,
             "stored_at": times.get("created_at"),
         }
+
+
+def _end(times: dict[str, datetime]) -> datetime | None:
+    end = times.get("valid_until") or times.get("last_day")
+    if end is None or end.year == 9999:  # databases' way to say "no end"
+        return None
+    return end + timedelta(days=1) if "valid_until" not in times and end.time() == time.min else end
 
 
 def _written_at(created: datetime | None, updated: datetime | None) -> datetime | None:

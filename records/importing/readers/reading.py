@@ -1,9 +1,9 @@
 """From a file of any known format to rows under a record's own field names."""
 
 import io
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
@@ -11,6 +11,7 @@ from typing import IO, Any
 from records.errors import Invalid, Problem
 from records.importing.readers.columns import REFUSAL_COLUMNS, match_columns, plain, require_columns
 from records.importing.readers.documents import read_json
+from records.importing.readers.namespaces import customer_label
 from records.importing.readers.options import Options
 from records.importing.readers.source import Item, Source, check_size, open_text, rewind
 from records.importing.readers.tables import read_csv
@@ -20,6 +21,8 @@ from records.importing.readers.workbooks import is_workbook, open_workbook
 FORMATS = {"csv": "CSV", "xlsx": "XLSX", "json": "JSON", "jsonl": "JSON Lines"}
 HEAD_ITEMS = 100
 SAMPLE_ITEMS = 3
+
+Watch = Callable[[Iterator[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -66,33 +69,51 @@ def open_source(file: IO[bytes], name: str, options: Options) -> Iterator[Source
         yield read_json(text, suffix) if is_json and start else read_csv(text, options.columns)
 
 
-def read_rows(file: IO[bytes], name: str, options: Options, layout: Layout) -> Generator[Row, None, None]:
-    """Raises a `Problem` for a fault of the whole file, which may come to light at any row."""
+def read_rows(
+    file: IO[bytes], name: str, options: Options, layout: Layout, look_ahead: Watch = iter
+) -> Generator[Row, None, None]:
+    """Raises a `Problem` for a fault of the whole file, which may come to light at any row.
+
+    A LangGraph store is read twice, first to find its customers' label. That reading goes through `look_ahead`.
+    """
     with open_source(file, name, options) as source:
         layout.format, layout.encoding, layout.sheets = source.format, source.encoding, source.sheets
         layout.has_guessed_encoding = not options.encoding and source.encoding[:3] not in ("", "utf")
         head = list(islice(source.items, HEAD_ITEMS))
         _survey(head, source, options, layout)
-        names: tuple[str, ...] = ()
-        targets: dict[str, str] = {}
-        for item in chain(head, source.items):
-            try:
-                if tool := not layout.columns and recognise(cells := Cells(item.cells), is_table=source.is_table):
-                    found = TOOLS[tool](cells, options)
-                else:
-                    if names != tuple(item.cells):
-                        targets, names = match_columns(item.cells, options.columns), tuple(item.cells)
-                        if layout.columns:
-                            layout.columns |= {name: to for name, to in targets.items() if name not in layout.columns}
-                    found = [_by_column(item.cells, targets)]
-            except Problem as problem:
-                found = [{"more_metadata": item.cells, "fault": problem.detail}]
-            for fields in found:
-                fields |= {"fault": item.fault} if item.fault else {}
-                row = Row(item.row, fields | ({"from_table": True} if source.is_table else {}))
-                if len(layout.preview) < SAMPLE_ITEMS and any(item is each for each in layout.sample):
-                    layout.preview.append(row)
-                yield row
+        items = chain(head, source.items)
+        if layout.tool != "LangGraph" or options.namespace_label:
+            yield from _rows(items, source, options, layout)
+            return
+        namespaces = (Cells(item.cells)["namespace"] for item in look_ahead(items))
+        label = customer_label(namespaces, has_customer=bool(options.customer))
+    options = replace(options, namespace_label=label, encoding=source.encoding)
+    with open_source(file, name, options) as source:
+        yield from _rows(source.items, source, options, layout)
+
+
+def _rows(items: Iterable[Item], source: Source, options: Options, layout: Layout) -> Iterator[Row]:
+    names: tuple[str, ...] = ()
+    targets: dict[str, str] = {}
+    sampled = {item.row for item in layout.sample}
+    for item in items:
+        try:
+            if tool := not layout.columns and recognise(cells := Cells(item.cells), is_table=source.is_table):
+                found = TOOLS[tool](cells, options)
+            else:
+                if names != tuple(item.cells):
+                    targets, names = match_columns(item.cells, options.columns), tuple(item.cells)
+                    if layout.columns:
+                        layout.columns |= {name: to for name, to in targets.items() if name not in layout.columns}
+                found = [_by_column(item.cells, targets)]
+        except Problem as problem:
+            found = [{"more_metadata": item.cells, "fault": problem.detail}]
+        for fields in found:
+            fields |= {"fault": item.fault} if item.fault else {}
+            row = Row(item.row, fields | ({"from_table": True} if source.is_table else {}))
+            if len(layout.preview) < SAMPLE_ITEMS and item.row in sampled:
+                layout.preview.append(row)
+            yield row
 
 
 def _survey(head: list[Item], source: Source, options: Options, layout: Layout) -> None:

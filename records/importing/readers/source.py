@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-import chardet
 from django.conf import settings
 
 from records.errors import Invalid, TooLarge
+from records.importing.readers.encodings import encoding_of
 
 HEAD_BYTES = 1024 * 1024
 
@@ -49,16 +49,7 @@ def row_too_large(where: str) -> TooLarge:
 
 @contextmanager
 def open_text(file: IO[bytes], encoding: str) -> Iterator[io.TextIOWrapper]:
-    if not encoding:
-        found = chardet.detect(
-            file.read(HEAD_BYTES),
-            max_bytes=HEAD_BYTES,
-            prefer_superset=False,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-        )["encoding"]
-        if found is None:
-            raise Invalid("The file is not CSV, TSV, XLSX, JSON or JSON Lines: it holds no text.", code="unreadable")
-        encoding = "utf-8" if found == "ascii" else found.lower()
+    encoding = encoding or encoding_of(file.read(HEAD_BYTES))
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, newline="")
     try:

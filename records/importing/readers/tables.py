@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +18,10 @@ from records.importing.readers.source import HEAD_BYTES, Item, Source, lines_of,
 SEPARATORS = ",;\t|"
 HEAD_ROWS = 50
 MAX_COLUMNS = 2000
-SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
+# A spreadsheet words its errors in its own language: #REF! is #BEZUG!, and #N/A is #Н/Д. These have no mark to go by.
+_UNMARKED_ERRORS = {"#NV", "#YOK", "#HIÁNYZIK", "#NENÍ_K_DISPOZICI", "#NEDOSTUPNÝ", "#GETTING_DATA"}
+_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w ./]{1,24}[!?]|#[^\W\d]/[^\W\d]{1,2}|#{3,}|(?:Err|Fehler):\d{3}")
+_LABEL_OR_FIGURE = re.compile(r".*:|[\d\W]+(?:T[\d\W]+Z?)?")
 
 Row = tuple[int, Sequence[Any]]
 
@@ -60,14 +64,43 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
     return ((number, cells) for number, cells in rows if any(str(cell).strip() for cell in cells))
 
 
+def is_spreadsheet_error(cell: Any) -> bool:
+    text = cell.strip() if isinstance(cell, str) else ""
+    return text in _UNMARKED_ERRORS or bool(_ERROR.fullmatch(text) and (text[0] != "#" or text == text.upper()))
+
+
 def find_header(head: Sequence[Row], chosen: Mapping[str, str]) -> int:
-    """The first row that names two fields and as many as any other; failing that, the first that is no title."""
-    known = [count_known(map(str, cells), chosen) for _, cells in head]
-    if max(known) >= 2:
-        return known.index(max(known))
-    widths = [sum(bool(str(cell).strip()) for cell in cells) for _, cells in head]
-    usual = Counter(width for width in widths if width > 1).most_common(1)
-    return next(at for at, width in enumerate(widths) if not usual or width >= usual[0][0])
+    """The row that names the most fields, unless it lies inside a table; failing that, the first that is no title."""
+    rows = [[str(cell).strip() for cell in cells] for _, cells in head]
+    known = [count_known(cells, chosen) for cells in rows]
+    best = max(range(len(rows)), key=lambda at: (known[at], _has_only_names(rows[at])))
+    if known[best] < 2:
+        usual = Counter(width for width in map(_width, rows) if width > 1).most_common(1)
+        model = next((cells for cells in rows if usual and _width(cells) == usual[0][0]), [])
+        return next(at for at, cells in enumerate(rows) if _is_as_wide(cells, model))
+    # Values such as "observation" and "customer" are names of fields too, but an id and a text stand beside them.
+    if _width(rows[best]) - known[best] >= 2:
+        for at, cells in enumerate(rows[:best]):
+            stands_apart = at + 1 == best and head[at][0] + 1 < head[best][0]
+            if _is_as_wide(cells, rows[best]) and _has_only_names(cells) and not stands_apart:
+                return at
+    return best
+
+
+def _width(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _is_as_wide(cells: list[str], other: list[str]) -> bool:
+    """A header may leave one column without a name, as a data frame's does."""
+    if _width(cells) >= _width(other):
+        return True
+    return _width(cells) >= max(2, _width(other) - 1) and any(cells[_width(other) - 1 :])
+
+
+def _has_only_names(cells: list[str]) -> bool:
+    """A title that fills several cells has a date or a label such as "Exported by:" among them."""
+    return not any(_LABEL_OR_FIGURE.fullmatch(cell[:100]) for cell in cells if cell != "#")
 
 
 def _item(number: int, names: list[str], cells: Sequence[Any]) -> Item:

@@ -5,11 +5,15 @@ from typing import Any
 
 from records.errors import Invalid
 from records.importing.readers.columns import FIELDS, plain
+from records.importing.readers.namespaces import labels_of
 from records.importing.readers.options import Options
 from records.vocabulary import Authority, Status
 from records.writing import graph_items
 
 Fields = dict[str, Any]
+
+# What Graphiti, on each of its databases, and its MCP server put where nobody named a group.
+DEFAULT_GROUPS = (None, "", "_", "\\_", "default", "main")
 
 
 class Cells:
@@ -56,8 +60,10 @@ def _mem0(cells: Cells, options: Options) -> list[Fields]:
             "customer": (options.customer or None) if cells["user_id"] is None else cells["user_id"],
             "text": cells["memory"],
             "metadata": cells["metadata"],
-            "more_metadata": cells.among("agent_id", "run_id", "app_id", "actor_id", "categories"),
-            "valid_until": cells["expiration_date"],
+            "more_metadata": cells.among(
+                "agent_id", "run_id", "app_id", "actor_id", "role", "attributed_to", "categories"
+            ),
+            "last_day": cells["expiration_date"],
             **cells.among("created_at", "updated_at"),
         }
     ]
@@ -67,7 +73,7 @@ def _graphiti(cells: Cells, options: Options) -> list[Fields]:
     return [
         _origin("graphiti", cells["uuid"])
         | {
-            **({"customer": cells["group_id"] or ""} if cells.has("group_id") else {}),
+            **({} if cells["group_id"] in DEFAULT_GROUPS else {"customer": cells["group_id"]}),
             "text": cells["fact"],
             "metadata": cells.among("name", "episodes", "attributes", "expired_at"),
             "valid_from": cells["valid_at"],
@@ -79,13 +85,12 @@ def _graphiti(cells: Cells, options: Options) -> list[Fields]:
 
 
 def _langgraph(cells: Cells, options: Options) -> list[Fields]:
-    namespace, key, value = cells["namespace"], cells["key"], cells["value"]
-    labels = namespace.split(".") if isinstance(namespace, str) else namespace
-    if not isinstance(labels, list) or len(labels) < (options.namespace_label or 1):
+    labels, key, value = labels_of(cells["namespace"]), cells["key"], cells["value"]
+    if len(labels) < (options.namespace_label or 1):
         raise Invalid.at("namespace", f"has no label {options.namespace_label or 1} to take as the customer.")
-    at = (options.namespace_label or len(labels)) - 1
-    fields = _origin("langgraph", key) | cells.among("created_at", "updated_at")
-    fields |= {"customer": labels[at] or "", "valid_until": cells["expires_at"]}
+    fields = _origin("langgraph", key) | cells.among("created_at", "updated_at") | {"valid_until": cells["expires_at"]}
+    if options.namespace_label:
+        fields["customer"] = labels[options.namespace_label - 1] or ""
     return [fields | _graph_item(labels, key, value, cells)]
 
 

@@ -1,5 +1,6 @@
 """XLSX workbooks."""
 
+import html
 import re
 import warnings
 import zlib
@@ -12,8 +13,9 @@ from zipfile import BadZipFile, ZipFile
 
 from records.errors import Invalid, TooLarge
 from records.importing.readers.columns import count_known
+from records.importing.readers.number_formats import changes_ids, show_integer, show_text
 from records.importing.readers.source import Source, check_size
-from records.importing.readers.tables import HEAD_ROWS, Row, check_width, filled, read_table
+from records.importing.readers.tables import HEAD_ROWS, Row, check_width, filled, is_spreadsheet_error, read_table
 
 LAST_ROW = 1_048_576
 NEAR_COLUMNS = 100
@@ -33,14 +35,14 @@ def is_workbook(file: IO[bytes]) -> bool:
 
 
 def workbook_parts(file: IO[bytes]) -> Iterator[str]:
-    """The XML of a small workbook. One that shows numbers padded with zeros has ids that are not in its XML."""
+    """The XML of a small workbook. One whose formats add to what its cells store has ids that are not in its XML."""
     with _damage_explained():
         archive = ZipFile(file)
         if sum(entry.file_size for entry in archive.infolist()) > MAX_PARTS_BYTES:
             raise TooLarge("The workbook is too large to be searched.")
         for name in archive.namelist():
             part = archive.read(name).decode(errors="replace")
-            if re.search('formatCode="00+"', part):
+            if any(changes_ids(html.unescape(each)) for each in re.findall('formatCode="([^"]*)"', part)):
                 raise Invalid("The workbook shows numbers that it does not store.")
             yield part
 
@@ -104,6 +106,8 @@ def _shown(cells: tuple[Any, ...], far_columns: dict[int, None]) -> list[str]:
 def _as_shown(cell: Any) -> str:
     """The cell as a CSV of it would have it, with dates in ISO 8601."""
     value = cell.value
+    if cell.data_type == "e":
+        return value if is_spreadsheet_error(value) else "#ERROR!"
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, bool):
@@ -112,9 +116,10 @@ def _as_shown(cell: Any) -> str:
         if abs(value) >= 1e15:
             return f"{value:.14E}"  # a spreadsheet keeps 15 digits, so a longer id has lost its last ones
         if value == int(value):
-            # An id that is shown as 00417 is stored as 417.
-            return str(int(value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)
-    return "" if value is None else str(value).replace("_x000D_", "").replace("\r\n", "\n")
+            return show_integer(int(value), cell.number_format)
+    if isinstance(value, str) and value:
+        return show_text(value.replace("_x000D_", "").replace("\r\n", "\n"), cell.number_format)
+    return "" if value is None else str(value)
 
 
 @contextmanager

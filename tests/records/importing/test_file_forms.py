@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from records.errors import Problem, TooLarge
+from records.importing.readers.traces import texts_in
 from tests.records.importing.files import as_csv, as_json, as_jsonl, as_xlsx, bring, stored
 
 HEADER = ["customer", "category", "text", "valid_from", "valid_until"]
@@ -135,6 +136,101 @@ def test_text_survives_its_encoding(cast, encoding, text):
 def test_a_named_encoding_beats_the_guess(cast):
     bring(cast, "customer,text\nK-1,Ağaç\n".encode("cp1254"), encoding="windows-1254")
     assert stored(cast)[0].text == "Ağaç"
+
+
+@pytest.mark.parametrize("english_rows", [0, 300])
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "Nuñez"), ("cp1252", "Señor Muñoz"), ("cp1252", "voilà"), ("cp1250", "Łódź")]
+)
+def test_encodings_that_tie_and_give_different_words_are_shown_and_nothing_is_stored(
+    cast, encoding, text, english_rows
+):
+    content = ("customer,text\n" + "K-2,The parcel was left next door\n" * english_rows + f"K-1,{text}\n").encode(
+        encoding
+    )
+    with pytest.raises(Problem, match="--encoding") as refusal:
+        bring(cast, content)
+    for each in ("windows-1250", "windows-1252"):
+        assert f"{text.encode(encoding).decode(each)}” in {each}" in refusal.value.detail
+    assert stored(cast) == []
+    bring(cast, content, encoding=encoding)
+    assert stored(cast)[-1].text == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp1250", "Paní Nováková chce balík večer"), ("cp1251", "Звонить вечером"), ("cp1252", "Frau Müller")],
+)
+def test_english_rows_do_not_outvote_the_few_that_show_the_encoding(cast, encoding, text):
+    english = "K-2,The parcel was left with the neighbour\n" * 300
+    bring(cast, f"customer,text\n{english}K-1,{text}\n".encode(encoding))
+    assert stored(cast)[-1].text == text
+
+
+@pytest.mark.parametrize(
+    "header", ["Client,Remark,Kind,Told by", "Kunde,Bemerkung,Art,Quelle", "Kunde,Bemerkung,,Quelle", ",Remark,Art,Von"]
+)
+@pytest.mark.parametrize("lookalike", ["observation,customer", "note,user", "text,client", "fact,staff"])
+def test_a_row_whose_values_are_names_of_fields_is_not_the_header(cast, header, lookalike):
+    content = f"Desk notes\n{header}\nK-1,Tall,other,staff\nK-2,Has a dog,{lookalike}\nK-3,Sings,other,staff\n"
+    with pytest.raises(Problem, match=r"The columns are: .*(Remark|Bemerkung)"):
+        bring(cast, content)
+    customer, text = header.split(",")[:2]
+    bring(cast, content, columns={customer or "column 1": "customer", text: "text"})
+    assert [each.text for each in stored(cast)] == ["Tall", "Has a dog", "Sings"]
+
+
+@pytest.mark.parametrize("title", ["Date:,2024-03-25,User:,Sam", "Notes,2024,North,Draft", "Notes,Desk,North,Draft\n"])
+def test_a_title_as_wide_as_the_table_is_not_the_header(cast, title):
+    assert bring(cast, f"{title}\ncustomer,text,Branch,Agent\nK-1,Tall,North,Sam\n").counts == {"accepted": 1}
+
+
+@pytest.mark.parametrize(
+    "error",
+    ["#NV", " #N/A ", "#BEZUG!", "#N/D", "#¿NOMBRE?", "#Н/Д", "#ЗНАЧ!", "#CALC!", "#HIÁNYZIK", "Err:502", "#####"],
+)
+def test_a_spreadsheets_error_in_any_language_is_no_customer(cast, error):
+    table = [["customer", "text"], [error, "Whose?"], ["#1042", "#VIP"], ["#AB", "Tall"]]
+    assert "spreadsheet error" in bring(cast, as_csv(table)).causes.get(2, "")
+    assert "spreadsheet error" in bring(cast, as_json([{"customer": error, "text": "Whose?"}]), "a.json").causes[1]
+    assert [each.customer.external_id for each in stored(cast)] == ["#1042", "#AB"]
+
+
+def test_a_workbooks_error_cell_is_refused_whatever_it_says(cast):
+    def mark(workbook):
+        workbook.active["A2"].data_type = workbook.active["C3"].data_type = "e"
+
+    content = as_xlsx([["customer", "text", "Branch"], ["#Unheard of", "Whose?"], ["K-1", "Tall", "#N/A"]], mark)
+    assert list(bring(cast, content, "a.xlsx", columns={"Branch": "metadata"}).causes) == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (417, '"C-"00000', "C-00417"),
+        (417, r"\C\-00000;@", "C-00417"),
+        (417, '[Blue]000\\-000"/A"_)', "000-417/A"),
+        (1234567, "00-000", "1234-567"),
+        (417, '"K"#####', "K417"),
+        (417, '"K-"General', "K-417"),
+        ("417", '"K-"@', "K-417"),
+        (417, '"K;"#,##0', "K;417"),
+        (5550417, "[<=9999999]###-####;(###) ###-####", "555-0417"),
+        (2125550417, "[<=9999999]###-####;(###) ###-####", "(212) 555-0417"),
+        (1417, "#,##0", "1417"),
+        (417, '0.00 "€"', "417"),
+        (417, "@", "417"),
+    ],
+)
+def test_an_id_is_read_as_its_cell_shows_it(cast, value, number_format, shown):
+    def formatted(workbook):
+        workbook.active["A2"].number_format = number_format
+
+    content = as_xlsx([["customer", "text"], [value, "Tall"]], formatted)
+    bring(cast, content, "a.xlsx")
+    assert stored(cast)[0].customer.external_id == shown
+    with suppress(Problem):  # which an erasure takes to mean that the upload names the customer
+        assert shown in "".join(texts_in(io.BytesIO(content), ""))
 
 
 def two_tables(workbook):

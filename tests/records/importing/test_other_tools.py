@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import pytest
 
+from records.errors import Invalid
 from tests.records.importing.files import as_csv, as_json, as_jsonl, bring, stored
 
 MARCH, APRIL, MAY = (datetime(2025, month, 4, 8, 30, tzinfo=UTC) for month in (3, 4, 5))
@@ -91,8 +92,8 @@ def test_langgraph(cast):
 
 
 def test_a_later_export_of_a_named_langgraph_item_replaces_the_earlier(cast):
-    bring(cast, as_json([item(["K-7"], "profile", {"language": "pt"})]), "old.json")
-    bring(cast, as_json([item(["K-7"], "profile", {"language": "es"}, APRIL)]), "new.json")
+    bring(cast, as_json([item(["K-7"], "profile", {"language": "pt"})]), "old.json", namespace_label=1)
+    bring(cast, as_json([item(["K-7"], "profile", {"language": "es"}, APRIL)]), "new.json", namespace_label=1)
     assert [each.value for each in cast.recallable("K-7")] == [{"language": "es"}]
 
 
@@ -101,6 +102,73 @@ def test_the_customer_is_the_chosen_label_of_a_namespace(cast):
     result = bring(cast, as_json(items), "store.json", namespace_label=2)
     assert said(cast) == [("K-7", "Has a van")]
     assert "has no label 2" in result.causes[2]
+
+
+def items_in(*namespaces):
+    return as_json([item(each.split("."), f"k{at}", {"content": f"Note {at}"}) for at, each in enumerate(namespaces)])
+
+
+@pytest.mark.parametrize("form", ["{}.memories", "memories.{}", "shop.{}.notes", "{}"])
+def test_the_customer_is_the_label_that_varies_however_late(cast, form):
+    bring(cast, items_in(*[form.format("K-7")] * 101, form.format("K-8")), "store.json")
+    assert {customer for customer, _ in said(cast)} == {"K-7", "K-8"}
+
+
+@pytest.mark.parametrize(
+    "namespaces",
+    [
+        ["K-7.memories"],
+        ["K-7.memories", "K-7.habits"],
+        ["K-7", "K-7.letters"],
+        ["north.K-7", "south.K-8"],
+        ["notes.K-7", "notes.north.K-8"],
+    ],
+)
+def test_where_no_single_label_tells_customers_apart_the_user_is_asked(cast, namespaces):
+    with pytest.raises(Invalid, match=r"Which label.*K-7.*--namespace-label"):
+        bring(cast, items_in(*namespaces), "store.json")
+    assert stored(cast) == []
+
+
+def test_a_store_of_one_person_is_filed_under_the_named_customer_and_one_of_many_is_not(cast):
+    bring(cast, items_in("memories", "memories"), "store.json", customer="K-9")
+    bring(cast, items_in("K-7.memories", "K-8.memories"), "store.json", customer="K-9")
+    assert [customer for customer, _ in said(cast)] == ["K-9", "K-9", "K-7", "K-8"]
+
+
+@pytest.mark.parametrize("group", ["", "_", "\\_", "default", "main", None])
+def test_graphitis_default_group_is_no_customer(cast, group):
+    edges = as_json([edge("Has a van", group_id=group), edge("Has a bike")])
+    assert "--customer" in bring(cast, edges, "edges.json", dry_run=True).causes.get(1, "")
+    bring(cast, edges, "edges.json", customer="K-9")
+    assert said(cast) == [("K-9", "Has a van"), ("K-7", "Has a bike")]
+
+
+@pytest.mark.parametrize("end", [APRIL, MAY])
+def test_an_ended_edge_whose_start_is_unknown_is_kept_as_history(cast, end):
+    result = bring(cast, as_json([edge("Had a van", valid_at=None, invalid_at=end.isoformat())]), "edges.json")
+    assert result.counts == {"accepted": 1}
+    assert [(each.valid_until, each.stored_at, each.status) for each in stored(cast)] == [(end, MAY, "expired")]
+
+
+@pytest.mark.parametrize(
+    ("expires", "until"),
+    [
+        ("2025-06-30", datetime(2025, 7, 1, tzinfo=UTC)),
+        ("30.06.2025", datetime(2025, 7, 1, tzinfo=UTC)),
+        (MAY.isoformat(), MAY),
+        ("9999-12-31", None),
+    ],
+)
+def test_mem0s_last_day_is_included(cast, expires, until):
+    bring(cast, as_json([mem0("Is away", user_id="K-7", expiration_date=expires)]), "all.json")
+    assert stored(cast)[0].valid_until == until
+
+
+def test_mem0_keeps_who_said_it(cast):
+    who = {"role": "assistant", "actor_id": "desk", "attributed_to": "assistant"}
+    bring(cast, as_json([mem0("Suggested a locker", user_id="K-7", **who)]), "all.json")
+    assert stored(cast)[0].metadata == who
 
 
 def test_a_graphiti_fact_ends_when_it_stopped_being_true_not_when_that_was_learnt(cast):
