@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
@@ -24,7 +24,7 @@ def from_microseconds(number: int) -> datetime:
 def page_after(cursor: str, rows: QuerySet[Any], order: tuple[str, ...], size: int) -> tuple[list[Any], str]:
     """A page, and the next one's cursor if there is more. `order` names times, integers and, last, the id."""
     if cursor:
-        rows = rows.filter(_after(cursor, rows.model, order))
+        rows = rows.filter(_after(cursor, rows, order))
     found = list(rows.order_by(*order)[: size + 1])
     if len(found) <= size:
         return found, ""
@@ -43,12 +43,13 @@ def _read(text: str, column_type: str) -> datetime | UUID | int:
     return from_microseconds(int(text)) if column_type == "DateTimeField" else int(text)
 
 
-def _after(cursor: str, model: type[Model], order: tuple[str, ...]) -> Q:
+def _after(cursor: str, rows: QuerySet[Any], order: tuple[str, ...]) -> Q:
     later = Q()
     try:
         for column, text in reversed(list(zip(order, cursor.split("."), strict=True))):
             name = column.lstrip("-")
-            value = _read(text, model._meta.get_field(name).get_internal_type())
+            computed = rows.query.annotations.get(name)
+            value = _read(text, (computed.output_field if computed else rows.model._meta.get_field(name)).get_internal_type())
             beyond = f"{name}__{'gt' if name == column else 'lt'}"
             # "Not before, and either beyond or later by the next column" gives an index a place to start.
             later = Q((f"{beyond}e", value)) & (Q((beyond, value)) | later) if later else Q((beyond, value))

@@ -49,11 +49,11 @@ class Customers(ApiView):
         "Find customers", query=CustomerQuery, replies={200: paging.page_of(CustomerReply)}, needs=Permission.INSPECT
     )
     def get(self, query: Fields) -> Fields:
-        """Newest first. A search only suggests; the id alone identifies."""
+        """Newest first, or with `q` the best match first. A search only suggests; the id alone identifies."""
         found = search_customers(self.actor.workspace, query.get("q", ""))
         if "customer" in query:
             found = found.filter(external_id=query["customer"])
-        return paging.page(self.request, query, found)
+        return paging.page(self.request, query, found, first=("-rank",) if query.get("q", "").strip() else ())
 
     @route(
         "Describe a customer",

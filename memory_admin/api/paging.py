@@ -30,11 +30,11 @@ def page_of(item: type[Reply]) -> type[Reply]:
 
 
 def page(
-    request: HttpRequest, query: dict[str, Any], rows: QuerySet[Any], newest: str = "created_at"
+    request: HttpRequest, query: dict[str, Any], rows: QuerySet[Any], newest: str = "created_at", first: tuple[str, ...] = ()
 ) -> dict[str, Any]:
-    """Newest first by the column `newest`, a time or an integer."""
+    """Newest first by the column `newest`, a time or an integer, after any order that comes `first`."""
     try:
-        found, cursor = page_after(query.get("cursor", ""), rows, (f"-{newest}", "-id"), query["limit"])
+        found, cursor = page_after(query.get("cursor", ""), rows, (*first, f"-{newest}", "-id"), query["limit"])
     except BadCursor:
         raise Invalid.at("cursor", "is not from this list. Follow `next` as it is.") from None
     following = urlencode(sorted((request.GET.dict() | {"cursor": cursor}).items()))

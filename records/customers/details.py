@@ -8,14 +8,15 @@ from django.core.validators import validate_email
 
 from records.actor import Actor
 from records.change import Change, change
+from records.contacts import bare_address, bare_number
+from records.customers.index import index
+from records.customers.search import FEWEST_PHONE_DIGITS
 from records.errors import Conflict, Gone, Invalid, NotFound
 from records.models import Customer, ErasedCustomer, Workspace
 from records.permissions import Permission
-from records.spelling import spelling_key
 from records.validation import clean_name
 
 MAX_DETAILS = 50
-FEWEST_PHONE_DIGITS = 5
 
 
 def find_customer(workspace: Workspace, external_id: str) -> Customer | None:
@@ -56,7 +57,7 @@ def describe_customer(
         customer = open_customer(tx, actor.customer_named(external_id))
         for part, value in parts.items():
             setattr(customer, part, value)
-        customer.search_text = search_text(customer)
+        index(customer)
         customer.save()
         tx.audit("customer.described", customer=customer.id, parts=sorted(parts))
     return customer
@@ -77,22 +78,15 @@ def new_customer(tx: Change, external_id: str, mark: ErasedCustomer | None) -> C
     customer = Customer(
         workspace=tx.workspace, external_id=external_id, created_at=tx.now, not_before=mark.erased_at if mark else None
     )
-    customer.search_text = search_text(customer)
+    index(customer)
     return customer
-
-
-def search_text(customer: Customer) -> str:
-    """One line for each spelling key, lower-case id and address, and phone number in digits."""
-    names = [customer.external_id, customer.name, *customer.aliases]
-    literal = [each.casefold() for each in (*names, *customer.emails)]
-    numbers = ["".join(filter(str.isdigit, phone)) for phone in customer.phones]
-    return "\n".join(dict.fromkeys(filter(None, [*map(spelling_key, names), *literal, *numbers])))
 
 
 def _clean(part: str, values: Sequence[str]) -> list[str]:
     if len(values) > MAX_DETAILS:
         raise Invalid.at(part, f"has more than {MAX_DETAILS} entries.")
-    cleaned = list(dict.fromkeys(clean_name(part, value) for value in values))
+    bare = {"emails": bare_address, "phones": bare_number}.get(part, str)
+    cleaned = list(dict.fromkeys(clean_name(part, bare(clean_name(part, value)) or value) for value in values))
     for value in cleaned:
         if part == "phones" and sum(map(str.isdigit, value)) < FEWEST_PHONE_DIGITS:
             raise Invalid.at(part, f"{value!r} is not a phone number.")

@@ -1,40 +1,91 @@
 """Finding customers. A search only suggests; the id alone identifies."""
 
-import re
+from collections import defaultdict
+from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, Value, When
 
+from records import contacts
+from records.customers.names import TypedName
+from records.db.dialect import id_list
 from records.models import Customer, Workspace
-from records.spelling import consonants, spelling_key
+from records.spelling import fold, spelling_key
 
-_ARABIC_OR_HEBREW = "[\u0590-\u06ff]"
-_PHONE_NUMBER = re.compile(r"\+?[\d\s().\-/]{5,}")
-# With or without a country code or a trunk prefix, a number ends the same.
-_PHONE_TAIL = 9
+FEWEST_PHONE_DIGITS = 5
+MAX_COMPARED = 5000  # of the customers who may have the most of the typed words
+MAX_COMPARED_WITH_FEWER = 300
+BEST_FIRST = ("-rank", "-created_at", "-id")
+
+# A name ranks by its fit, up to SAME_NAME. What has the typed letters somewhere inside ranks like a poor fit.
+SAME_ID, SAME_CONTACT, SAME_NAME, CONTAINS = 400, 300, 200, 150
+FAR_BEHIND = 60  # a name that fits so much worse than the best is somebody else's
 
 
-def search_customers(workspace: Workspace, words: str) -> QuerySet[Customer]:
-    return matching(Customer.objects.filter(workspace=workspace), words)
+def search_customers(workspace: Workspace, typed: str) -> QuerySet[Customer]:
+    return matching(Customer.objects.filter(workspace=workspace), typed, workspace.phone_region)
 
 
-def matching(customers: QuerySet[Customer], words: str) -> QuerySet[Customer]:
-    """By id, name or alias in any spelling, e-mail address or phone number. An exact id comes first."""
-    words = words.strip()
-    found = Q(*(_has_word(word) for word in words.split()))
-    if _PHONE_NUMBER.fullmatch(words) and (digits := re.sub(r"\D", "", spelling_key(words)).lstrip("0")):
-        found |= Q(search_text__contains=digits[-_PHONE_TAIL:])
-    exact = Q(external_id=words)
-    customers = customers.filter(found | exact) if words else customers
-    return customers.alias(is_exact=exact).order_by("-is_exact", "-created_at", "-id")
+def matching(customers: QuerySet[Customer], typed: str, region: str) -> QuerySet[Customer]:
+    """By id, name or alias in any spelling, e-mail address or phone number. Each has a `rank`, the highest first."""
+    if not (typed := typed.strip()):
+        return customers.annotate(rank=Value(0)).order_by(*BEST_FIRST[1:])
+    contains = Q(external_id=typed) | Q(*(_has_word(word) for word in typed.split()))
+    if contacts.is_address(typed):
+        contains = Q(external_id=typed) | Q(search_text__contains=fold(contacts.bare_address(typed)))
+        ranked = {SAME_CONTACT: [each.id for each in with_contact(customers, typed, region)]}
+    elif contacts.is_number(typed, FEWEST_PHONE_DIGITS):
+        if digits := "".join(filter(str.isdecimal, contacts.bare_number(typed))).lstrip("0"):
+            contains |= Q(search_text__contains=digits)
+        ranked = {SAME_CONTACT: [each.id for each in with_contact(customers, typed, region)]}
+    else:
+        ranked = _by_name(customers, TypedName(typed))
+    ranks = [(rank, Q(id__in=id_list(ids))) for rank, ids in ranked.items()]
+    ranks += [(SAME_ID, Q(external_id=typed)), (CONTAINS, contains)]
+    highest = Case(*(When(test, rank) for rank, test in sorted(ranks, key=lambda each: -each[0])))
+    found = contains | Q(id__in=id_list(each for ids in ranked.values() for each in ids))
+    return customers.filter(found).annotate(rank=highest).order_by(*BEST_FIRST)
+
+
+def with_contact(customers: QuerySet[Customer], typed: str, region: str) -> list[Customer]:
+    """Those who have this very address or number, also as their id."""
+    if contacts.is_address(typed):
+        alike = customers.filter(search_text__contains=fold(contacts.bare_address(typed)))
+        return [
+            each
+            for each in alike[:MAX_COMPARED]
+            if any(contacts.same_address(typed, address) for address in (each.external_id, *each.emails))
+        ]
+    ending = contacts.split_phone(typed, region)[1][-contacts.MIN_PHONE_DIGITS :]
+    if len(ending) < FEWEST_PHONE_DIGITS:
+        return []
+    return [
+        each
+        for each in customers.filter(search_text__contains=ending)[:MAX_COMPARED]
+        if any(contacts.same_number(typed, number, region) for number in _numbers_of(each))
+    ]
+
+
+def _numbers_of(customer: Customer) -> list[str]:
+    return [*customer.phones, customer.external_id] if contacts.is_number(customer.external_id) else customer.phones
 
 
 def _has_word(word: str) -> Q:
-    found = Q(search_text__contains=word.casefold())
-    if key := spelling_key(word):
-        found |= Q(search_text__contains=key)
-    if word.isalpha() and len(letters := consonants(word)) >= 3:
-        # Consonants alone are a loose match, so it counts only where one side is written without vowels.
-        weak = "[aeiouv]*"
-        alike = Q(search_text__regex=rf"(^|\s){weak}{weak.join(letters)}{weak}($|\s)")
-        found |= alike if re.search(_ARABIC_OR_HEBREW, word) else Q(search_text__regex=_ARABIC_OR_HEBREW) & alike
-    return found
+    found = Q(search_text__contains=fold(word))
+    return found | Q(search_text__contains=key) if (key := spelling_key(word)) else found
+
+
+def _by_name(customers: QuerySet[Customer], typed: TypedName) -> dict[int, list[UUID]]:
+    """The database picks by keys those who may have a typed word, and only their names are compared."""
+    words = [Q(*(Q(name_keys__contains=f" {key} ") for key in sorted(keys)), _connector=Q.OR) for keys in typed.keys]
+    if not words:
+        return {}
+    # Where not all of them can be compared, a long word says more than a short one.
+    hits = sum(Case(When(has, 100 + max(map(len, keys))), default=0) for has, keys in zip(words, typed.keys, strict=True))
+    likely = customers.filter(Q(*words, _connector=Q.OR)).annotate(hits=hits).order_by("-hits", "-id")
+    rows = list(likely.values_list("hits", "id", "external_id", "name", "aliases")[:MAX_COMPARED])
+    with_most = sum(row[0] == rows[0][0] for row in rows)
+    ranked = defaultdict(list)
+    for _, pk, external_id, name, aliases in rows[: with_most + MAX_COMPARED_WITH_FEWER]:
+        ranked[round(SAME_NAME * max(map(typed.fit, (name, *aliases, external_id))))].append(pk)
+    least = max(max(ranked, default=0) - FAR_BEHIND, FAR_BEHIND // 2)
+    return {rank: ids for rank, ids in ranked.items() if rank >= least}

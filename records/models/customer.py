@@ -13,6 +13,7 @@ class Customer(Identified):
     emails = JSONText(default=list)
     phones = JSONText(default=list)
     search_text = models.TextField(blank=True)  # all of the above, in any spelling's common form
+    name_keys = models.TextField(blank=True, db_default="")  # how the words of the names may sound
     created_at = models.DateTimeField(default=timezone.now)
     restricted_at = models.DateTimeField(null=True, blank=True)
     not_before = models.DateTimeField(null=True, blank=True)  # after a reinstatement: the time of the erasure

@@ -9,6 +9,8 @@ from django.db.models import Q
 
 from records.actor import Actor
 from records.change import Change, change
+from records.contacts import bare_contact
+from records.customers.details import find_customer, new_customer
 from records.errors import Conflict, Invalid, Problem, Refused, TooLarge
 from records.models import Customer, ErasedCustomer
 from records.permissions import Permission
@@ -148,9 +150,10 @@ def restrict(tx: Change, request: ErasureRequest, ids: Sequence[str]) -> None:
         # An id that matches nobody gets a row too, since the row is what refuses writes.
         fingerprint = tx.workspace.customer_fingerprint(external_id)
         mark = ErasedCustomer.objects.filter(workspace=tx.workspace, fingerprint=fingerprint).first()
-        customer, is_new = Customer.objects.get_or_create(
-            workspace=tx.workspace, external_id=external_id, defaults={"not_before": mark.erased_at if mark else None}
-        )
+        stored = find_customer(tx.workspace, external_id)
+        customer, is_new = stored or new_customer(tx, external_id, mark), stored is None
+        if is_new:
+            customer.save()
         Customer.objects.filter(id=customer.id, restricted_at=None).update(restricted_at=tx.now)
         is_stand_in = is_new or RequestSubject.objects.filter(customer=customer, matched=False).exists()
         request.subjects.update_or_create(
@@ -176,7 +179,7 @@ def _person(actor: Actor, customers: Sequence[str], contacts: Sequence[str]) -> 
             raise Invalid.at(field, f"has more than {MAX_IDENTIFIERS} items. A request is about one person.")
     ids = tuple(dict.fromkeys(map(actor.customer_named, customers))) or (actor.customer_named(None),)
     by_kind: dict[str, list[str]] = {kind: [] for kind in Kind.values}
-    for contact in dict.fromkeys(clean_name("contacts", each) for each in contacts):
+    for contact in dict.fromkeys(bare_contact(clean_name("contacts", each)) for each in contacts):
         by_kind[kind_of(contact)].append(contact)
     if by_kind[Kind.ID]:
         raise Invalid.at("contacts", f"“{by_kind[Kind.ID][0]}” is neither an e-mail address nor a phone number.")

@@ -9,7 +9,7 @@ import phonenumbers
 import regex
 
 from retention.erasure.readings import Reading, plain, readings
-from retention.requests.identifiers import MIN_PHONE_DIGITS, split_phone
+from records.contacts import MIN_PHONE_DIGITS, split_phone
 
 REDACTED = "[redacted]"
 

@@ -16,7 +16,8 @@ from records.spelling import fold
 from retention.erasure.matching import Identifiers
 from retention.holds import Holds
 from retention.models.erasure import UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
-from retention.requests.identifiers import MIN_PHONE_DIGITS, kind_of, split_phone
+from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone
+from retention.requests.identifiers import kind_of
 
 Kind = RequestSubject.Kind
 
@@ -96,7 +97,7 @@ def standing_of(workspace: Workspace, others: list[Other]) -> list[Standing]:
 
 def still_on_file(workspace: Workspace, term: str, found: Iterable[ErasureRequest]) -> list[str]:
     """Who still has an address or a number, although a search for it `found` an approved request."""
-    term = term.strip()
+    term = bare_contact(term.strip())
     if (kind := kind_of(term)) == Kind.ID or not any(
         each.status in (*UNDER_WAY, ErasureStatus.COMPLETED) for each in found
     ):

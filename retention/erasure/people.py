@@ -8,9 +8,11 @@ import regex
 from django.db.models import Count, Q, QuerySet
 from rapidfuzz import fuzz, process, utils
 
+from records.contacts import bare_contact
+from records.customers.search import search_customers, with_contact
 from records.db.dialect import id_list
 from records.models import Customer, Record, Workspace
-from records.spelling import fold, spelling_key
+from records.spelling import fold
 from retention.erasure.matching import (
     EMAIL_ADDRESS,
     Identifiers,
@@ -48,9 +50,9 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
     needle = _needle(workspace, term)
     found = {"id": list(customers.filter(external_id__iexact=term)[:MAX_CANDIDATES])}
     if needle and needle.kind != "name":
-        found["contact"] = _with_contact(customers, needle)
-    elif key := spelling_key(term):
-        found["name"] = list(customers.filter(search_text__contains=key).order_by("external_id")[:MAX_CANDIDATES])
+        found["contact"] = with_contact(customers, term, workspace.phone_region)
+    else:
+        found["name"] = list(search_customers(workspace, term)[:MAX_CANDIDATES])
     if needle:
         records = Record.objects.filter(holding([needle]), workspace=workspace, customer__isnull=False)
         owners = Counter(
@@ -59,6 +61,8 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
             if any(find(text, [needle]) for _, text in RECORDS.texts(record))
         )
         found["records"] = [customer for customer, _ in owners.most_common(MAX_CANDIDATES) if customer]
+        if "name" in found:  # similar names must not crowd out those whose records have the very words
+            del found["name"][MAX_CANDIDATES - min(len(owners), MAX_CANDIDATES // 2) :]
     candidates: dict[Customer, Candidate] = {}
     for where, matches in found.items():
         for customer in matches:
@@ -76,7 +80,7 @@ def near_matches(workspace: Workspace, external_id: str, limit: int = 5) -> list
     """The ids that a mistyped one may have meant, and those of customers with it as their contact."""
     customers = Customer.objects.filter(workspace=workspace)
     needle = _needle(workspace, external_id)
-    by_contact = _with_contact(customers, needle) if needle and needle.kind != "name" else []
+    by_contact = with_contact(customers, external_id, workspace.phone_region) if needle and needle.kind != "name" else []
     ids = customers.values_list("external_id", flat=True).iterator()
     alike = process.extract(external_id, ids, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=75)
     return list(dict.fromkeys([*(each.external_id for each in by_contact), *(each[0] for each in alike)]))[:limit]
@@ -136,23 +140,10 @@ def _is_ordinary(workspace: Workspace, external_id: str, own: list[Customer]) ->
 
 
 def _needle(workspace: Workspace, term: str) -> Needle | None:
-    kind = kind_of(term)
+    kind, term = kind_of(term), bare_contact(term)
     if kind == RequestSubject.Kind.ID:
         return word_needle(term, "name")
     return email_needle(term) if kind == RequestSubject.Kind.EMAIL else phone_needle(term, workspace.phone_region)
-
-
-def _with_contact(customers: QuerySet[Customer], needle: Needle) -> list[Customer]:
-    clue = "@".join(needle.clues)
-    if needle.kind == "phone":
-        sieve = Q(phones__contains=clue[-2:], phones__regex="[^0-9]*".join(clue))
-    else:
-        sieve = Q(emails__icontains=clue) | Q(external_id__iexact=clue)
-    return [
-        customer
-        for customer in customers.filter(sieve)[:MAX_RECORDS_READ]
-        if any(find(each, [needle]) for each in (customer.external_id, *customer.emails, *customer.phones))
-    ]
 
 
 def _distinct(values: Iterable[str]) -> tuple[str, ...]:

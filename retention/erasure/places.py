@@ -66,7 +66,7 @@ PLACES = (
 # {why they are not searched: {model: its columns}}. A column with fixed choices needs no excuse.
 EXCUSED = {
     "a customer's own details, which stay theirs even where they are the same as the person's": {
-        "records.Customer": "external_id name aliases emails phones search_text",
+        "records.Customer": "external_id name aliases emails phones search_text name_keys",
         "retention.ErasureRequest": "identifiers",
     },
     "made from a record's columns, and made again when it is redacted": {

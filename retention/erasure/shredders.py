@@ -246,7 +246,7 @@ class CustomerRows(Shredder):
         super().delete(tx, target)
         # A held record needs its customer's row, but only the id.
         bare = self.rows(target).exclude(id__in=target.held_customers)
-        bare.update(name="", aliases=[], emails=[], phones=[], search_text="")
+        bare.update(name="", aliases=[], emails=[], phones=[], search_text="", name_keys="")
 
 
 # In the order of deletion: the customer's row goes last, since the others refer to it.

@@ -22,6 +22,7 @@ from records.actor import Actor
 from records.audit.chain import verify_chain
 from records.audit.moves import LOADED, Ids, Move, moves_of
 from records.change import Change, change
+from records.customers.index import index
 from records.errors import Conflict, Invalid
 from records.fingerprints import content_digest, slot_number
 from records.ledger import files
@@ -166,6 +167,9 @@ def _store(tx: Change, table: Table, rows: list[Line]) -> None:
     objects: list[Any] = [table.model(**row, **owner) for row in rows]
     if table is RECORDS:
         return _store_records(workspace, objects)
+    if table.model is Customer:
+        for customer in objects:
+            index(customer)
     if table is VECTORS:
         vector = ["vector", "vector_model"]
         IndexEntry.objects.bulk_create(objects, update_conflicts=True, unique_fields=["record"], update_fields=vector)

@@ -64,7 +64,7 @@ CARRIED = (
     Table("field", "records.Field"),
     Table("policy", "retention.Policy"),
     Table("sweep_schedule", "retention.SweepSchedule", when_present="replace"),
-    Table("customer", "records.Customer"),
+    Table("customer", "records.Customer", omit=_since("a load works it out", "name_keys")),
     Table("erased_customer", "records.ErasedCustomer"),
     Table("closed_case", "records.ClosedCase", "customer__workspace"),
     Table("published_source", "records.PublishedSource"),

@@ -28,8 +28,10 @@ class CustomerFilter(filters.FilterSet):
     )
     restricted = YesNoFilter("restricted_at", "isnull", exclude=True, label="Restricted")
 
+    region = ""
+
     def search(self, customers: QuerySet[Customer], _: str, words: str) -> QuerySet[Customer]:
-        return matching(customers, words)
+        return matching(customers, words, self.region)
 
 
 class CustomerTable(Table):
@@ -86,6 +88,11 @@ class CustomerList(ListPage):
 
     def get_queryset(self) -> QuerySet[Customer]:
         return Customer.objects.filter(workspace=self.workspace).order_by("-created_at", "-id")
+
+    def get_filterset(self, rows: QuerySet[Any]) -> CustomerFilter:
+        filterset = CustomerFilter(self.request.GET, rows, request=self.request)
+        filterset.region = self.workspace.phone_region
+        return filterset
 
     def prepare_rows(self, rows: list[Any]) -> None:
         counts = record_counts(rows)

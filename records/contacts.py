@@ -1,0 +1,92 @@
+"""E-mail addresses and phone numbers, as people paste them."""
+
+from urllib.parse import unquote
+
+import phonenumbers
+import regex
+
+from records.spelling import fold
+
+MIN_PHONE_DIGITS = 7
+
+_INVISIBLE = regex.compile(r"\p{Cf}")
+_AROUND = " \t\u00a0,.;:!?،؛。<>\"“”«»"
+_NAMED = regex.compile(r"""(?:"[^"]*"\s*|[^<>@]*|[^<>\s]+\s*)<([^<>]+)>?""")
+_LINK = regex.compile(r"(?i)mailto:([^?]+)(?:\?.*)?")
+_ENCLOSED = regex.compile(r"[^@()\[\]]*[(\[](.+)[)\]]|['‘](.+)['’]")
+_ADDRESS_LABEL = regex.compile(r"(?i)^(?:e-?mail|from|to):\s*")
+_NUMBER_LABEL = regex.compile(r"(?i)^(?:tel|sms|callto|phone|mobile|whatsapp|тел|телефон)(?:\.?:|\.|\s)[\s/]*")
+_NUMBER = regex.compile(r"(?i)[^\p{L}]+(?:(?:ext|x|доб)[.= ]*\d+)?")
+
+
+def bare_address(pasted: str) -> str:
+    """Without the name, `mailto:` and punctuation that came along. Whether it is an address is not checked."""
+    text = _ADDRESS_LABEL.sub("", _INVISIBLE.sub("", pasted).strip()).rstrip(_AROUND)
+    if wrapped := _NAMED.fullmatch(text) or _ENCLOSED.fullmatch(text):
+        text = wrapped[wrapped.lastindex or 1]
+    text = text.strip(_AROUND.replace('"', "") if '"@' in text else _AROUND)
+    return unquote(link[1]) if (link := _LINK.fullmatch(text)) else text
+
+
+def bare_number(pasted: str) -> str:
+    """Grouped as it was, but in ASCII digits and dashes, and without `tel:` or invisible marks."""
+    text = _INVISIBLE.sub("", pasted).strip(_AROUND)
+    if label := _NUMBER_LABEL.match(text):
+        text = unquote(text[label.end() :])
+    text = regex.sub(r"\d", lambda digit: phonenumbers.normalize_digits_only(digit[0]), text)
+    return regex.sub(r"[\p{Pd}−]", "-", regex.sub(r"\s", " ", text)).replace("＋", "+")
+
+
+def is_address(pasted: str) -> bool:
+    return "@" in bare_address(pasted)[1:-1]
+
+
+def is_number(pasted: str, fewest_digits: int = MIN_PHONE_DIGITS) -> bool:
+    number = bare_number(pasted)
+    return bool(_NUMBER.fullmatch(number)) and sum(map(str.isdecimal, number)) >= fewest_digits
+
+
+def bare_contact(pasted: str) -> str:
+    """Anything but an address or a number stays as it is."""
+    return bare_address(pasted) if is_address(pasted) else bare_number(pasted) if is_number(pasted) else pasted
+
+
+def same_address(one: str, other: str) -> bool:
+    return fold(bare_address(one)) == fold(bare_address(other))
+
+
+def split_phone(phone: str, region: str) -> tuple[int, str]:
+    """The country code, or 0 if it is not known, and the digits that every way of writing the number has."""
+    if number := _parsed(phone, region):
+        return number.country_code or 0, phonenumbers.national_significant_number(number)
+    without_extension = regex.sub(r"(?<=\d[^\p{L}]*)\p{L}+[.= ]*\d{1,5}$", "", bare_number(phone))
+    return 0, phonenumbers.normalize_digits_only(without_extension).lstrip("0")
+
+
+def same_number(one: str, other: str, region: str) -> bool:
+    """A number without a country code is of the workspace's region if it can be, and else of the other's country."""
+    countries = {country for each in (one, other) if (country := _country(each, region))}
+    if len(countries) == 1:
+        region = phonenumbers.region_code_for_country_code(*countries)
+    if countries:
+        return split_phone(one, region) == split_phone(other, region)
+    shorter, longer = sorted((split_phone(each, "")[1] for each in (one, other)), key=len)
+    pairs = ((f"+{shorter}", longer), (f"+{longer}", shorter))
+    lacks_a_plus = any(_country(abroad, "") and same_number(abroad, at_home, "") for abroad, at_home in pairs)
+    return lacks_a_plus or (longer.endswith(shorter) and len(shorter) >= min(MIN_PHONE_DIGITS, len(longer)))
+
+
+def _country(phone: str, region: str) -> int | None:
+    if number := _parsed(phone, ""):
+        return number.country_code
+    number = _parsed(phone, region)
+    return number.country_code if number and phonenumbers.is_valid_number(number) else None
+
+
+def _parsed(phone: str, region: str) -> phonenumbers.PhoneNumber | None:
+    phone = bare_number(phone)
+    digits = phonenumbers.normalize_digits_only(phone)
+    try:
+        return phonenumbers.parse(f"+{digits[2:]}" if digits.startswith("00") else phone, region or None)
+    except phonenumbers.NumberParseException:
+        return None
