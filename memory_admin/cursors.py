@@ -49,7 +49,9 @@ def _after(cursor: str, rows: QuerySet[Any], order: tuple[str, ...]) -> Q:
         for column, text in reversed(list(zip(order, cursor.split("."), strict=True))):
             name = column.lstrip("-")
             computed = rows.query.annotations.get(name)
-            value = _read(text, (computed.output_field if computed else rows.model._meta.get_field(name)).get_internal_type())
+            value = _read(
+                text, (computed.output_field if computed else rows.model._meta.get_field(name)).get_internal_type()
+            )
             beyond = f"{name}__{'gt' if name == column else 'lt'}"
             # "Not before, and either beyond or later by the next column" gives an index a place to start.
             later = Q((f"{beyond}e", value)) & (Q((beyond, value)) | later) if later else Q((beyond, value))

@@ -7,6 +7,7 @@ from records import permissions
 from records.errors import Forbidden, Invalid
 from records.models import ActorKind, ApiKey, Customer, Token, Workspace
 from records.permissions import Permission
+from records.purpose_spelling import general_if_meant
 from records.validation import clean_name
 from records.vocabulary import GENERAL_PURPOSE, Authority
 
@@ -117,12 +118,13 @@ class Actor:
 
     def purpose_to_read(self, purpose: str = "") -> str:
         purpose = clean_name("purpose", purpose, required=False)
-        return purpose if purpose == GENERAL_PURPOSE else self._own_purpose(purpose, also=GENERAL_PURPOSE)
+        return self._own_purpose(purpose, also=GENERAL_PURPOSE)
 
     def purpose_to_write(self, purpose: str = "") -> str:
         return self._own_purpose(purpose)
 
     def _own_purpose(self, purpose: str, also: str = "") -> str:
+        purpose = purpose if purpose in self.purposes else general_if_meant(self.workspace, purpose)
         purpose = purpose or (self.purposes[0] if len(self.purposes) == 1 else GENERAL_PURPOSE)
         if self.purposes and purpose not in (*self.purposes, also):
             raise Forbidden(

@@ -10,7 +10,7 @@ from records.spelling import fold
 MIN_PHONE_DIGITS = 7
 
 _INVISIBLE = regex.compile(r"\p{Cf}")
-_AROUND = " \t\u00a0,.;:!?،؛。<>\"“”«»"
+_AROUND = ' \t\u00a0,.;:!?،؛。<>"“”«»'
 _NAMED = regex.compile(r"""(?:"[^"]*"\s*|[^<>@]*|[^<>\s]+\s*)<([^<>]+)>?""")
 _LINK = regex.compile(r"(?i)mailto:([^?]+)(?:\?.*)?")
 _ENCLOSED = regex.compile(r"[^@()\[\]]*[(\[](.+)[)\]]|['‘](.+)['’]")

@@ -17,6 +17,7 @@ from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.models import ApiKey, Token
 from records.permissions import KeyRole, Permission
+from records.purpose_spelling import general_if_meant
 from records.validation import check_choice, check_time, clean_name
 
 KEY_PREFIX, TOKEN_PREFIX = "mak_", "mat_"
@@ -49,7 +50,7 @@ def create_key(
             role=role,
             digest=_digest(secret),
             hint=secret[-4:],
-            purposes=sorted({clean_name("purposes", each) for each in purposes}),
+            purposes=sorted({general_if_meant(tx.workspace, clean_name("purposes", each)) for each in purposes}),
             systems=sorted({clean_name("systems", each) for each in systems}),
             created_at=tx.now,
             expires_at=expires_at,

@@ -36,7 +36,15 @@ class User(AbstractBaseUser):
     def is_administered_by(self, user_id: uuid.UUID | None) -> bool:
         """One account opens all of a user's workspaces, so resetting it takes an administrator of each."""
         administered = Membership.objects.filter(user=user_id, role=MemberRole.ADMINISTRATOR).values("workspace")
-        return self.memberships.exists() and not self.memberships.exclude(workspace__in=administered).exists()
+        if self.memberships.exists():
+            return not self.memberships.exclude(workspace__in=administered).exists()
+        # Someone who is in none any more is in the hands of whoever administers all that they left, and invites them.
+        left = Membership.past_and_present.filter(user=self)
+        is_invited_back = self.invitations().filter(workspace__in=left.values("workspace")).exists()
+        return is_invited_back and not left.exclude(workspace__in=administered).exists()
+
+    def invitations(self) -> models.QuerySet["Invitation"]:
+        return Invitation.objects.filter(email=self.email, expires_at__gt=timezone.now())
 
     def get_session_auth_hash(self) -> str:
         return salted_hmac(self.sign_in_stamp, super().get_session_auth_hash(), algorithm="sha256").hexdigest()

@@ -39,11 +39,12 @@ CODE_USED = "member.recovery_code_used"
 def changing_account(user: User, action: str, *, by: Actor | None = None, **step: Any) -> Iterator[None]:
     """One change in all the user's workspaces, since one account opens them all. Without `by`, it is the user's own."""
     memberships = Membership.past_and_present.filter(user=user).select_related("workspace").order_by("workspace_id")
+    invited_to = set(user.invitations().values_list("workspace", flat=True))
     with ExitStack() as stack:
         opened = [(each, stack.enter_context(change(_acting(each, by)))) for each in memberships]
         yield
         for membership, tx in opened:
-            if not membership.left_at:
+            if not membership.left_at or membership.workspace_id in invited_to:
                 tx.audit(action, user=user.id)
             # In former workspaces too. Each is replayed by itself, and each must end on the account's last change.
             if action in AFTER_A_RESTORE:
@@ -98,14 +99,16 @@ def reset_second_factor(user_id: UUID, *, actor: Actor) -> User:
 
 def _answerable_for(user_id: UUID, actor: Actor) -> User:
     actor.require(Permission.ADMINISTER)
-    user = get_member(actor.workspace, user_id).user
+    former = Membership.past_and_present.filter(workspace=actor.workspace, user=user_id).first()
+    is_invited_back = former and former.user.invitations().filter(workspace=actor.workspace).exists()
+    user = former.user if former and is_invited_back else get_member(actor.workspace, user_id).user
     if actor.kind == ActorKind.SYSTEM:
         return user
     if user.id == actor.id:
         raise Forbidden("Change your own sign-in under Your account.")
     if not user.is_administered_by(actor.id):
         raise Forbidden(
-            "They also belong to a workspace that you do not administer. "
+            "They also belong, or belonged, to a workspace that you do not administer. "
             "Whoever runs the server can help them with `memory-admin reset_sign_in`."
         )
     return user

@@ -46,7 +46,7 @@ class AccessRequestReply(ClockReply):
     customer: Annotated[TextOrNull, Read(lambda each: each.customer and each.customer.external_id)] = about(
         "Null once the customer is deleted."
     )
-    rejection_reason: TextOrNull
+    rejection_reason: Annotated[TextOrNull, Read("why_rejected")]
 
 
 class LinkReply(Reply):

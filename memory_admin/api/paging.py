@@ -30,7 +30,11 @@ def page_of(item: type[Reply]) -> type[Reply]:
 
 
 def page(
-    request: HttpRequest, query: dict[str, Any], rows: QuerySet[Any], newest: str = "created_at", first: tuple[str, ...] = ()
+    request: HttpRequest,
+    query: dict[str, Any],
+    rows: QuerySet[Any],
+    newest: str = "created_at",
+    first: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     """Newest first by the column `newest`, a time or an integer, after any order that comes `first`."""
     try:

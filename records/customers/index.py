@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from records.customers.names import name_keys
+from records.db.batches import chunks
 from records.models import Customer
 from records.spelling import fold, spelling_key
 
@@ -23,10 +24,9 @@ def index(customer: Customer) -> None:
 
 
 def index_again(customers: QuerySet[Any]) -> None:
-    ids = list(customers.values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH_SIZE):
+    for ids in chunks(list(customers.values_list("pk", flat=True)), BATCH_SIZE):
         rows = []
-        for customer in customers.model.objects.filter(pk__in=ids[start : start + BATCH_SIZE]):
+        for customer in customers.model.objects.filter(pk__in=ids):
             index(customer)
             rows.append((customer.search_text, customer.name_keys, customer.pk.hex))
         with connection.cursor() as cursor:  # `bulk_update` takes several times as long

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 import regex
-from rapidfuzz.distance import OSA
 
 from records.customers.sounds import Word, likeness
 from records.spelling import fold
 
 MAX_WORDS = 8
 MAX_LETTERS = 30
-LEAST_LIKENESS = 0.6
+MAX_KEYS = 6  # of a typed word, since each is one more test of every row
+LEAST_LIKENESS = 0.55
 
 # Vowel marks, the Arabic stretching stroke, direction marks, and the apostrophes of Sa'id and Natal'ya.
 _UNSPOKEN = regex.compile(r"[\p{M}\u0640'`’‘ʻʼʿʾʹ]|(?!\u200c)\p{Cf}")
@@ -36,7 +36,7 @@ class TypedName:
         self._whole = sum(self._weights) + sum(bool(_NO_NAME.search(each)) for each in typed.split())
         # For each word: a stored name that has it has one of these among its `name_keys`.
         self.keys = [
-            {key for places, word in self._spans if at in places for key in word.keys}
+            {key for places, word in self._spans if at in places for key in list(word.keys)[: MAX_KEYS // len(places)]}
             for at, weight in enumerate(self._weights)
             if weight == 1
         ]
@@ -44,9 +44,7 @@ class TypedName:
     def _fit(self, name: str) -> float:
         """From 0 to 1. Each word of the name answers for one typed word, and the closest pairs are made first."""
         words = _words(name)
-        pairs = [
-            (alike, typed, places) for places, parts in _runs(words).items() for alike, typed in self._fits(parts)
-        ]
+        pairs = [(alike, typed, places) for places, parts in _runs(words).items() for alike, typed in self._fits(parts)]
         found = 0.0
         asked: set[int] = set()
         used: set[int] = set()
@@ -61,18 +59,17 @@ class TypedName:
 
     def _fitting(self, parts: tuple[str, ...]) -> list[tuple[float, frozenset[int]]]:
         stored = self._word(parts)
-        found = [(likeness(typed, stored), places) for places, typed in self._spans if _may_be(typed, stored)]
+        found = [(likeness(typed, stored), places) for places, typed in self._spans if _worth_comparing(typed, stored)]
         return [each for each in found if each[0] >= LEAST_LIKENESS]
 
 
-def _may_be(typed: Word, stored: Word) -> bool:
-    """They share a key, or would but for one slip."""
-    if min(len(typed.parts), len(stored.parts)) > 1 and len(typed.parts) == len(stored.parts):
-        return False  # compared word by word
-    if not typed.keys.keys().isdisjoint(stored.keys):
+def _worth_comparing(typed: Word, stored: Word) -> bool:
+    """Words that are joined have to share a key. Two and two are compared one by one, unless an article has moved."""
+    if len(typed.parts) == len(stored.parts) == 1:
         return True
-    is_single = len(typed.parts) == len(stored.parts) == 1
-    return is_single and OSA.distance(next(iter(typed.keys)), next(iter(stored.keys)), score_cutoff=1) <= 1
+    if len(typed.parts) == len(stored.parts) and not any(_ARTICLE.match(each.parts[1]) for each in (typed, stored)):
+        return False
+    return not typed.keys.keys().isdisjoint(stored.keys)
 
 
 def _words(name: str) -> list[str]:

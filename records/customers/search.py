@@ -14,6 +14,7 @@ from records.spelling import fold, spelling_key
 FEWEST_PHONE_DIGITS = 5
 MAX_COMPARED = 5000  # of the customers who may have the most of the typed words
 MAX_COMPARED_WITH_FEWER = 300
+MAX_TYPED_WORDS = 20
 BEST_FIRST = ("-rank", "-created_at", "-id")
 
 # A name ranks by its fit, up to SAME_NAME. What has the typed letters somewhere inside ranks like a poor fit.
@@ -29,7 +30,7 @@ def matching(customers: QuerySet[Customer], typed: str, region: str) -> QuerySet
     """By id, name or alias in any spelling, e-mail address or phone number. Each has a `rank`, the highest first."""
     if not (typed := typed.strip()):
         return customers.annotate(rank=Value(0)).order_by(*BEST_FIRST[1:])
-    contains = Q(external_id=typed) | Q(*(_has_word(word) for word in typed.split()))
+    contains = Q(external_id=typed) | Q(*(_has_word(word) for word in typed.split()[:MAX_TYPED_WORDS]))
     if contacts.is_address(typed):
         contains = Q(external_id=typed) | Q(search_text__contains=fold(contacts.bare_address(typed)))
         ranked = {SAME_CONTACT: [each.id for each in with_contact(customers, typed, region)]}
@@ -80,7 +81,9 @@ def _by_name(customers: QuerySet[Customer], typed: TypedName) -> dict[int, list[
     if not words:
         return {}
     # Where not all of them can be compared, a long word says more than a short one.
-    hits = sum(Case(When(has, 100 + max(map(len, keys))), default=0) for has, keys in zip(words, typed.keys, strict=True))
+    hits = sum(
+        Case(When(has, 100 + max(map(len, keys))), default=0) for has, keys in zip(words, typed.keys, strict=True)
+    )
     likely = customers.filter(Q(*words, _connector=Q.OR)).annotate(hits=hits).order_by("-hits", "-id")
     rows = list(likely.values_list("hits", "id", "external_id", "name", "aliases")[:MAX_COMPARED])
     with_most = sum(row[0] == rows[0][0] for row in rows)

@@ -1,7 +1,7 @@
 """How a word of a name may sound, whatever its script, and how alike two words sound.
 
 A reading has one character for each sound. Capitals are S for sh, C for ch, J for j and zh, X for kh, G for gh and q,
-I and U for long vowels, and A, W, Y and E for the Arabic letters alif, waw, ya and ayn, each of which may be several vowels.
+I and U for long vowels, and A, W, Y and E for the Arabic alif, waw, ya and ayn, each of which may be several vowels.
 """
 
 import re
@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+
+from rapidfuzz.distance import OSA
 
 from records.spelling import romanise
 
@@ -22,14 +24,18 @@ _SPELLINGS = """
     th=t,th,d? dh=d,dh x=ks,X q=G c=k,ts?,J? ce=se,tse,Je? ci=si,tsi,Ji? cy=si j=J,i g=g,J w=v y=i ee=I,ee oo=U
     ou=U,u,ov ff$=f,v f$=f,v? t$=t,d? š=S ş=S č=C ç=C,s ž=J ğ=G ı=i ǧ=J ḫ=X
     а=a б=b в=v г=g,h? д=d е=e ё=io,e,o ж=J дж=J з=z и=i й=i к=k л=l м=m н=n о=o п=p р=r с=s т=t у=u ф=f х=X ц=ts,s
-    ч=C,J? ш=S щ=S,SC ъ=- ы=i ь=- э=e ю=iu я=ia ғ=G ӣ=i қ=G ӯ=u ҳ=h ҷ=J і=i ї=i є=ie ґ=g ў=u,v ә=a ө=o ү=u ұ=u һ=h ң=n
+    ч=C,J? ш=S щ=S,SC ъ=- ы=i ь=- э=e ю=iu я=ia
+    ғ=G ӣ=i қ=G ӯ=u ҳ=h ҷ=J і=i ї=i є=ie ґ=g ў=u,v ә=a ө=o ү=u ұ=u һ=h ң=n
     ا=A آ=A أ=E إ=E ٱ=A ^ا=E ^أ=E ^إ=E ء=- ئ=Y,- ؤ=W ب=b پ=p ت=t ث=s,t ج=J,g? چ=C ح=h خ=X د=d ذ=z,d ر=r ز=z ژ=J
-    س=s ش=S ص=s ض=d,z ط=t ظ=z,d ع=E غ=G ف=f,v? ڤ=v ق=G,J? ك=k ک=k گ=g ل=l م=m ن=n ه=h ھ=h ہ=h ه$=h,a,e ۀ=e ة=a,at?
+    س=s ش=S ص=s ض=d,z ط=t ظ=z,d ع=E غ=G ف=f,v? ڤ=v ق=G,J? ك=k
+    ک=k گ=g ل=l م=m ن=n ه=h ھ=h ہ=h ه$=h,a,e ۀ=e ة=a,at?
     و=W ي=Y ی=Y ے=Y ى=Y ى$=A,Y ی$=Y,A ي$=Y,A? خوا=XA,XWA ^ال=El,-
-    ^al=al,-? ^el=el,-?
+    ^al=al,-? ^el=el,-? ^h=h,-? ce$=s,tse cz=C sz=S,s iy=i
 """
 _READINGS = {
-    letters: [(way.strip("-?"), RARE if "?" in way else LESS_USUAL * bool(at)) for at, way in enumerate(ways.split(","))]
+    letters: [
+        (way.strip("-?"), RARE if "?" in way else LESS_USUAL * bool(at)) for at, way in enumerate(ways.split(","))
+    ]
     for letters, ways in (each.split("=") for each in _SPELLINGS.split())
 }
 _LETTERS = re.compile("|".join(map(re.escape, sorted(_READINGS, key=len, reverse=True))) + "|.")
@@ -44,7 +50,7 @@ _NEAR = {
 }
 _COSTS = {
     **dict.fromkeys(product(_VOWELS, repeat=2), 0.6),
-    **{pair: cost for cost, pairs in _NEAR.items() for a, b in pairs.split() for pair in ((a, b), (b, a))},  # type: ignore[str-unpack]
+    **{(pair[at], pair[1 - at]): cost for cost, pairs in _NEAR.items() for pair in pairs.split() for at in (0, 1)},
 }
 
 _KEY_LETTERS = str.maketrans("pzCXGg", "bsShkk", "".join(_VOWELS) + "v")
@@ -87,14 +93,17 @@ class Word:
 
 
 def likeness(one: Word, other: Word) -> float:
-    """1 for the same word, and less the more their closest readings differ."""
+    """1 for the same word, and less the more their closest readings differ. One consonant may be a slip."""
     if one == other:
         return 1.0
-    shared = one.keys.keys() & other.keys.keys()
-    pairs = [pair for key in shared for pair in product(one.keys[key][:3], other.keys[key][:3])]
+    alike = [(key, key) for key in one.keys if key in other.keys]
+    alike = alike or [keys for keys in product(one.keys, other.keys) if OSA.distance(*keys, score_cutoff=1) <= 1][:2]
+    pairs = [pair for ours, theirs in alike for pair in product(one.keys[ours][:3], other.keys[theirs][:3])]
+    if not pairs:
+        return 0.0
     distance = min(
         cost + more + _distance(ours, _gaps(ours, one, other), theirs, _gaps(theirs, other, one))
-        for (ours, cost), (theirs, more) in pairs or [(one.readings[0], other.readings[0])]
+        for (ours, cost), (theirs, more) in pairs
     )
     return 0.99 - distance / (1 + 0.15 * (len(one.readings[0][0]) + len(other.readings[0][0])))
 

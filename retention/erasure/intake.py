@@ -21,7 +21,7 @@ from retention.erasure.snapshot import snapshot
 from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.deadlines import extend_clock, start_clock
 from retention.requests.identifiers import fingerprint_of, kind_of
-from retention.requests.lookup import for_ids, get_erasure, marks_of, require_status
+from retention.requests.lookup import for_ids, get_erasure, marks_of, require_status, restricting
 
 MAX_IDENTIFIERS = 20
 MAX_AT_ONCE = 500
@@ -128,7 +128,7 @@ def turn_down(tx: Change, request: ErasureRequest, reason: str) -> None:
     request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
     request.closed_at, request.closed_by, request.proposal = tx.now, tx.actor.id, {}
     request.save()
-    lifted = [each for each in ids if not for_ids(tx.workspace, [each]).exclude(verified_at=None).exists()]
+    lifted = [each for each in ids if not restricting(tx.workspace, [each]).exists()]
     Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
     audit(tx, "rejected", request)
     # The rows that verification made for unknown ids: one left behind would let an erased id be written again.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import phonenumbers
 import regex
 
-from retention.erasure.readings import Reading, plain, readings
 from records.contacts import MIN_PHONE_DIGITS, split_phone
+from retention.erasure.readings import Reading, plain, readings
 
 REDACTED = "[redacted]"
 

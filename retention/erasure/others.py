@@ -10,13 +10,13 @@ import phonenumbers
 import regex
 from django.db.models import Count
 
+from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone
 from records.db.dialect import id_list
 from records.models import Customer, Workspace
 from records.spelling import fold
 from retention.erasure.matching import Identifiers
 from retention.holds import Holds
 from retention.models.erasure import UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
-from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone
 from retention.requests.identifiers import kind_of
 
 Kind = RequestSubject.Kind

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import regex
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from rapidfuzz import fuzz, process, utils
 
 from records.contacts import bare_contact
@@ -80,7 +80,9 @@ def near_matches(workspace: Workspace, external_id: str, limit: int = 5) -> list
     """The ids that a mistyped one may have meant, and those of customers with it as their contact."""
     customers = Customer.objects.filter(workspace=workspace)
     needle = _needle(workspace, external_id)
-    by_contact = with_contact(customers, external_id, workspace.phone_region) if needle and needle.kind != "name" else []
+    by_contact = (
+        with_contact(customers, external_id, workspace.phone_region) if needle and needle.kind != "name" else []
+    )
     ids = customers.values_list("external_id", flat=True).iterator()
     alike = process.extract(external_id, ids, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=75)
     return list(dict.fromkeys([*(each.external_id for each in by_contact), *(each[0] for each in alike)]))[:limit]

@@ -10,6 +10,7 @@ from records.errors import Invalid, NotFound, TooLarge
 from records.ledger.entry import RULES_CHANGED
 from records.models import Workspace
 from records.permissions import Permission
+from records.purpose_spelling import general_if_meant
 from records.validation import MAX_KEY_LENGTH, check_choice, clean_name
 from records.vocabulary import Authority, Category
 from retention.expiry.preview import Preview, preview
@@ -127,7 +128,7 @@ def _filled(draft: PolicyDraft, policy_id: UUID | None, actor: Actor) -> Policy:
     _check_days(limits)
     cleaned = {
         "name": clean_name("name", draft.name, required=False) or "This policy",
-        "purpose": clean_name("purpose", draft.purpose, required=False),
+        "purpose": general_if_meant(policy.workspace, clean_name("purpose", draft.purpose, required=False)),
         "key": clean_name("key", draft.key, required=False, limit=MAX_KEY_LENGTH),
     }
     for name in ("purpose", "key"):

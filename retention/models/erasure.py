@@ -185,6 +185,18 @@ class AccessRequest(PrivacyRequest):
     def person(self) -> str:
         return self.customer.display_name if self.customer else "A deleted customer"
 
+    @property
+    def closed_by_erasure(self) -> bool:
+        """It was still open when its customer was erased. Nobody turned it down, though it is stored as rejected."""
+        return self.status == AccessStatus.REJECTED and self.closed_by is None and self.customer_id is None
+
+    @property
+    def why_rejected(self) -> str:
+        if self.closed_by_erasure:
+            return "The customer was erased while this request was open, so nothing is left to give them."
+        is_erased = self.status == AccessStatus.REJECTED and self.customer_id is None
+        return self.rejection_reason or ("The reason was erased with the customer's data." if is_erased else "")
+
 
 class PortalLink(Identified):
     """A link to a customer's own page. The address is this row's id, signed; without the row it opens nothing."""

@@ -66,6 +66,11 @@ def for_ids(workspace: Workspace, external_ids: Iterable[str]) -> QuerySet[Erasu
     return ErasureRequest.objects.filter(workspace=workspace, closed_at=None, id__in=subjects.values("request"))
 
 
+def restricting(workspace: Workspace, external_ids: Iterable[str]) -> QuerySet[ErasureRequest]:
+    """The requests because of which any of these customers is restricted."""
+    return for_ids(workspace, external_ids).exclude(verified_at=None)
+
+
 def other_requests_for(request: ErasureRequest, external_ids: Iterable[str]) -> list[ErasureRequest]:
     """Other requests for any of the same ids that nobody has approved."""
     return list(for_ids(request.workspace, external_ids).filter(status__in=UNAPPROVED).exclude(id=request.id))

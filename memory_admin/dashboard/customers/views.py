@@ -1,14 +1,17 @@
 """A customer's page: their timeline, and what an agent gets about them."""
 
+from contextlib import suppress
+from datetime import datetime, time
 from itertools import groupby
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils import timezone
 
 from memory_admin.dashboard.customers.changes import OneCustomer
 from memory_admin.dashboard.customers.timeline import lay_out
-from memory_admin.dashboard.records.fields import MinuteField
+from memory_admin.dashboard.forms import DateInput
 from memory_admin.dashboard.views import Page
 from records.customers.cases import cases_of
 from records.customers.overview import purposes_for, record_counts, timeline_records
@@ -59,7 +62,22 @@ class QuestionForm(forms.Form):
     )
     purpose = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, widget=forms.Select)
     case = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, widget=forms.Select)
-    as_of = MinuteField(required=False, label="As of (empty means now)")
+    # Two inputs, since a browser sends nothing at all for a date and time that lacks its time.
+    as_of = forms.DateField(required=False, widget=DateInput, label="As of (empty means now)")
+    at = forms.TimeField(required=False, widget=forms.TimeInput({"type": "time"}), label="At (empty: the day's end)")
+
+    def __init__(self, asked: QueryDict) -> None:
+        super().__init__(asked.dict())
+        if len(whole := asked.get("as_of", "")) > len("2000-01-01"):
+            with suppress(forms.ValidationError, OverflowError):  # an address may have both in `as_of`
+                moment = timezone.localtime(forms.DateTimeField().clean(whole))
+                self.data = {**self.data, "as_of": moment.date(), "at": moment.time()}
+
+    def moment(self) -> datetime | None:
+        day, at = self.cleaned_data["as_of"], self.cleaned_data["at"]
+        if day is None and at is None:
+            return None
+        return timezone.make_aware(datetime.combine(day or timezone.localdate(), time.max if at is None else at))
 
     def offer(self, name: str, default: tuple[str, str], names: list[str]) -> None:
         """A shared address may name a purpose or a case that has no records, and that is a fair question too."""
@@ -79,7 +97,7 @@ class WhatTheAgentGets(CustomerTab):
             asked = form.cleaned_data
             try:
                 answer = _shown(
-                    explain(self.actor, self.customer, asked["purpose"], asked["case"], asked["as_of"], asked["q"])
+                    explain(self.actor, self.customer, asked["purpose"], asked["case"], form.moment(), asked["q"])
                 )
             except Invalid as problem:
                 form.add_error(None, problem.detail)

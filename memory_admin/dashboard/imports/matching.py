@@ -12,6 +12,7 @@ from records.importing.jobs import check_import
 from records.importing.readers.options import Options
 from records.importing.readers.refusals import cells_of
 from records.importing.uploads import survey_upload
+from records.purpose_spelling import spelling_in_use
 
 
 class MatchColumns(ImportView, FormPage):
@@ -41,6 +42,7 @@ class MatchColumns(ImportView, FormPage):
         return MatchForm(self.request.POST, layout=self.layout, chosen={})
 
     def act(self, form: MatchForm) -> str:
+        form.cleaned_data["purpose"] = spelling_in_use(self.workspace, form.cleaned_data["purpose"])
         options = form.options()
         if fault := survey_upload(self.job, options)[1]:
             raise Invalid(without_flags(fault))

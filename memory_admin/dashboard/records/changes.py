@@ -20,6 +20,7 @@ from records.lineage import descendants
 from records.lookup import get_record
 from records.models import Record
 from records.permissions import Permission
+from records.purpose_spelling import spelling_in_use
 from records.recall.access_log import who_recalled
 from records.vocabulary import Outcome, Status
 from records.writing.correct import correct
@@ -75,8 +76,9 @@ class AddRecord(WritePage):
             find_customer(self.workspace, customer or "") or erased_mark(self.workspace, customer or "")
         ):
             raise Invalid.at("customer", "no customer has this id. Check it, or choose “A new customer”.")
-        scope = {name: given[name] for name in ("category", "key", "purpose", "case")}
-        return self.show(write_record(form.draft(customer=customer, **scope), actor=self.actor))
+        scope = {name: given[name] for name in ("category", "key", "case")}
+        scope["purpose"] = spelling_in_use(self.workspace, given["purpose"])
+        return self.show(write_record(form.draft(self.workspace, customer=customer, **scope), actor=self.actor))
 
 
 class ReplaceRecord(OneRecord, WritePage):
@@ -95,7 +97,7 @@ class ReplaceRecord(OneRecord, WritePage):
     def act(self, form: ContentForm) -> str:
         old = self.record
         scope = {name: getattr(old, name) for name in ("category", "key", "purpose", "case")}
-        draft = form.draft(customer=old.customer and old.customer.external_id, replaces=old.id, **scope)
+        draft = form.draft(self.workspace, customer=old.customer and old.customer.external_id, replaces=old.id, **scope)
         return self.show(write_record(draft, actor=self.actor))
 
 

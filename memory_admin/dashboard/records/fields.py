@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -9,8 +10,14 @@ from django.utils import timezone
 
 from memory_admin.dashboard.forms import DateTimeInput
 from records.content import comparable_value, text_from_value
-from records.models import Record
+from records.errors import Problem
+from records.models import Record, Workspace
 from records.writing.correct import Correction
+from records.writing.field_schemas import check_value
+
+
+class NumberAsTyped(str):
+    pass
 
 
 def as_typed(text: str) -> str:
@@ -19,13 +26,33 @@ def as_typed(text: str) -> str:
 
 
 def read_value(typed: str) -> Any:
-    """JSON, or plain words for a string."""
+    """JSON, or plain words for a string. So is a number that agents would get in other digits, such as 12.10."""
     try:
-        return json.loads(typed)
-    except (ValueError, RecursionError):
+        value = json.loads(typed, parse_float=_exact if typed.startswith(("{", "[")) else float)
+    except (ValueError, ArithmeticError, RecursionError):
         if typed.startswith(("{", "[", '"')):
             raise forms.ValidationError("This starts like JSON, but cannot be read as JSON.") from None
         return typed
+    is_number = type(value) in (int, float)
+    return NumberAsTyped(typed) if is_number and not (json.dumps(value) == typed and typed[-1].isdigit()) else value
+
+
+def fitted(value: Any, workspace: Workspace, key: str) -> Any:
+    """What `read_value` gave, as it is stored: 12.10 is a number after all where the key's field takes only that."""
+    if not isinstance(value, NumberAsTyped):
+        return value
+    if field := workspace.fields.filter(key=key).first():
+        try:
+            check_value(field.schema, str(value))
+        except Problem:
+            return json.loads(value)
+    return str(value)
+
+
+def _exact(digits: str) -> float:
+    if Decimal(digits) != Decimal(repr(float(digits))):
+        raise forms.ValidationError(f"The number {digits[:40]} would be rounded. Put it in quotes to keep it as text.")
+    return float(digits)
 
 
 def show_value(value: Any) -> str:
@@ -42,6 +69,7 @@ def has_own_words(record: Record) -> bool:
 
 def edit_of(record: Record, text: str, value: Any) -> Correction:
     """The parts that differ from the record."""
+    value = fitted(value, record.workspace, record.key)
     is_new_value = value is not None and comparable_value(value) != comparable_value(record.value)
     is_new_text = bool(text) and text != as_typed(record.text)
     return Correction(text=text if is_new_text else None, value=value if is_new_value else None)

@@ -5,8 +5,16 @@ from typing import Any
 
 from django import forms
 
-from memory_admin.dashboard.records.fields import MinuteField, TextField, ValueField, edit_of, has_own_words, show_value
-from records.models import Record
+from memory_admin.dashboard.records.fields import (
+    MinuteField,
+    TextField,
+    ValueField,
+    edit_of,
+    fitted,
+    has_own_words,
+    show_value,
+)
+from records.models import Record, Workspace
 from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 from records.vocabulary import GENERAL_PURPOSE, Authority, Category
 from records.writing.correct import KEEP, Correction
@@ -28,8 +36,9 @@ class ContentForm(forms.Form):
     )
     source_excerpt = TextField(required=False, rows=2, label="Excerpt", help_text="The words that support it.")
 
-    def draft(self, **scope: Any) -> Draft:
+    def draft(self, workspace: Workspace, **scope: Any) -> Draft:
         content = {name: self.cleaned_data[name] for name in ContentForm.base_fields}
+        content["value"] = fitted(content["value"], workspace, scope["key"])
         return Draft(authority=Authority.STAFF, **content, **scope)
 
 

@@ -16,7 +16,7 @@ from retention.erasure.reinstate import reinstate
 from retention.holds import Holds
 from retention.models.connector import CopyErasure
 from retention.models.erasure import UNAPPROVED, ErasureStatus, RequestSubject
-from retention.requests.lookup import get_erasure, marks_of, next_to_approve
+from retention.requests.lookup import get_erasure, marks_of, next_to_approve, restricting
 
 POLL_SECONDS: dict[str, int] = {ErasureStatus.RUNNING: 1, ErasureStatus.WAITING: 2, ErasureStatus.HELD: 10}
 
@@ -86,8 +86,19 @@ class Extend(OfErasure, Action):
 
 class Reject(OfErasure, FormPage):
     title = "Reject the erasure request"
-    lead = "Nothing is erased, and the customer's restriction is lifted."
     form_class, submit_label, is_destructive = RejectionForm, "Reject the request", True
+
+    def load(self) -> None:
+        super().load()
+        ids = self.erasure.identifiers.get("ids", [])
+        others = restricting(self.workspace, ids).exclude(id=self.erasure.id)
+        if references := ", ".join(each.reference for each in others.order_by("id")):
+            who = "The customer stays" if len(ids) == 1 else "An id that another request names stays"
+            self.lead = f"Nothing is erased. {who} restricted, because of request {references}."
+        elif self.erasure.verified_at:
+            self.lead = "Nothing is erased, and the customer's restriction is lifted."
+        else:
+            self.lead = "Nothing is erased. This request has not restricted the customer."
 
     def act(self, form: RejectionForm) -> str:
         intake.reject_erasure(self.erasure.id, form.cleaned_data["reason"], actor=self.actor)

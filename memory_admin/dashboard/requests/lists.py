@@ -84,7 +84,10 @@ class RequestTable(Table):
         return format_html('<a class="fw-medium" href="{}">{}</a>', url, ui.user_text(value))
 
     def render_status(self, record: Any) -> str:
-        return privacy.request_badge(record.status)
+        return privacy.request_badge(privacy.outcome(record))
+
+    def value_status(self, record: Any) -> str:
+        return privacy.outcome(record)
 
     def render_next_step(self, record: Any) -> str:
         if getattr(record, "proposal", None):

@@ -18,6 +18,7 @@ from records.change import change
 from records.errors import Conflict, Problem
 from records.models import Workspace
 from records.permissions import Permission
+from records.purpose_spelling import spelling_in_use
 from retention.expiry import policies
 from retention.expiry.policies import Defaults, PolicyDraft, get_policy
 from retention.expiry.preview import Preview
@@ -92,12 +93,16 @@ class NewPolicy(Proposal):
         return asdict(PolicyDraft(**point.terms)) if point else None
 
     def preview(self, values: dict[str, Any]) -> Preview:
-        draft = replace(PolicyDraft(**values), name="")
+        draft = replace(self._draft(values), name="")
         return policies.preview_policy(draft, self.policy_id, actor=self.actor)
 
     def save(self, values: dict[str, Any]) -> str:
-        policy = policies.save_policy(PolicyDraft(**values), self.policy_id, actor=self.actor)
+        policy = policies.save_policy(self._draft(values), self.policy_id, actor=self.actor)
         return f"Saved “{policy.name}”. It applies from the next sweep."
+
+    def _draft(self, values: dict[str, Any]) -> PolicyDraft:
+        draft = PolicyDraft(**values)
+        return replace(draft, purpose=spelling_in_use(self.workspace, draft.purpose))
 
 
 class EditPolicy(NewPolicy):

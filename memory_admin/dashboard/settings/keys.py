@@ -24,8 +24,9 @@ from memory_admin.dashboard.views import Action, FormPage, Page, page
 from records.actor import Actor
 from records.credentials import KEY_PREFIX, create_key, revoke_key
 from records.errors import NotFound
-from records.models import ApiKey, Workspace
+from records.models import ApiKey, Record, Workspace
 from records.permissions import KeyRole, Permission
+from records.purpose_spelling import spelling_in_use
 from records.validation import MAX_NAME_LENGTH
 
 ROLES: dict[str, str] = {
@@ -128,7 +129,7 @@ class NewKey(FormPage):
             given["name"],
             given["role"],
             actor=self.actor,
-            purposes=given["purposes"],
+            purposes=[spelling_in_use(self.workspace, each) for each in given["purposes"]],
             systems=given["systems"] if given["role"] == KeyRole.SOURCE else [],
             expires_at=timezone.now() + timedelta(days=int(given["lifetime"])) if given["lifetime"] else None,
         )
@@ -147,9 +148,12 @@ class KeyPage(Page):
 @page(Permission.ADMINISTER)
 def first_call(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     key = _key(actor.workspace, id)
-    return (
-        render(request, "settings/key_first_call.html", {"key": key}) if key.last_used_at else HttpResponse(status=204)
-    )
+    if not key.last_used_at:
+        return HttpResponse(status=204)
+    has_written = Record.objects.filter(workspace=key.workspace_id, author_id=key.id).exists()
+    if "connected" in request.GET and not has_written:
+        return HttpResponse(status=204)
+    return render(request, "settings/key_first_call.html", {"key": key, "has_written": has_written})
 
 
 class RevokeKey(Action):

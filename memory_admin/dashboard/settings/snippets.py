@@ -8,7 +8,6 @@ from typing import Any
 from records.models import ApiKey
 from records.permissions import KeyRole
 
-CUSTOMER = "example-1"
 PLACEHOLDER = "PASTE_THE_KEY_HERE"
 AUTHORITIES: dict[str, str] = {KeyRole.AGENT: "customer", KeyRole.SOURCE: "system", KeyRole.OPERATOR: "staff"}
 
@@ -24,7 +23,8 @@ class Snippet:
 
 def snippets_for(key: ApiKey, address: str, secret: str = "") -> list[Snippet]:
     secret, api = secret or PLACEHOLDER, f"{address}/api/v1"
-    scope = {"customer": CUSTOMER} | ({"purpose": key.purposes[0]} if key.purposes else {})
+    # A customer for each key: the same words about one customer would be a duplicate, or refused once forgotten.
+    scope = {"customer": f"example-{key.id.hex[-6:]}"} | ({"purpose": key.purposes[0]} if key.purposes else {})
     calls = _first_calls(key, scope)
     snippets = [Snippet("curl", _shell(api, secret, calls)), Snippet("Python", _python(api, secret, calls))]
     if key.role == KeyRole.AGENT:

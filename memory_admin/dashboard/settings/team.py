@@ -1,6 +1,7 @@
 """Members and invitations."""
 
 from typing import Any
+from uuid import UUID
 
 import django_filters as filters
 import django_tables2 as tables
@@ -18,7 +19,7 @@ from django.utils.html import format_html
 
 from memory_admin.accounts import actions, invitations, sign_in
 from memory_admin.accounts.links import absolute, password_reset_path
-from memory_admin.accounts.models import Membership
+from memory_admin.accounts.models import Invitation, Membership
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
@@ -64,12 +65,19 @@ class Team(ListPage):
     title = "Team"
     lead = "Who can open this workspace, and what each may do in it."
     table_class = MemberTable
+    has_passwords = property(lambda _: settings.PASSWORD_SIGN_IN)
     filterset_class = MemberFilter
 
     def get_queryset(self) -> QuerySet[Membership]:
         totp = Authenticator.objects.filter(user=OuterRef("user"), type=Authenticator.Type.TOTP)
         members = Membership.objects.filter(workspace=self.workspace).select_related("user")
         return members.annotate(has_totp=Exists(totp)).order_by("user__email")
+
+    def invitations(self) -> list[tuple[Invitation, UUID | None]]:
+        """Each with the former member whom it invites back: they need their old sign-in to accept it."""
+        left = Membership.past_and_present.filter(workspace=self.workspace, left_at__isnull=False)
+        former = dict(left.values_list("user__email", "user"))
+        return [(each, former.get(each.email)) for each in self.workspace.invitations.order_by("email")]
 
     def get_table(self, rows: Any) -> tables.Table:
         table = super().get_table(rows)

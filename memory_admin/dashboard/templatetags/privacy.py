@@ -26,6 +26,11 @@ def request_badge(status: str) -> str:
 
 
 @register.filter
+def outcome(request: ErasureRequest | AccessRequest) -> str:
+    return "closed by erasure" if isinstance(request, AccessRequest) and request.closed_by_erasure else request.status
+
+
+@register.filter
 def time_left(request: ErasureRequest | AccessRequest) -> str:
     """For an open request, how long until it is due; for a completed one, whether that was in time."""
     if request.closed_at:

@@ -3,10 +3,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.db.models import Q
+from django.utils import timezone
 
 from memory_admin.accounts.actions import clean_email
 from memory_admin.accounts.links import password_reset_path
-from memory_admin.accounts.models import Membership
+from memory_admin.accounts.models import Invitation, Membership
 from memory_admin.accounts.sign_in import issue_password_reset, reset_second_factor
 from memory_admin.management.base import ProductCommand
 from records.actor import Actor
@@ -20,9 +22,11 @@ class Command(ProductCommand):
         parser.add_argument("--two-step", action="store_true", help="also turn off their two-step sign-in")
 
     def handle(self, *, email: str, two_step: bool, **_: Any) -> None:
-        membership = Membership.objects.filter(user__email=clean_email(email)).first()
+        theirs = Membership.past_and_present.filter(user__email=clean_email(email))
+        invited_to = Invitation.objects.filter(email=clean_email(email), expires_at__gt=timezone.now())
+        membership = theirs.filter(Q(left_at=None) | Q(workspace__in=invited_to.values("workspace"))).first()
         if not membership:
-            raise CommandError(f"No workspace has a member {email}.")
+            raise CommandError(f"No workspace has a member {email}. Someone who was removed needs an invitation first.")
         actor = Actor.system(membership.workspace)
         if two_step:  # first, since it ends the links that were made before it
             reset_second_factor(membership.user_id, actor=actor)

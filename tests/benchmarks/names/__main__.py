@@ -9,6 +9,7 @@ tuned on it.
 import argparse
 import statistics
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from tests.benchmarks.names.crowd import OWN_PAIRS, places, read_pairs, store_crowd
@@ -30,7 +31,7 @@ def main():
                 times.append(time.perf_counter())
                 if place != 1:
                     print(f"  {typed} has {stored} at {place or 'no place'}, after {first}")
-            seconds = [end - start for start, end in zip(times[1:], times[2:], strict=False)] or [0]
+            seconds = [end - start for start, end in pairwise(times[1:])] or [0]
             print(
                 f"{title}: {sum(1 <= each <= 3 for each in found)} of {len(found)} in the first three, "
                 f"{found.count(1)} first. Median {statistics.median(seconds):.3f} s, slowest {max(seconds):.3f} s"

@@ -1,0 +1,24 @@
+"""Purposes are compared exactly, so a slip in capitals would start a purpose that no agent asks for."""
+
+from records.models import Record, Workspace
+from records.spelling import fold
+from records.vocabulary import GENERAL_PURPOSE
+
+
+def general_if_meant(workspace: Workspace, purpose: str) -> str:
+    """For every way in. Other purposes are a program's own names, and it gets them back as it sent them."""
+    is_near = purpose != GENERAL_PURPOSE and fold(purpose) == GENERAL_PURPOSE
+    return spelling_in_use(workspace, purpose) if is_near else purpose
+
+
+def spelling_in_use(workspace: Workspace, typed: str) -> str:
+    """For what a person typed: the purpose that differs from it only in capitals, unless it is in use itself."""
+    if typed in ("", GENERAL_PURPOSE) or Record.objects.filter(workspace=workspace, purpose=typed).exists():
+        return typed
+    of_keys = {each for purposes in workspace.keys.values_list("purposes", flat=True) for each in purposes}
+    if typed in of_keys:
+        return typed
+    of_records = Record.objects.filter(workspace=workspace).order_by().values_list("purpose", flat=True).distinct()
+    return next(
+        (each for each in (GENERAL_PURPOSE, *sorted({*of_records, *of_keys})) if fold(each) == fold(typed)), typed
+    )
