@@ -8,7 +8,7 @@ def index_customers(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("records", "0007_stated_authority")]
+    dependencies = [("records", "0009_dated_conversations")]
 
     operations = [
         migrations.AddField("customer", "name_keys", models.TextField(blank=True, db_default="")),
