@@ -11,6 +11,7 @@ from records.spelling import fold
 MAX_WORDS = 8
 MAX_LETTERS = 30
 MAX_KEYS = 6  # of a typed word, since each is one more test of every row
+MAX_PAIRS = 12  # of similar words in two names, since each may double the ways to pair them
 LEAST_LIKENESS = 0.55
 
 # Vowel marks, the Arabic stretching stroke, direction marks, and the apostrophes of Sa'id and Natal'ya.
@@ -42,20 +43,22 @@ class TypedName:
         ]
 
     def _fit(self, name: str) -> float:
-        """From 0 to 1. Each word of the name answers for one typed word, and the closest pairs are made first."""
+        """From 0 to 1, for the best way to pair the name's words with the typed ones, each at most once."""
         words = _words(name)
         pairs = [(alike, typed, places) for places, parts in _runs(words).items() for alike, typed in self._fits(parts)]
-        found = 0.0
-        asked: set[int] = set()
-        used: set[int] = set()
-        # Abdul Rahman is one word of Abdulrahman's, though Abdul alone is close to it too.
-        for alike, typed, places in sorted(pairs, key=lambda pair: -pair[0] - 0.05 * len(pair[1])):
-            if asked.isdisjoint(typed) and used.isdisjoint(places):
-                asked |= typed
-                used |= places
-                found += (alike - 0.02 * (min(typed) != min(places))) * sum(self._weights[at] for at in typed)
-        left_over = sum(_weight(word) for at, word in enumerate(words) if at not in used)
-        return max(found / self._whole - 0.015 * left_over, 0.0)
+        best: dict[tuple[frozenset[int], frozenset[int]], float] = {(frozenset(), frozenset()): 0.0}
+        for alike, typed, places in sorted(pairs, key=lambda pair: -pair[0])[:MAX_PAIRS]:
+            gain = (alike - 0.02 * (min(typed) != min(places))) * sum(self._weights[at] for at in typed)
+            for (asked, used), found in list(best.items()):
+                if asked.isdisjoint(typed) and used.isdisjoint(places):
+                    both = asked | typed, used | places
+                    best[both] = max(best.get(both, 0.0), found + gain)
+        weights = [_weight(word) for word in words]
+        fits = (
+            found / self._whole - 0.015 * sum(weight for at, weight in enumerate(weights) if at not in used)
+            for (_, used), found in best.items()
+        )
+        return max(0.0, *fits)
 
     def _fitting(self, parts: tuple[str, ...]) -> list[tuple[float, frozenset[int]]]:
         stored = self._word(parts)

@@ -21,7 +21,7 @@ RARE = 0.35  # the cost of one that is marked `?`
 # Letters, then the ways to read them, where `-` is silence. `^` and `$` are the ends of the word.
 _SPELLINGS = """
     shch=S,SC sch=S,sX,SC tsch=C tch=C dsch=J dzh=J dj=J zh=J,zh kh=X,kh gh=G,gh sh=S,sh ch=C,S,X,k ph=f ck=k
-    th=t,th,d? dh=d,dh x=ks,X q=G c=k,ts?,J? ce=se,tse,Je? ci=si,tsi,Ji? cy=si j=J,i g=g,J w=v y=i ee=I,ee oo=U
+    th=t,th,d?,f? dh=d,dh x=ks,X q=G c=k,ts?,J? ce=se,tse,Je? ci=si,tsi,Ji? cy=si j=J,i g=g,J w=v y=i ee=I,ee oo=U
     ou=U,u,ov ff$=f,v f$=f,v? t$=t,d? š=S ş=S č=C ç=C,s ž=J ğ=G ı=i ǧ=J ḫ=X
     а=a б=b в=v г=g,h? д=d е=e ё=io,e,o ж=J дж=J з=z и=i й=i к=k л=l м=m н=n о=o п=p р=r с=s т=t у=u ф=f х=X ц=ts,s
     ч=C,J? ш=S щ=S,SC ъ=- ы=i ь=- э=e ю=iu я=ia
@@ -29,7 +29,9 @@ _SPELLINGS = """
     ا=A آ=A أ=E إ=E ٱ=A ^ا=E ^أ=E ^إ=E ء=- ئ=Y,- ؤ=W ب=b پ=p ت=t ث=s,t ج=J,g? چ=C ح=h خ=X د=d ذ=z,d ر=r ز=z ژ=J
     س=s ش=S ص=s ض=d,z ط=t ظ=z,d ع=E غ=G ف=f,v? ڤ=v ق=G,J? ك=k
     ک=k گ=g ل=l م=m ن=n ه=h ھ=h ہ=h ه$=h,a,e ۀ=e ة=a,at?
-    و=W ي=Y ی=Y ے=Y ى=Y ى$=A,Y ی$=Y,A ي$=Y,A? خوا=XA,XWA ^ال=El,-
+    و=W ي=Y ی=Y ے=Y ى=Y ى$=A,Y ی$=Y,A ي$=Y,A? خوا=XA,XWA ^ال=El,- مرو$=mrW,mr
+    א=A,E ב=b,v ג=g ד=d ה=h ה$=a,h,e ו=W ז=z ח=X,h ט=t י=Y כ=k,X ך=X ל=l מ=m ם=m נ=n ן=n ס=s ע=E
+    פ=p,f ף=f צ=ts ץ=ts ק=k ר=r ש=S,s ת=t
     ^al=al,-? ^el=el,-? ^h=h,-? ce$=s,tse cz=C sz=S,s iy=i
 """
 _READINGS = {
@@ -39,7 +41,7 @@ _READINGS = {
     for letters, ways in (each.split("=") for each in _SPELLINGS.split())
 }
 _LETTERS = re.compile("|".join(map(re.escape, sorted(_READINGS, key=len, reverse=True))) + "|.")
-_ARABIC = re.compile("[\u0620-\u06ff]")
+_HEBREW_OR_ARABIC = re.compile("[\u05d0-\u06ff]")
 
 _VOWELS = frozenset("aeiouIUAWYE")
 _NEAR = {
@@ -67,7 +69,7 @@ class Word:
 
     @cached_property
     def has_vowels(self) -> bool:
-        return not _ARABIC.search(self.parts[0])
+        return not _HEBREW_OR_ARABIC.search(self.parts[0])
 
     @cached_property
     def readings(self) -> list[tuple[str, float]]:

@@ -16,8 +16,10 @@ NAMES = [
     *(("Ali Hassan", "علي حسن"), ("Omar", "عمر"), ("Fatima", "فاطمة"), ("Yusuf", "يوسف")),
     *(("Reza Ghasemi", "رضا قاسمی"), ("Alexander", "Александр"), ("Julia Fyodorova", "Юлия Фёдорова")),
     *(("Abdel Rahman Al-Harbi", "عبدالرحمن الحربي"), ("Jamshed Qodirov", "Ҷамшед Қодиров")),
+    *(("Abdur Razzaq Hashemi", "عبد الرزاق الهاشمي"), ("Avraham Cohen", "אברהם כהן")),
 ]
 STRANGERS = ["Ali Hussein", "علي حسين", "Amir", "أمير", "Alexandra", "Александра", "Reza Kazemi", "Юлий Фёдоров"]
+STRANGERS += ["عصام الرزاق الهاشمي", "Saif Razzaq Hashemi"]
 NUMBERS = [
     *("(+992) 93-123-45-67", "tel:+992931234567", "+992 93–123–45–67", "\u202a+992 93 123 45 67\u202c"),
     *("+۹۹۲۹۳۱۲۳۴۵۶۷", "93 123 45 67", "00992 931234567", "992931234567", "Tel: +992931234567."),
