@@ -9,7 +9,7 @@ from django.urls import path, reverse
 from memory_admin.accounts.links import absolute
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import Body, Integer, Name
+from memory_admin.api.inputs import Body, CustomerId, Integer, Name
 from memory_admin.api.request_clock import HANDLE, ClockReply, RequestClock, RequestRejection, done
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, optional
 from records.actor import Actor
@@ -22,7 +22,7 @@ from retention.requests.regimes import NAMED_REGIMES
 
 
 class NewAccessRequest(RequestClock):
-    customer: Name
+    customer: CustomerId
 
 
 class AccessRequestQuery(paging.PageQuery):
@@ -31,7 +31,7 @@ class AccessRequestQuery(paging.PageQuery):
 
 
 class LinkOwner(Body):
-    customer: Name
+    customer: CustomerId
 
 
 class NewLink(LinkOwner):

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Done, Fields, changes
-from memory_admin.api.inputs import Body, Name
+from memory_admin.api.inputs import Body, CustomerId, Name
 from memory_admin.api.shapes import Reply, about
 from records.customers.cases import close_case, reopen_case
 from records.customers.details import find_customer
@@ -9,7 +9,7 @@ from records.permissions import Permission
 
 
 class CaseName(Body):
-    customer: Name
+    customer: CustomerId
     case: Name
 
 

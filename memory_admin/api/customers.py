@@ -3,23 +3,26 @@ from typing import Annotated
 from uuid import UUID
 
 from django.urls import path
+from pydantic import Field
 
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.inputs import Body, Name, Text
+from memory_admin.api.inputs import WITHOUT_BLANKS, Body, CustomerId, Detail, Name, Text
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional, partly
 from records.customers.details import MAX_DETAILS, describe_customer
 from records.customers.search import search_customers
 from records.filters import MAX_QUERY_LENGTH
 from records.permissions import Permission
 
+Details = Annotated[list[Detail | None], Field(max_length=MAX_DETAILS), WITHOUT_BLANKS]
+
 
 class CustomerDetails(Body):
-    customer: Name = about("Your own stable id.")
+    customer: CustomerId = about("Your own stable id.")
     name: Text = optional()
-    aliases: list[Name] = optional(max_length=MAX_DETAILS)
-    emails: list[Name] = optional(max_length=MAX_DETAILS)
-    phones: list[Name] = optional(max_length=MAX_DETAILS)
+    aliases: Details = optional()
+    emails: Details = optional()
+    phones: Details = optional()
 
 
 class CustomerQuery(paging.PageQuery):

@@ -6,6 +6,7 @@ from memory_admin.api.inputs import (
     MAX_INTEGER,
     Body,
     Boolean,
+    CustomerId,
     Id,
     Integer,
     Json,
@@ -30,7 +31,7 @@ class NewSource(Body):
 
 
 class NewRecord(Body):
-    customer: Name | None = optional("Required with a key; null means shared. A token names its own.")
+    customer: CustomerId | None = optional("Required with a key; null means shared. A token names its own.")
     category: Category
     authority: Authority = about("One that the credential's role writes as.")
     source: NewSource

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.urls import path
+from pydantic import Field
 
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import NOT_EMPTY, Body, Boolean, Id, Name, Text
+from memory_admin.api.inputs import NOT_EMPTY, WITHOUT_BLANKS, Body, Boolean, CustomerId, Detail, Id, Name, Text
 from memory_admin.api.request_clock import HANDLE, ClockReply, RequestClock, RequestRejection, done
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.actor import Actor
@@ -26,13 +27,12 @@ from retention.requests.lookup import erasures_for, get_erasure, naming
 
 
 class NewErasure(RequestClock):
-    customer: Name = optional()
-    customers: Annotated[list[Name], NOT_EMPTY] = optional(
+    customer: CustomerId = optional()
+    customers: Annotated[list[CustomerId], NOT_EMPTY] = optional(
         "One person's several ids, instead of `customer`.", max_length=intake.MAX_IDENTIFIERS
     )
-    contacts: list[Name] = optional(
-        "From an operator: the e-mail addresses and phone numbers that the person wrote in with.",
-        max_length=intake.MAX_IDENTIFIERS,
+    contacts: Annotated[list[Detail | None], Field(max_length=intake.MAX_IDENTIFIERS), WITHOUT_BLANKS] = optional(
+        "From an operator: the e-mail addresses and phone numbers that the person wrote in with."
     )
     insist: Boolean = optional("From an operator: accept an id that matches no customer here.")
 
@@ -41,7 +41,7 @@ class ErasureApproval(Body):
     digest: Text = about("The preview's.")
     redact: list[Id] = optional("Doubtful mentions to redact. Needed, even if empty, if there are any.", fail_fast=True)
     delete: list[Id] = optional("Mentions whose record goes whole.", fail_fast=True)
-    same_person: list[Name] = optional(
+    same_person: list[CustomerId] = optional(
         "Those of `others` to erase too. Needed, even if empty, if there are any.", max_length=MAX_SAME_PERSON
     )
 

@@ -6,7 +6,7 @@ from django.urls import path
 from pydantic import ConfigDict, WithJsonSchema, model_validator
 
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import MAX_ITEMS, Body, Key, Name, Text, Time
+from memory_admin.api.inputs import MAX_ITEMS, Body, CustomerId, Key, Name, Text, Time
 from memory_admin.api.shapes import Read, Reply, about, one_of, optional
 from records.extraction.conversation import SPEAKERS
 from records.extraction.job import get_extraction, hand_in
@@ -42,7 +42,7 @@ class ConversationSource(Body):
 
 
 class Conversation(Body):
-    customer: Name
+    customer: CustomerId
     messages: list[ConversationMessage] = about(min_length=1, max_length=MAX_ITEMS)
     source: ConversationSource
     said_at: Time = optional("When the conversation took place, if not just now. Its memories hold from then.")

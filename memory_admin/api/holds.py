@@ -8,7 +8,7 @@ from django.urls import path
 
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import Body, Boolean, Id, Name, Text
+from memory_admin.api.inputs import Body, Boolean, CustomerId, Id, Name, Text
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.permissions import Permission
 from retention.holds import get_hold, holds_of, place_hold, release_hold
@@ -17,7 +17,7 @@ MANAGE = Permission.MANAGE_HOLDS
 
 
 class NewHold(Body):
-    customer: Name = optional()
+    customer: CustomerId = optional()
     record: Id = optional("Instead of `customer`.")
     reason: Text
 

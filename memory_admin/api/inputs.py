@@ -112,6 +112,14 @@ _WITHIN_LIMITS = AfterValidator(partial(_by_rule, validation.check_json))
 Text = Annotated[StrictStr, _text(validation.check_characters)]
 # Ids, keys and labels arrive trimmed and in NFC.
 Name = Annotated[StrictStr, Field(min_length=1, max_length=validation.MAX_NAME_LENGTH), _text(validation.clean_name)]
+CustomerId = Annotated[
+    Name,
+    BeforeValidator(lambda value: str(value) if type(value) is int else value),
+    WithJsonSchema({"type": ["string", "integer"], "minLength": 1, "maxLength": validation.MAX_NAME_LENGTH}),
+]
+Detail = Annotated[
+    StrictStr, Field(max_length=validation.MAX_NAME_LENGTH), _text(partial(validation.clean_name, required=False))
+]
 Key = Annotated[
     StrictStr,
     Field(min_length=1, max_length=validation.MAX_KEY_LENGTH),
@@ -126,6 +134,14 @@ Time = Annotated[
 ]
 Json = Annotated[Any, _WITHIN_LIMITS]
 JsonObject = Annotated[dict[Any, Any], _WITHIN_LIMITS]
+
+
+def _without_blanks(names: list[str | None]) -> list[str]:
+    return [name for name in names if name and name.strip()]
+
+
+# For a list of `Detail`. Other systems hold a blank where a person has no alias, address or number.
+WITHOUT_BLANKS = AfterValidator(_without_blanks)
 
 
 class Body(BaseModel):

@@ -4,7 +4,7 @@ from uuid import UUID
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.inputs import Body, Integer, Key, Name, Text, Time
+from memory_admin.api.inputs import Body, CustomerId, Integer, Key, Name, Text, Time
 from memory_admin.api.representations import RecalledRecordReply
 from memory_admin.api.shapes import Reply, TextOrNull, about, one_of, optional
 from records.permissions import Permission
@@ -16,7 +16,7 @@ from records.vocabulary import Category
 
 
 class ScopedRead(Body):
-    customer: Name = optional("Required with a key. A token names its own customer.")
+    customer: CustomerId = optional("Required with a key. A token names its own customer.")
     purpose: Name = optional("Records of this purpose and of `general` are considered.")
     case: Name = optional("Records of this case and of no case are considered.")
 

@@ -94,9 +94,10 @@ class _WithNulls(_Plainly):
 def _or_null(schema: Schema) -> Schema:
     if "$ref" in schema:
         return {"oneOf": [schema, {"type": "null"}]}
-    if not isinstance(schema.get("type"), str):
+    types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type")
+    if not types or "null" in types:
         return schema
-    return schema | {"type": [schema["type"], "null"]} | ({"enum": [*schema["enum"], None]} if "enum" in schema else {})
+    return schema | {"type": [*types, "null"]} | ({"enum": [*schema["enum"], None]} if "enum" in schema else {})
 
 
 def json_schema_of(body: type[Body]) -> Schema:

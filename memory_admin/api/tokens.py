@@ -6,7 +6,7 @@ from uuid import UUID
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Done, Fields, changes
-from memory_admin.api.inputs import Body, Boolean, Integer, Name
+from memory_admin.api.inputs import Body, Boolean, CustomerId, Integer, Name
 from memory_admin.api.shapes import Reply, TextOrNull, about, optional
 from records.credentials import DEFAULT_TOKEN_SECONDS, MAX_TOKEN_SECONDS, issue_token, revoke_token, token_secret
 from records.errors import NotFound
@@ -15,7 +15,7 @@ from records.permissions import Permission
 
 
 class NewToken(Body):
-    customer: Name
+    customer: CustomerId
     purpose: Name = optional()
     case: Name = optional("All that the token writes belongs to this case.")
     ttl_seconds: Integer = optional(f"{DEFAULT_TOKEN_SECONDS} by default.", ge=1, le=MAX_TOKEN_SECONDS)

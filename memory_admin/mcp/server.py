@@ -8,7 +8,6 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from memory_admin.api.schema import json_schema_of
 from memory_admin.mcp import guidance
 from memory_admin.mcp.calls import in_thread
 from memory_admin.mcp.tools import SAVE, TOOLS, Tool
@@ -102,7 +101,7 @@ def _described(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=json_schema_of(tool.arguments),
+        input_schema=tool.schema,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.only_reads, destructive_hint=tool.destroys, open_world_hint=False
         ),

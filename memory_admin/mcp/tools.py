@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 from uuid import UUID
 
 from pydantic import Field, WithJsonSchema
 
 from memory_admin.api.inputs import Body, Id, Integer, Json, Key, Text, Time
+from memory_admin.api.schema import json_schema_of
 from memory_admin.api.shapes import about, one_of, optional
 from memory_admin.mcp import replies
+from memory_admin.mcp.arguments import as_meant, other_reading
 from records.actor import Actor
-from records.errors import Forbidden
+from records.errors import Forbidden, Invalid
 from records.lookup import records_in_reach
 from records.permissions import Permission
 from records.recall.answer import Question, recall
@@ -44,9 +47,19 @@ class Tool:
     only_reads: bool = False
     destroys: bool = False
 
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return json_schema_of(self.arguments)
+
     def call(self, actor: Actor, sent: Arguments) -> str:
         actor.require(self.needs)
-        return self.run(actor, self.arguments.parse(sent, actor.workspace.zone))
+        meant, zone = as_meant(sent, self.schema["properties"]), actor.workspace.zone
+        try:
+            return self.run(actor, self.arguments.parse(meant, zone))
+        except Invalid as problem:
+            if problem.code != "schema_mismatch" or (value := other_reading(meant.get("value"))) is None:
+                raise
+        return self.run(actor, self.arguments.parse(meant | {"value": value}, zone))
 
 
 class Save(Body):
@@ -56,7 +69,7 @@ class Save(Body):
     )
     key: PlainKey = optional("A later save under it replaces this one.")
     value: Json = optional("The key's value, as JSON.")
-    valid_until: Time = optional("When it stops being true, as an ISO 8601 date or time.")
+    valid_until: Time = optional("The last day on which it holds, or the time, in ISO 8601.")
     replaces: Id = optional("The id of a memory that was true until now.")
     derived_from: PlainIds = optional("For a summary: the ids that it sums up.")
 
@@ -75,7 +88,7 @@ class Identified(Body):
 class Correct(Identified):
     text: Text = optional("What is true instead.")
     value: Json = optional("The right value, for a memory that has one.")
-    valid_until: Time = optional("The right end, as an ISO 8601 date or time.")
+    valid_until: Time = optional("The right last day, or the time, in ISO 8601.")
     reason: Text = optional()
 
 

@@ -51,7 +51,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
     actor.require(Permission.CORRECT)
     note = checked_note(correction.reason)
     if replace(correction, reason="", authority="") == Correction():
-        raise Invalid.at("text", "a correction names at least one of `text`, `value`, `valid_from` and `valid_until`.")
+        raise Invalid.at("text", "a correction needs something to change, such as `text`, `value` or `valid_until`.")
     with change(actor) as tx:
         old = get_record_to_change(actor, record_id)
         authority = _authority(actor, correction)

@@ -109,7 +109,7 @@ def propose(
     )
     _check_not_refused(claim, grid, field)
     if draft.category == Category.INSTRUCTION and not (draft.valid_until or draft.case):
-        raise Invalid.at("valid_until", "an instruction is temporary, so it needs `valid_until` or a `case`.")
+        raise Invalid.at("valid_until", "an instruction is temporary, so it needs `valid_until`, or else a case.")
 
     value_only = grid[draft.category][draft.authority] == Cell.TYPED and not keep_text
     _settle_content(record, draft, field, value_only=value_only)
@@ -182,7 +182,7 @@ def _settle_content(record: Record, draft: Draft, field: Field | None, *, value_
 
 def check_dates(record: Record) -> None:
     if record.valid_until and record.valid_until <= record.valid_from:
-        raise Invalid.at("valid_until", "must be later than `valid_from`, which is now unless you give it.")
+        raise Invalid.at("valid_until", "must be later than the record's start, which by default is now.")
 
 
 def check_case_is_open(record: Record, known: Prefetched) -> None:

@@ -90,7 +90,7 @@ def test_every_route_refuses_an_unknown_field_and_a_nul_in_any_field(refused):
         ("confidence", "1" + "0" * 400, "finite"),
         ("text", "7", "string"),
         ("text", '"  "', "needs `text` or `value`"),
-        ("customer", "7", "string"),
+        ("customer", "7.5", "string"),
         ("customer", '" "', "empty"),
         ("customer", '"a\\nb"', "line break"),
         ("customer", json.dumps("c" * 256), "255"),

@@ -8,7 +8,9 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
 from inspect import isawaitable, iscoroutinefunction
+from numbers import Integral
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from uuid import UUID
 
 import httpx
 
@@ -28,11 +30,11 @@ class Scoped:
         self._caller = Caller(url.rstrip("/").removesuffix("/api/v1"), key.strip(), retries)
         self._owns_connections = owns_connections
 
-    def for_customer(self, customer: str, *, purpose: str | None = None, case: str | None = None) -> Self:
+    def for_customer(self, customer: str | int | UUID, *, purpose: str | None = None, case: str | None = None) -> Self:
         """A client that reaches no other customer. It makes no request, and shares this one's connections."""
-        if customer is None:
-            raise TypeError("for_customer needs the customer's id, and got None.")
-        return self._with(customer=customer, purpose=purpose, case=case)
+        if not isinstance(customer, str | Integral | UUID) or isinstance(customer, bool):
+            raise TypeError(f"for_customer needs the customer's id, and got {type(customer).__name__}.")
+        return self._with(customer=customer if isinstance(customer, str) else str(customer), purpose=purpose, case=case)
 
     def using(self, token: Token) -> Self:
         """A client that calls with the token, so that the server holds it to one customer."""

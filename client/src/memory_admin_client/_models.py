@@ -45,7 +45,7 @@ class NewRecord(RecordParts):
     """One record of a batch. It may name its own purpose and case, and its customer if the client has none."""
 
     text: NotRequired[str | None]
-    customer: NotRequired[str]
+    customer: NotRequired[str | int]
     purpose: NotRequired[str]
     case: NotRequired[str]
 

@@ -30,7 +30,7 @@ from memory_admin_client._models import (
     Token,
     Written,
 )
-from memory_admin_client._steps import Caller, Steps, as_sent, given, request
+from memory_admin_client._steps import Caller, Steps, as_sent, given, request, split_query
 
 PAGE = 200
 
@@ -233,6 +233,7 @@ def reject(caller: Caller, id: str, reason: str | None = None) -> Steps[Record]:
 
 def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:
     """Every page of any list route, such as `list_all("/records", status="candidate")`, as JSON."""
+    path, filters = split_query(path, filters)
     rows, query = [], {"limit": PAGE} | filters
     while True:
         page = yield from request(caller, "GET", path, query=query)

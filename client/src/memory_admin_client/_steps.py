@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import httpx
 
@@ -100,12 +100,12 @@ def request(
     method = method.upper()
     headers = {"Authorization": f"Bearer {caller.secret}", "Content-Type": "application/json"}
     if caller.customer is not None:
-        headers["Memory-Admin-Customer"] = quote(str(caller.customer), safe="")
+        headers["Memory-Admin-Customer"] = quote(caller.customer, safe="")
     if method == "POST":
         idempotency_key = headers["Idempotency-Key"] = _checked_key(idempotency_key)
     content = None if body is None else json.dumps(dict(body), separators=(",", ":")).encode()
-    url = f"{caller.url}/api/v1/{path.lstrip('/')}"
-    send = Send(method, url, content, given(**query) if query else None, headers)
+    path, query = split_query(path, query or {})
+    send = Send(method, f"{caller.url}/api/v1/{path.lstrip('/')}", content, query or None, headers)
     attempt = 0
     while True:
         reply: httpx.Response | httpx.RequestError = yield send
@@ -123,6 +123,17 @@ def request(
                 raise error
         yield Pause(pause)
         attempt += 1
+
+
+def split_query(path: str, more: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The bare path, and its parameters together with the others. httpx would keep only the others."""
+    path, _, written = path.partition("?")
+    query: dict[str, Any] = {}
+    for name, part in [*parse_qsl(written, keep_blank_values=True), *given(**more).items()]:
+        if name in query:
+            raise ValueError(f"{name} is given twice in the query.")
+        query[name] = part
+    return path, query
 
 
 def backoff(attempt: int, first: float = FIRST_PAUSE) -> float:

@@ -1,8 +1,8 @@
 """Memory as tools for any function-calling model. They have the names and arguments of the server's MCP tools."""
 
-import json
 import uuid
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import pydantic
@@ -11,8 +11,9 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from memory_admin_client import _routes, _slots
 from memory_admin_client._advice import advice
+from memory_admin_client._arguments import as_meant, other_reading
 from memory_admin_client._client import AsyncClient, Client
-from memory_admin_client._errors import HeldForReview, MemoryAdminError
+from memory_admin_client._errors import HeldForReview, Invalid, MemoryAdminError
 from memory_admin_client._models import Field, Record
 from memory_admin_client._steps import Caller, Steps, given, to_json
 
@@ -24,6 +25,7 @@ _LINE_BREAKS = str.maketrans({character: f"\\u{ord(character):04x}" for characte
 ModelCategory = Literal["observation", "fact", "preference", "instruction", "summary", "procedure"]
 ToolName = Literal["save_memory", "search_memory", "correct_memory", "forget_memory", "request_erasure"]
 Arguments = Mapping[str, Any] | str | None
+_JSON_OBJECT: pydantic.TypeAdapter[dict[str, Any] | None] = pydantic.TypeAdapter(dict[str, Any] | None)
 
 
 class ToolResult(NamedTuple):
@@ -38,12 +40,6 @@ class Tool(pydantic.BaseModel):
 
     model_config = pydantic.ConfigDict(extra="forbid")
 
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, sent: Any) -> Any:
-        """Many models send null for what they mean to leave out."""
-        return {name: part for name, part in sent.items() if part is not None} if isinstance(sent, dict) else sent
-
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
         raise NotImplementedError
 
@@ -57,7 +53,7 @@ class Save(Tool):
     )
     key: str | None = Argument(None, description="A later save under it replaces this one.")
     value: Any = Argument(None, description="The key's value, as JSON.")
-    valid_until: str | None = Argument(None, description="When it stops being true, as an ISO 8601 date or time.")
+    valid_until: str | None = Argument(None, description="The last day on which it holds, or the time, in ISO 8601.")
     replaces: uuid.UUID | None = Argument(None, description="The id of a memory that was true until now.")
     derived_from: list[uuid.UUID] | None = Argument(None, description="For a summary: the ids that it sums up.")
 
@@ -103,7 +99,7 @@ class Correct(Tool):
     id: uuid.UUID = Argument(description="From search_memory.")
     text: str | None = Argument(None, description="What is true instead.")
     value: Any = Argument(None, description="The right value, for a memory that has one.")
-    valid_until: str | None = Argument(None, description="The right end, as an ISO 8601 date or time.")
+    valid_until: str | None = Argument(None, description="The right last day, or the time, in ISO 8601.")
     reason: str | None = None
 
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
@@ -186,13 +182,21 @@ class Toolbox:
         if name not in self._tools:
             return ToolResult(f"There is no such tool. The memory tools are: {', '.join(self._tools)}.", True)
         try:
-            as_json = arguments if isinstance(arguments, str) else json.dumps(dict(arguments or {}))
-            tool = self._tools[name].model_validate_json(as_json.strip() or "{}")
-            return ToolResult((yield from tool.run(self._caller, self._conversation)))
+            sent = _JSON_OBJECT.validate_json(arguments.strip() or "{}") if isinstance(arguments, str) else arguments
+            return ToolResult((yield from self._run(self._tools[name], sent or {})))
         except HeldForReview as held:
             return ToolResult(advice(held))
         except (MemoryAdminError, pydantic.ValidationError) as error:
             return ToolResult(advice(error), True)
+
+    def _run(self, tool: type[Tool], sent: Mapping[str, Any]) -> Steps[str]:
+        meant = as_meant(sent, _argument_schemas(tool))
+        try:
+            return (yield from tool.model_validate(meant).run(self._caller, self._conversation))
+        except Invalid as error:
+            if error.code != "schema_mismatch" or (value := other_reading(meant.get("value"))) is None:
+                raise
+        return (yield from tool.model_validate(meant | {"value": value}).run(self._caller, self._conversation))
 
 
 class MemoryTools(Toolbox):
@@ -247,6 +251,11 @@ class PlainSchema(GenerateJsonSchema):
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
         return {name: part for name, part in super().default_schema(schema).items() if part is not None}
+
+
+@cache
+def _argument_schemas(tool: type[Tool]) -> dict[str, Any]:
+    return tool.model_json_schema(schema_generator=PlainSchema)["properties"]
 
 
 def _described(field: Field) -> str:
