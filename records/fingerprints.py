@@ -44,9 +44,25 @@ def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     ]
 
 
+def sweep_mark(workspace: Workspace, row: Record, *, undated: bool = False) -> Tombstone:
+    """Unsaved. Keeps a row that retention deleted from being imported on a new clock. With other dates it is news."""
+    customer = row.customer.external_id if row.customer else None
+    start = None if undated or row.valid_from == row.created_at else row.valid_from
+    dates = [date and date.timestamp() for date in (start, row.stated_until)]
+    said = [row.source_version, row.key, comparable_text(row.text), comparable_value(row.value), *dates]
+    return Tombstone(
+        workspace=workspace,
+        fingerprint=workspace.fingerprint("swept", customer, *origin(row), said),
+        customer_fingerprint=workspace.customer_fingerprint(customer) if customer else "",
+    )
+
+
 def leave_tombstones(workspace: Workspace, records: Iterable[Record]) -> list[list[str]]:
+    return save_tombstones([tombstone for record in records for tombstone in tombstones_for(workspace, record)])
+
+
+def save_tombstones(tombstones: list[Tombstone]) -> list[list[str]]:
     """Returns them as the ledger keeps them."""
-    tombstones = [tombstone for record in records for tombstone in tombstones_for(workspace, record)]
     Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
     return [[tombstone.fingerprint, tombstone.customer_fingerprint] for tombstone in tombstones]
 

@@ -10,23 +10,24 @@ Nothing is archived first: an archive would be one more copy. Callers write the 
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from uuid import UUID
 
-from django.db.models import Value, prefetch_related_objects
+from django.db.models import Q, Value, prefetch_related_objects
 from django.db.models.functions import Coalesce
 
 from records.change import Change
 from records.content import text_from_value
 from records.db.batches import chunks
-from records.db.dialect import id_array, is_among
+from records.db.dialect import id_array, id_list, is_among
 from records.db.sql import together
-from records.fingerprints import content_digest, tombstones_for
+from records.fingerprints import content_digest, save_tombstones, sweep_mark, tombstones_for
 from records.models import Record, Tombstone
 from records.recall.index import reindex_records
 from records.validation import rewrite_strings
 from records.vocabulary import HiddenReason
+from records.writing.statements import other_statements
 from retention.holds import Holds
 from retention.reach import reach_of
 
@@ -48,6 +49,7 @@ _DELETE = (
 class Destruction:
     deleted: frozenset[UUID]
     held: frozenset[UUID]  # hidden instead
+    sweep_marks: list[list[str]] = field(default_factory=list)  # for the ledger
 
 
 def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruction:
@@ -58,10 +60,23 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
         Record.objects.filter(pk__in=chunk).update(
             hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.HOLD, delete_after=None
         )
+    marks = _mark_imported(tx, doomed) if cause == "retention" else []
     _relink_survivors(doomed)
     for chunk in chunks(doomed):
         _run_on(chunk, *_DELETE)
-    return Destruction(doomed, reach.held)
+    return Destruction(doomed, reach.held, marks)
+
+
+def _mark_imported(tx: Change, doomed: frozenset[UUID]) -> list[list[str]]:
+    """Their files still hold them. An undated row repeats a record of any date, so that is marked too."""
+    marks: dict[str, Tombstone] = {}
+    for chunk in chunks(doomed):
+        found = Record.objects.filter(Q(import_id__isnull=False) | Q(also_said__isnull=False), pk__in=id_list(chunk))
+        for record in found.select_related("customer"):
+            rows = [record, *(each.said for each in other_statements(record))]
+            made = (sweep_mark(tx.workspace, r, undated=u) for r in rows if r.import_id for u in (False, True))
+            marks |= {mark.fingerprint: mark for mark in made}
+    return save_tombstones(list(marks.values()))
 
 
 def redact_records(tx: Change, rewrites: Mapping[Record, Rewrite]) -> None:

@@ -11,6 +11,7 @@ from records.fingerprints import origin
 from records.models import Record
 from records.vocabulary import AUTHORITY_RANK, FILE_SYSTEM, Authority, Category, State, Status
 from records.writing.draft import Draft
+from records.writing.reimport import is_replayed_row, is_same_row, lifts_its_end, other_versions, written_at
 from records.writing.replace import slot_from
 from records.writing.source_versions import is_older
 
@@ -20,6 +21,7 @@ class Neighbours:
     holder: Record | None = None
     successor: Record | None = None
     same_content: list[Record] = field(default_factory=list)
+    earlier_imports: list[Record] = field(default_factory=list)
 
     @classmethod
     def of(cls, record: Record, draft: Draft) -> "Neighbours":
@@ -31,11 +33,31 @@ class Neighbours:
         return cls(holder, successor, same)
 
     def duplicate(self, record: Record, draft: Draft, now: datetime) -> Record | None:
-        return next((old for old in self.same_content if _repeats(record, draft, old, now)), None)
+        repeated = [old for old in self.same_content if _repeats(record, draft, old, now)]
+        # That another source says the new words too does not end a memory's earlier ones.
+        by_others = repeated and not any(_same_source(record, old) for old in repeated)
+        if by_others and any(not old.has_ended(record.valid_from) for old in other_versions(record)):
+            return None
+        return next(iter(repeated), None)
+
+    def look_for_earlier_imports(self, record: Record, draft: Draft) -> None:
+        """For a row that is no duplicate: what it updates, and the version that followed it."""
+        same_row = [old for old in self.same_content if old.slot is None and is_same_row(record, draft, old)]
+        versions = [
+            old
+            for old in dict.fromkeys([*other_versions(record), *same_row])
+            if old.state == State.ACCEPTED and not old.has_ended(record.valid_from)
+        ]
+        self.earlier_imports = [old for old in versions if old.valid_from <= written_at(record)]
+        later = [old for old in (self.successor, *versions) if old and old not in self.earlier_imports]
+        self.successor = min(later, key=lambda old: old.valid_from, default=None)
 
     def restated(self, record: Record, draft: Draft, now: datetime) -> list[Record]:
-        """The current records without a key that this one says again: with more authority, or for longer."""
-        return [
+        """The current records without a key that this one says again: with more authority, or for longer.
+
+        For an imported row, also the earlier imports that it updates.
+        """
+        return self.earlier_imports + [
             old
             for old in self.same_content
             if old.slot is None
@@ -123,10 +145,10 @@ def _vouches_for(new: Record, old: Record) -> bool:
 
 def _is_replay(new: Record, draft: Draft, old: Record) -> bool:
     """The very same statement again, whatever became of it since."""
+    if draft.import_id:
+        return is_replayed_row(new, draft, old)
     if not _same_source(new, old) or new.source_version != old.source_version:
         return False
-    if draft.import_id:
-        return (draft.valid_from or draft.stored_at) in (None, old.valid_from)
     same_dates = (draft.valid_from, new.stated_until) == (old.valid_from, old.stated_until)
     return same_dates and old.authority == new.authority and old.state == State.ACCEPTED and old.valid_until is not None
 
@@ -137,7 +159,7 @@ def _adds_something(new: Record, draft: Draft, old: Record) -> bool:
         and new.source_version not in ("", old.source_version)
         and not is_older(new.source_version, old.source_version)
     )
-    another_end = draft.valid_until not in (None, old.stated_until, old.valid_until)
+    another_end = draft.valid_until not in (None, old.stated_until, old.valid_until) or lifts_its_end(new, old)
     return newer_version or another_end or bool(new.key and new.metadata and new.metadata != old.metadata)
 
 

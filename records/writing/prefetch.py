@@ -9,9 +9,10 @@ from datetime import datetime
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import Q
 
 from records.db.sql import M, fetch, listed, rows
-from records.fingerprints import source_fingerprint, tombstones_for
+from records.fingerprints import source_fingerprint, sweep_mark, tombstones_for
 from records.models import (
     ClosedCase,
     Customer,
@@ -23,6 +24,7 @@ from records.models import (
     Workspace,
 )
 from records.writing.draft import Draft
+from records.writing.reimport import MEMORY_TOOLS, is_tools_memory
 from records.writing.source_versions import is_older
 
 _ACTIVE = """
@@ -55,6 +57,11 @@ def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now
     return Counter({owner and UUID(str(owner)): count for owner, count in found})
 
 
+def _handles(record: Record) -> set[object]:
+    memory = (record.customer_id, record.source_ref) if is_tools_memory(record) else None
+    return {record.content_digest, record.slot, memory} - {None}
+
+
 class Prefetched:
     def __init__(self, workspace: Workspace, drafts: Sequence[Draft], now: datetime) -> None:
         self.workspace, self.now = workspace, now
@@ -80,7 +87,8 @@ class Prefetched:
         owners |= {None for draft in drafts if draft.customer is None}
         self.active_at_most = active_at_most(workspace, owners, len(drafts), now)
         self.forgotten_before: set[UUID] = set()
-        self.used: set[str | int | None] = set()
+        self.swept_before: set[UUID] = set()
+        self._used: set[object] = set()
 
     def _having(self, model: type[M], column: str, values: Collection[str]) -> list[M]:
         markers, parameters = listed(values)
@@ -88,11 +96,12 @@ class Prefetched:
         return fetch(model, where, workspace=self.workspace.id, **parameters) if values else []
 
     def look_for(self, records: Sequence[Record]) -> None:
-        """Notes which of these were rejected or forgotten before, and which digests and slots are in use."""
+        """Notes which of these were rejected, forgotten or swept before, and what of theirs is in use."""
         tombstones = [
             (each.id, tombstone.fingerprint) for each in records for tombstone in tombstones_for(self.workspace, each)
         ]
-        any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones}, "tombstone")
+        marks = [(each.id, sweep_mark(self.workspace, each).fingerprint) for each in records if each.import_id]
+        any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones + marks}, "tombstone")
         any_digest, of_digests = listed({each.content_digest for each in records}, "digest")
         any_slot, of_slots = listed({each.slot for each in records} - {None}, "slot")
         sql = f"""
@@ -104,7 +113,22 @@ class Prefetched:
         found = rows(sql, workspace=self.workspace.id, **of_tombstones, **of_digests, **of_slots)
         found_tombstones = {tombstone for tombstone, _, _ in found}
         self.forgotten_before = {record_id for record_id, tombstone in tombstones if tombstone in found_tombstones}
-        self.used.update(each for _, *pair in found for each in pair if each is not None)
+        self.swept_before = {record_id for record_id, mark in marks if mark in found_tombstones}
+        self._used.update(each for _, *pair in found for each in pair if each is not None)
+        if memories := list(filter(is_tools_memory, records)):
+            owners = Q(customer__in={each.customer_id for each in memories} - {None}) | Q(customer=None)
+            refs = {each.source_ref for each in memories}
+            stored = Record.objects.filter(
+                owners, workspace=self.workspace, source_system__in=MEMORY_TOOLS, source_ref__in=refs
+            )
+            self._used.update(stored.values_list("customer_id", "source_ref"))
+
+    def is_used(self, record: Record) -> bool:
+        """Whether another record has its words, its slot or its id in a memory tool."""
+        return not self._used.isdisjoint(_handles(record))
+
+    def note_used(self, record: Record) -> None:
+        self._used |= _handles(record)
 
     def is_outdated(self, record: Record) -> bool:
         """Whether the record comes from a version that its source has moved on from."""

@@ -27,7 +27,7 @@ class Store:
     def add(self, record: Record, inputs: Iterable[UUID]) -> None:
         self.records.append(record)
         self._links += [Derivation(derived=record, input_id=each) for each in inputs]
-        self.known.used |= {record.content_digest, record.slot} - {None}
+        self.known.note_used(record)
 
     def flush(self) -> None:
         if waiting := self.records[self._saved :]:

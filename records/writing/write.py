@@ -99,7 +99,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     draft, record = proposal.draft, proposal.record
     check_not_forgotten(record, known)
     near = Neighbours()
-    if draft.replaces or draft.derived_from or {record.content_digest, record.slot} & known.used:
+    if draft.replaces or draft.derived_from or known.is_used(record):
         store.flush()
         near = Neighbours.of(record, draft)
     target = _expected_record(tx, draft, record, near)
@@ -113,6 +113,12 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         return Written(duplicate, Outcome.DUPLICATE, draft)
     if near.was_corrected_away(record):
         raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")
+    if record.id in known.swept_before:
+        raise Refused(
+            "A retention rule deleted this after an earlier import, so it is not stored again.", code="forgotten"
+        )
+    if draft.import_id and known.is_used(record):
+        near.look_for_earlier_imports(record, draft)
     check_dates(record)
     check_case_is_open(record, known)
 

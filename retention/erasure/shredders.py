@@ -158,7 +158,7 @@ class Cases(Shredder):
 
 class Tombstones(Shredder):
     name, label, models = "tombstones", "Marks of forgotten content", (Tombstone,)
-    description = "Fingerprints that kept rejected or forgotten content from coming back."
+    description = "Fingerprints that kept rejected, forgotten or expired content from coming back."
 
     def rows(self, target: Target) -> QuerySet[Any]:
         theirs = list(target.customer_by_fingerprint)

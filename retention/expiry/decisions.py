@@ -72,9 +72,10 @@ def delete_awaiting(ids: Iterable[UUID], reason: str, *, actor: Actor) -> Dispos
     def delete(tx: Change, waiting: list[UUID]) -> set[UUID]:
         _audit(tx, "disposition.deleted", waiting, reason=reason)
         everything = reach_of(tx.workspace, waiting, by_policy=True).everything
-        tx.ledger("forget", record_ids=sorted(everything), tombstones=[])
         announce_expiry(tx, waiting)
-        return set(destroy_records(tx, waiting, cause="retention").deleted)
+        done = destroy_records(tx, waiting, cause="retention")
+        tx.ledger("forget", record_ids=sorted(everything), tombstones=done.sweep_marks)
+        return set(done.deleted)
 
     return _decide(set(ids), delete, actor)
 

@@ -160,7 +160,7 @@ def _delete_due_records(run: SweepRun) -> None:
             announce_expiry(tx, doomed)
             done = destroy_records(tx, doomed, cause="retention")
             if done.deleted:
-                tx.ledger("swept", record_ids=list(map(str, done.deleted | done.held)))
+                tx.ledger("swept", record_ids=list(map(str, done.deleted | done.held)), tombstones=done.sweep_marks)
                 tx.audit("sweep.deleted", run=run.id, deleted=len(done.deleted), held=len(done.held))
             _save(run, checked=run.checked + len(batch), deleted=run.deleted + len(done.deleted))
 

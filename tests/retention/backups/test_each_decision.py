@@ -25,7 +25,7 @@ from retention.models.erasure import ErasureRequest
 from tests.cast import days, exists, fresh, marker
 from tests.erasing import approve as approve_request
 from tests.erasing import describe, run, verified
-from tests.records.importing.files import checked
+from tests.records.importing.files import bring, checked
 from tests.retention.backups.conftest import entry_names, refusal
 from tests.retention.expiry.shortcuts import add_policy
 
@@ -190,6 +190,13 @@ def test_what_a_sweep_deleted_is_gone_though_sweeps_are_paused(cast, restored):
     restored(lambda: sweep(cast.workspace))
     assert [exists(each) for each in (old, summary, young)] == [False, False, True]
     assert list(Customer.objects.values_list("external_id", flat=True)) == ["C-1"]
+
+
+def test_a_row_that_a_sweep_deleted_cannot_be_imported_again(cast, restored):
+    content = f"customer,text,created\nC-1,Has a dog,{days(-20):%F}\n"
+    add_policy(cast, "Ten days", max_age_days=10)
+    restored(lambda: bring(cast, content), lambda: sweep(cast.workspace))
+    assert bring(cast, content).counts == {"refused": 1}
 
 
 def test_an_extension_stands(cast, restored):

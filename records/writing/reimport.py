@@ -1,0 +1,60 @@
+"""What an imported row is to the records of earlier imports: the same row again, or a later version of it."""
+
+from datetime import datetime
+
+from records.fingerprints import origin
+from records.models import Record
+from records.vocabulary import FILE_SYSTEM, State
+from records.writing.draft import Draft
+
+# Their ref is the id of one memory, which they rewrite. Any other source may say many things under one ref.
+MEMORY_TOOLS = ("mem0", "langgraph", "graphiti")
+
+
+def is_tools_memory(record: Record) -> bool:
+    return bool(record.import_id) and record.source_system in MEMORY_TOOLS and record.source_ref != FILE_SYSTEM
+
+
+def other_versions(record: Record) -> list[Record]:
+    """The accepted records of the same memory, by their start, apart from those that its slot already knows."""
+    if not is_tools_memory(record):
+        return []
+    same = {name: getattr(record, name) for name in ("workspace_id", "customer_id", "case", "purpose")}
+    found = Record.objects.filter(**same, source_system=record.source_system, source_ref=record.source_ref)
+    found = found.exclude(slot=record.slot) if record.slot is not None else found
+    return [
+        each
+        for each in found.filter(state=State.ACCEPTED).exclude(pk=record.pk).order_by("valid_from", "id")
+        # A LangGraph key is an id only within its namespace.
+        if record.source_system != "langgraph" or each.metadata.get("namespace") == record.metadata.get("namespace")
+    ]
+
+
+def written_at(record: Record) -> datetime:
+    """When its tool wrote this version, which may tell of an earlier time."""
+    return max(record.valid_from, record.stored_at)
+
+
+def is_same_row(new: Record, draft: Draft, old: Record) -> bool:
+    """For records with the same words, whatever their ends."""
+    if (origin(new), new.source_version) != (origin(old), old.source_version):
+        return False
+    # An edge's start is often unknown, and then moves when its end is learnt.
+    before_its_end = is_tools_memory(new) and not new.stated_until and old.stated_until
+    is_earlier_export = bool(before_its_end) and written_at(new) == written_at(old)
+    return is_earlier_export or (draft.valid_from or draft.stored_at) in (None, old.valid_from)
+
+
+def is_replayed_row(new: Record, draft: Draft, old: Record) -> bool:
+    """Another end is news, unless other words have taken the row's place."""
+    if not is_same_row(new, draft, old):
+        return False
+    if draft.valid_until in (None, old.stated_until, old.valid_until):
+        return True
+    heirs = Record.objects.filter(pk=old.replaced_by_id).exclude(content_digest=old.content_digest)
+    return old.slot is None and old.replaced_by_id is not None and heirs.exists()
+
+
+def lifts_its_end(new: Record, old: Record) -> bool:
+    is_later_version = is_tools_memory(new) and origin(new) == origin(old) and written_at(new) > written_at(old)
+    return is_later_version and new.stated_until is None and old.stated_until is not None
