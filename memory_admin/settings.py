@@ -148,6 +148,7 @@ CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_u
 # The modules that declare a task, or how a step of the ledger is replayed.
 CELERY_IMPORTS = REGISTERING_MODULES = [
     "memory_admin.accounts.actions",
+    "memory_admin.accounts.notes",
     "memory_admin.accounts.sign_in",
     "memory_admin.reminders",
     "memory_admin.rotation",

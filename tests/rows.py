@@ -3,10 +3,12 @@
 from django.apps import apps
 from django.db import connection
 
+ABOUT_BROWSERS = {"django_session", "accounts_sealednote"}
+
 
 def stored_rows():
-    """Every row of every table but the sessions', as text."""
-    tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} - {"django_session"}
+    """Every row of every table but those about browsers, as text."""
+    tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} - ABOUT_BROWSERS
     with connection.cursor() as cursor:
         found = set()
         for table in tables:

@@ -1,8 +1,10 @@
 from typing import Any
 
 from allauth.account import forms as account
+from allauth.core import context
 from allauth.mfa.base import forms as second_factor
 from allauth.mfa.totp.forms import ActivateTOTPForm
+from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY, get_totp_secret
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
@@ -55,7 +57,12 @@ class CodeForm(Reworded, second_factor.AuthenticateForm): ...
 class CodeProofForm(Reworded, second_factor.ReauthenticateForm): ...
 
 
-class FirstCodeForm(Reworded, ActivateTOTPForm): ...
+class FirstCodeForm(Reworded, ActivateTOTPForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """allauth makes a new secret at each look, which would void the one that was just scanned."""
+        secret = get_totp_secret()
+        super().__init__(*args, **kwargs)
+        self.secret = context.request.session[SECRET_SESSION_KEY] = secret
 
 
 class JoinForm(forms.Form):

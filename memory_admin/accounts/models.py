@@ -99,3 +99,11 @@ class RetiredSecrets(models.Model):
 
     public_key = models.CharField(max_length=64, primary_key=True)  # of the receipt key
     secret_digest = models.CharField(max_length=64)
+
+
+class SealedNote(models.Model):
+    """What a sent form came to, encrypted with a key that only the browser can bring. See `notes.py`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)  # of that key
+    sealed = models.TextField(blank=True)
+    expires_at = models.DateTimeField(db_index=True)

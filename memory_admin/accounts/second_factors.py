@@ -12,20 +12,20 @@ ENCRYPTED = {Authenticator.Type.TOTP: "secret", Authenticator.Type.RECOVERY_CODE
 
 
 def encrypt(text: str) -> str:
-    return _cipher(settings.SECRET_KEY).encrypt(text.encode()).decode()
+    return cipher_from(settings.SECRET_KEY).encrypt(text.encode()).decode()
 
 
 def decrypt(encrypted: str) -> str:
-    return _cipher(settings.SECRET_KEY).decrypt(encrypted).decode()
+    return cipher_from(settings.SECRET_KEY).decrypt(encrypted).decode()
 
 
 def encrypt_anew(secret_key: str, earlier_keys: Iterable[str]) -> None:
-    ciphers = MultiFernet([_cipher(key) for key in (secret_key, *earlier_keys)])
+    ciphers = MultiFernet([cipher_from(key) for key in (secret_key, *earlier_keys)])
     for factor in Authenticator.objects.select_for_update():
         name = ENCRYPTED[factor.type]
         factor.data[name] = ciphers.rotate(factor.data[name]).decode()
         factor.save(update_fields=["data"])
 
 
-def _cipher(secret_key: str) -> Fernet:
+def cipher_from(secret_key: str) -> Fernet:
     return Fernet(base64.urlsafe_b64encode(salted_hmac("second-factor", "v1", secret_key, algorithm="sha256").digest()))

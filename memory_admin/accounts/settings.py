@@ -23,6 +23,7 @@ PAGE_MIDDLEWARE = [
     "memory_admin.accounts.middleware.skip_the_rest_for_programs",
     "csp.middleware.CSPMiddleware",
     "memory_admin.accounts.middleware.never_store",
+    "memory_admin.accounts.repeats.act_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -5,6 +5,7 @@ from typing import Any
 from allauth.account.utils import get_next_redirect_url
 from allauth.account.views import LoginView, PasswordResetView
 from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView
+from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY
 from allauth.mfa.totp.views import ActivateTOTPView, DeactivateTOTPView
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.helpers import render_authentication_error
@@ -55,6 +56,11 @@ class SecondFactorChange(FormView):
 
 class EnableTwoStep(SecondFactorChange, ActivateTOTPView):
     action = TWO_STEP_ENABLED
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        self.request.session.pop(SECRET_SESSION_KEY, None)  # or the next set-up would offer it again
+        return response
 
 
 class DisableTwoStep(SecondFactorChange, DeactivateTOTPView):

@@ -1,11 +1,12 @@
 """What every page of the dashboard stands on: who is asking, whether they may, and how a `Problem` is shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.forms import BaseForm
+from django.forms import BaseForm, HiddenInput
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -16,9 +17,11 @@ from django.views.generic import TemplateView, View
 from django.views.generic.edit import FormMixin
 
 from memory_admin.accounts.session import lead_to_a_workspace, seat_of
-from memory_admin.dashboard.forms import add_problem
+from memory_admin.dashboard import results, versions
+from memory_admin.dashboard.forms import add_problem, in_labels
 from memory_admin.redirects import go_to, way_back
 from records.actor import Actor
+from records.change import change
 from records.errors import NotFound, Problem
 from records.models import Workspace
 from records.permissions import Permission
@@ -49,11 +52,14 @@ class MemberView(View):
 
         def respond(actor: Actor) -> HttpResponseBase:
             self.actor, self.workspace = actor, actor.workspace
-            self.load()
-            return dispatch(request, *args, **kwargs)
+            return self.respond(lambda: dispatch(request, *args, **kwargs))
 
         needed = self.permission if request.method in ("GET", "HEAD") else self.post_permission or self.permission
         return _serve(request, needed, respond)
+
+    def respond(self, handle: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+        self.load()
+        return handle()
 
     def load(self) -> None:
         """Fetches what the URL names, before any method runs."""
@@ -63,8 +69,62 @@ class Page(MemberView, TemplateView):
     title = ""
     lead = ""  # one sentence under the title
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        self.result = results.result_of(request)
+        response = super().dispatch(request, *args, **kwargs)
+        if self.result:
+            results.discard_result(request, response)
+        return response
 
-class FormPage(FormMixin, Page):
+
+class EditPage(Page):
+    """A page whose form carries the version that it was opened on, and is refused once that is out of date."""
+
+    conflict: Sequence[versions.Difference] = ()
+
+    def stored(self) -> dict[str, Any]:
+        """By field, the stored values that saving would replace."""
+        raise NotImplementedError
+
+    def get_form(self) -> Any:
+        raise NotImplementedError
+
+    def show_conflict(self) -> HttpResponse:
+        raise NotImplementedError
+
+    def is_saving(self) -> bool:
+        """False for a request that only previews."""
+        return True
+
+    def lock(self) -> AbstractContextManager[object]:
+        """Keeps what was compared true until the form has acted."""
+        return change(self.actor)
+
+    def version_input(self) -> str:
+        """For the template, inside the form."""
+        if not (stored := self.stored()):
+            return ""
+        sent = None if self.conflict else self.request.POST.get(versions.PARAMETER)
+        return HiddenInput().render(versions.PARAMETER, sent or str(versions.Version(self.get_form(), stored)))
+
+    def respond(self, handle: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+        if not (versions.PARAMETER in self.request.POST and self.is_saving()):
+            return super().respond(handle)
+        try:
+            with self.lock():
+                self.workspace.refresh_from_db()
+                self.load()
+                merged, self.conflict = versions.Version(self.get_form(), self.stored()).merge(self.request.POST)
+                if not self.conflict:
+                    return handle()
+        except Exception:
+            list(messages.get_messages(self.request))  # drops a "Saved" whose commit failed
+            raise
+        self.request.POST = merged  # type: ignore[assignment]
+        return self.show_conflict()
+
+
+class FormPage(FormMixin, EditPage):
     """A form that calls an action. What the action refuses appears on the form, with the input kept."""
 
     template_name = "dashboard/form.html"
@@ -75,6 +135,13 @@ class FormPage(FormMixin, Page):
     def act(self, form: Any) -> HttpResponse | str:
         """Calls the action, and returns a response or where to go next."""
         raise NotImplementedError
+
+    def stored(self) -> dict[str, Any]:
+        """Return nothing where the initial values are only suggestions."""
+        return self.get_initial()
+
+    def show_conflict(self) -> HttpResponse:
+        return self.form_invalid(self.get_form())
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         form: BaseForm = self.get_form()
@@ -122,6 +189,6 @@ def _show(request: HttpRequest, problem: Problem) -> HttpResponse:
     if isinstance(problem, NotFound):
         return render(request, "404.html", status=404)
     if request.method == "POST":
-        messages.error(request, problem.detail)
+        messages.error(request, in_labels(problem))
         return go_to(request, way_back(request))
-    return render(request, "400.html", {"detail": problem.detail}, status=problem.status)
+    return render(request, "400.html", {"detail": in_labels(problem)}, status=problem.status)

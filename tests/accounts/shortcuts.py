@@ -63,7 +63,7 @@ def signed_in(user):
 
 
 def reset_link(administrator, user):
-    return link_in(administrator.post(reverse("settings:member_reset_password", args=[user.id])).text)
+    return link_in(administrator.post(reverse("settings:member_reset_password", args=[user.id]), follow=True).text)
 
 
 def choose_password(link):

@@ -122,7 +122,7 @@ def test_a_silent_mail_server_holds_up_no_page_and_reveals_no_account(scene, set
 
     def seconds_for(client, name, **form):
         start = time.monotonic()
-        return client.post(reverse(name), form), time.monotonic() - start
+        return client.post(reverse(name), form, follow=name == "settings:invite"), time.monotonic() - start
 
     with socket.create_server(("127.0.0.1", 0)) as silent:
         settings.EMAIL_URL, settings.EMAIL_BACKEND = "smtp://", "django.core.mail.backends.smtp.EmailBackend"

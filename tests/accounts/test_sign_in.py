@@ -93,7 +93,7 @@ def test_without_mail_the_reset_page_says_whom_to_ask(client, db):
 
 def test_an_administrator_hands_over_a_reset_link(client, scene):
     user = ada(scene.workspace)
-    page = scene.client().post(reverse("settings:member_reset_password", args=[user.id]))
+    page = scene.client().post(reverse("settings:member_reset_password", args=[user.id]), follow=True)
     assert choose_password(link_in(page.text))
     sign_in(client, password=NEW_PASSWORD)
     assert is_in(client)

@@ -24,7 +24,8 @@ def role_of(scene):
 
 
 def test_without_mail_the_link_is_shown_and_works_once(client, scene):
-    link = link_in(scene.client().post(reverse("settings:invite"), {"email": EMAIL.upper(), "role": "viewer"}).text)
+    form = {"email": EMAIL.upper(), "role": "viewer"}
+    link = link_in(scene.client().post(reverse("settings:invite"), form, follow=True).text)
     assert "is invited to" in client.get(link).text
     assert "too common" in client.post(link, JOINING | {"password": "password123"}).text
     assert role_of(scene) is None
@@ -49,7 +50,7 @@ def test_when_mail_fails_the_link_is_shown(scene, settings):
         closed.bind(("127.0.0.1", 0))
         settings.EMAIL_URL, settings.EMAIL_BACKEND = "smtp://", "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = closed.getsockname()
-        page = scene.client().post(reverse("settings:invite"), {"email": EMAIL, "role": "viewer"})
+        page = scene.client().post(reverse("settings:invite"), {"email": EMAIL, "role": "viewer"}, follow=True)
     assert "did not take the message" in page.text
     assert "/join/" in link_in(page.text)
 

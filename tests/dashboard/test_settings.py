@@ -14,12 +14,11 @@ from records.writing.fields import declare_field
 from records.writing.policy import DEFAULT_GRID
 from retention.expiry.schedule import set_schedule
 from tests.cast import days
+from tests.dashboard.filling import form_on
+from tests.dashboard.reading import words
 
 SHOWN_GRID = {
-    f"{prefix}{category}-{authority}": cell
-    for category, row in DEFAULT_GRID.items()
-    for authority, cell in row.items()
-    for prefix in ("", "initial-")
+    f"{category}-{authority}": cell for category, row in DEFAULT_GRID.items() for authority, cell in row.items()
 }
 WORKSPACE = {"name": "Northwind", "time_zone": "UTC"}
 
@@ -43,8 +42,13 @@ def test_a_changed_cell_decides_the_next_write_and_is_audited(scene):
 
 
 def test_saving_the_grid_keeps_what_a_colleague_changed_meanwhile(scene):
+    browser = scene.client()
+    opened = form_on(browser.get(scene.url("settings:index")))
     set_policy_cells({("summary", "model"): "review"}, actor=scene.operator)
-    post(scene, "index", SHOWN_GRID | {"fact-tool": "refuse"})
+    conflict = opened.typed({"fact-tool": "refuse"}).send(browser)
+    assert "Summary from model is now “Review”" in words(conflict)
+    form_on(conflict).send(browser)
+    scene.workspace.refresh_from_db()
     assert scene.workspace.write_policy == {"fact": {"tool": "refuse"}, "summary": {"model": "review"}}
 
 
@@ -109,7 +113,7 @@ def test_a_bad_field_is_refused_beside_the_input_at_fault(scene, form, name, cau
 def test_a_key_is_shown_once_and_works_until_it_expires_or_is_revoked(scene):
     client = scene.client()
     form = {"name": "CRM", "role": "source", "purposes": "support, sales", "systems": "crm", "lifetime": "30"}
-    (secret,) = set(re.findall(r"mak_\w+", client.post(reverse("settings:key_new"), form).text))
+    (secret,) = set(re.findall(r"mak_\w+", client.post(reverse("settings:key_new"), form, follow=True).text))
     assert secret not in f"{client.cookies}{dict(client.session)}"
     key = scene.workspace.keys.get()
     assert (key.purposes, key.systems) == (["sales", "support"], ["crm"])

@@ -23,6 +23,7 @@ def visits(scene):
     return [
         Visit("records:index"),
         Visit("records:new", permission=Permission.WRITE),
+        Visit("records:new", permission=Permission.WRITE, post={"about": "shared", "text": MARKUP}),
         Visit("records:detail", this),
         Visit("records:correct", this, Permission.CORRECT),
         Visit("records:replace", this, Permission.WRITE),

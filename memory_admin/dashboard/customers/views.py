@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from memory_admin.dashboard.customers.changes import OneCustomer
 from memory_admin.dashboard.customers.timeline import lay_out
-from memory_admin.dashboard.forms import DateInput
+from memory_admin.dashboard.forms import DateInput, in_labels
 from memory_admin.dashboard.views import Page
 from records.customers.cases import cases_of
 from records.customers.overview import purposes_for, record_counts, timeline_records
@@ -100,7 +100,7 @@ class WhatTheAgentGets(CustomerTab):
                     explain(self.actor, self.customer, asked["purpose"], asked["case"], form.moment(), asked["q"])
                 )
             except Invalid as problem:
-                form.add_error(None, problem.detail)
+                form.add_error(None, in_labels(problem, form))
         return super().get_context_data(form=form, main_filters=list(form), **answer, **kwargs)
 
 

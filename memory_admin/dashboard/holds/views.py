@@ -141,6 +141,9 @@ class NewHold(FormPage):
     def get_initial(self) -> dict[str, Any]:
         return {"customer": self.customer.external_id} if self.customer else {}
 
+    def stored(self) -> dict[str, Any]:
+        return {}  # the initial value is only a suggestion
+
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)
         if self.record:

@@ -7,14 +7,13 @@ from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
+from memory_admin.accounts.repeats import FORM_BYTES
 from memory_admin.dashboard.imports.base import steps_at
 from memory_admin.dashboard.views import FormPage
 from records.errors import TooLarge
 from records.importing.jobs import upload_file
 from records.importing.readers.source import check_size
 from records.permissions import Permission
-
-FORM_BYTES = 4096  # what a request holds beside the file
 
 
 class UploadForm(forms.Form):

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memory_admin.accounts.links import absolute
+from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.views import Action, FormPage
 from memory_admin.mail import send_promptly
 from records.customers.details import get_customer
@@ -49,6 +50,9 @@ class NewLink(FormPage):
     def get_initial(self) -> dict[str, Any]:
         return {"hours": DEFAULT_HOURS, "regime": usual_regime(self.workspace)}
 
+    def stored(self) -> dict[str, Any]:
+        return {}  # the initial values are only suggestions
+
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)
         if settings.EMAIL_URL and self.customer.emails:
@@ -59,7 +63,8 @@ class NewLink(FormPage):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         live = self.customer.portal_links.filter(expires_at__gt=timezone.now()).order_by("-created_at")
-        return super().get_context_data(customer=self.customer, links=live, **kwargs)
+        made = live.filter(id=self.result["link"]).first() if self.result else None
+        return super().get_context_data(customer=self.customer, links=live, link=made, **kwargs)
 
     def act(self, form: LinkForm) -> HttpResponse | str:
         send_to = form.cleaned_data.pop("send_to", "")
@@ -71,7 +76,7 @@ class NewLink(FormPage):
                 messages.success(self.request, "The link was sent.")
                 return self.request.path
             messages.warning(self.request, "The mail could not be sent. Pass the link on yourself.")
-        return self.render_to_response(self.get_context_data(**made))
+        return go_to_result(self.request, self.request.path, link=link.id, address=made["address"])
 
 
 class Revoke(Action):

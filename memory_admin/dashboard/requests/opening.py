@@ -8,7 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse, reverse_lazy
 from django.utils import timezone
 
+from memory_admin.dashboard.forms import in_labels
 from memory_admin.dashboard.requests.forms import ClockForm, ErasureForm, ManyErasuresForm, SearchForm
+from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.views import FormPage
 from records.errors import Invalid, Problem
 from records.models import Customer
@@ -27,6 +29,9 @@ class Opening(FormPage):
 
     def get_initial(self) -> dict[str, Any]:
         return {"received_at": timezone.localdate(timezone=self.workspace.zone), "regime": usual_regime(self.workspace)}
+
+    def stored(self) -> dict[str, Any]:
+        return {}  # the initial values are only suggestions
 
     def clock(self, form: ClockForm) -> dict[str, Any]:
         return form.clock(timezone.now(), self.workspace.zone)
@@ -104,6 +109,12 @@ class NewErasures(Opening):
     submit_label = "Open the requests"
     form_class = ManyErasuresForm
 
+    def get_initial(self) -> dict[str, Any]:
+        return super().get_initial() | self.result.get("left", {})
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(refused=self.result.get("refused"), **kwargs)
+
     def act(self, form: ManyErasuresForm) -> HttpResponse | str:
         ids, options = form.cleaned_data["customers"], {"insist": form.cleaned_data["insist"], **self.clock(form)}
         results = open_erasures(ids, actor=self.actor, **options)
@@ -113,8 +124,9 @@ class NewErasures(Opening):
         if not refused:
             return reverse("requests:index", query={"status": "open"})
         # The refused ids stay in the form, to be mended and sent again.
-        left = ManyErasuresForm(initial=self.request.POST.dict() | {"customers": "\n".join(dict(refused))})
-        return self.render_to_response(self.get_context_data(form=left, refused=refused))
+        left = self.request.POST.dict() | {"customers": "\n".join(dict(refused))}
+        causes = [(each, {"detail": in_labels(problem, form), "extra": problem.extra}) for each, problem in refused]
+        return go_to_result(self.request, self.request.path, left=left, refused=causes)
 
 
 def _as_uuid(text: str) -> UUID | None:

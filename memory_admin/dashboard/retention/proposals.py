@@ -13,7 +13,7 @@ from memory_admin.dashboard.charts import BarChart, Series
 from memory_admin.dashboard.forms import add_problem
 from memory_admin.dashboard.retention.forms import DefaultsForm, PolicyForm
 from memory_admin.dashboard.retention.wording import conditions_of, limits_of
-from memory_admin.dashboard.views import Page, go_to
+from memory_admin.dashboard.views import EditPage, go_to
 from records.change import change
 from records.errors import Conflict, Problem
 from records.models import Workspace
@@ -28,7 +28,7 @@ from retention.models import Policy
 NOT_PREVIEWED = "Nothing was saved yet: the form or the other rules changed since the last preview. Check this one."
 
 
-class Proposal(Page):
+class Proposal(EditPage):
     permission = Permission.MANAGE_POLICIES
     form_class: type[forms.Form] = forms.Form
     submit_label = "Save"
@@ -44,13 +44,26 @@ class Proposal(Page):
         """Returns what to tell the administrator."""
         raise NotImplementedError
 
+    def stored(self) -> dict[str, Any]:
+        return self.initial() or {}
+
+    def get_form(self) -> forms.Form:
+        return self.form_class(self.request.POST)
+
+    def is_saving(self) -> bool:
+        return "previewed" in self.request.POST
+
+    def show_conflict(self) -> HttpResponse:
+        form = self.get_form()
+        return self._show(form, None if form.errors else form.cleaned_data)
+
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         initial = self.initial()
         return self._show(self.form_class(initial=initial), initial)
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        form = self.form_class(request.POST)
-        if form.is_valid() and "previewed" in request.POST:
+        form = self.get_form()
+        if form.is_valid() and self.is_saving():
             try:
                 with change(self.actor) as tx:
                     if request.POST["previewed"] != _digest(tx.workspace, form.cleaned_data):

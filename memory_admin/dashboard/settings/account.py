@@ -1,5 +1,6 @@
 """A member's own name, time zone and ways to sign in."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from allauth.mfa.utils import is_mfa_enabled
@@ -32,6 +33,9 @@ class OwnAccount(FormPage):
         assert isinstance(self.request.user, User)
         self.user = self.request.user
         self.lead = self.user.email
+
+    def lock(self) -> AbstractContextManager[object]:
+        return nullcontext()  # renaming locks all the user's workspaces, in an order of its own
 
     def get_initial(self) -> dict[str, Any]:
         return {"name": self.user.name, "time_zone": self.user.time_zone}

@@ -17,6 +17,7 @@ from django.utils.html import format_html
 
 from memory_admin.accounts.links import absolute
 from memory_admin.dashboard.lists import ListPage
+from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.settings.snippets import snippets_for
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
@@ -133,8 +134,7 @@ class NewKey(FormPage):
             systems=given["systems"] if given["role"] == KeyRole.SOURCE else [],
             expires_at=timezone.now() + timedelta(days=int(given["lifetime"])) if given["lifetime"] else None,
         )
-        # No redirect: the secret would have to wait for the next request in a cookie or the session.
-        return render(self.request, "settings/key.html", _key_context(self.request, key, secret))
+        return go_to_result(self.request, reverse("settings:key", args=[key.id]), secret=secret)
 
 
 class KeyPage(Page):
@@ -142,7 +142,7 @@ class KeyPage(Page):
     permission = Permission.ADMINISTER
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return _key_context(self.request, _key(self.workspace, self.kwargs["id"]))
+        return _key_context(self.request, _key(self.workspace, self.kwargs["id"]), self.result.get("secret", ""))
 
 
 @page(Permission.ADMINISTER)
@@ -165,7 +165,7 @@ class RevokeKey(Action):
         return reverse("settings:key", args=[key.id])
 
 
-def _key_context(request: HttpRequest, key: ApiKey, secret: str = "") -> dict[str, Any]:
+def _key_context(request: HttpRequest, key: ApiKey, secret: str) -> dict[str, Any]:
     return {
         "key": key,
         "secret": secret,

@@ -12,7 +12,7 @@ from memory_admin.dashboard.views import FormPage
 from records.permissions import Permission
 from records.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, Outcome
 from records.workspaces import set_policy_cells
-from records.writing.policy import DEFAULT_GRID, Cell, Grid, grid
+from records.writing.policy import DEFAULT_GRID, Cell, grid
 from records.writing.tallies import last_days, writes_by_cell
 
 CATEGORY_HINTS = {
@@ -27,17 +27,16 @@ CATEGORY_HINTS = {
 
 
 class GridForm(forms.Form):
-    def __init__(self, *args: Any, policy: Grid, may_edit: bool, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, may_edit: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for category in Category:
             for authority in Authority:
-                # With the value that was shown sent back too, saving leaves alone what a colleague changed meanwhile.
+                label = f"{category.label} from {authority}"
                 self.fields[f"{category}-{authority}"] = forms.ChoiceField(
+                    label=label,
                     choices=Cell.choices,
-                    initial=policy[category][authority],
-                    show_hidden_initial=True,
                     disabled=not may_edit,
-                    widget=forms.Select({"aria-label": f"{category.label} from {authority}"}),
+                    widget=forms.Select({"aria-label": label}),
                 )
 
 
@@ -72,9 +71,12 @@ class WritePolicy(FormPage):
     form_class = GridForm
     post_permission = Permission.MANAGE_POLICIES
 
+    def get_initial(self) -> dict[str, Any]:
+        policy = grid(self.workspace.write_policy)
+        return {f"{category}-{by}": policy[category][by] for category in Category for by in Authority}
+
     def get_form_kwargs(self) -> dict[str, Any]:
-        may_edit = self.actor.can(Permission.MANAGE_POLICIES)
-        return super().get_form_kwargs() | {"policy": grid(self.workspace.write_policy), "may_edit": may_edit}
+        return super().get_form_kwargs() | {"may_edit": self.actor.can(Permission.MANAGE_POLICIES)}
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         context = super().get_context_data(**kwargs)

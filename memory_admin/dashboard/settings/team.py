@@ -11,8 +11,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.html import format_html
@@ -21,6 +20,7 @@ from memory_admin.accounts import actions, invitations, sign_in
 from memory_admin.accounts.links import absolute, password_reset_path
 from memory_admin.accounts.models import Invitation, Membership
 from memory_admin.dashboard.lists import ListPage
+from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage
@@ -117,7 +117,7 @@ class Invite(FormPage):
                 return "settings:team"
             why = "The mail server did not take the message"
         advice = f"{why}, so pass this on to {invitation.email}. It works once, for {settings.INVITATION_DAYS} days."
-        return _show_link(self.request, "Invitation link", link, advice)
+        return go_to_result(self.request, reverse("settings:team"), title="Invitation link", link=link, advice=advice)
 
 
 class Withdraw(Action):
@@ -175,7 +175,8 @@ class ResetPassword(Action):
         advice = (
             "Whoever has this can choose the member's password, so hand it to them alone. It works once, for a day."
         )
-        return _show_link(self.request, "Password reset link", link, advice)
+        member_page = reverse("settings:member", args=[self.kwargs["id"]])
+        return go_to_result(self.request, member_page, title="Password reset link", link=link, advice=advice)
 
 
 class ResetSecondFactor(Action):
@@ -184,7 +185,3 @@ class ResetSecondFactor(Action):
     def act(self) -> None:
         user = sign_in.reset_second_factor(self.kwargs["id"], actor=self.actor)
         messages.success(self.request, f"{user.display_name} is signed out, and can sign in without a code.")
-
-
-def _show_link(request: HttpRequest, title: str, link: str, advice: str) -> HttpResponse:
-    return render(request, "settings/link.html", {"view": {"title": title}, "link": link, "advice": advice})

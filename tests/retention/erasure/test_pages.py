@@ -53,7 +53,7 @@ def test_the_form_opens_nothing_without_a_person_of_this_workspace_or_a_sound_da
 def test_a_pasted_list_keeps_the_refused_ids_in_the_form(scene):
     scene.write("C-1001"), scene.write("Smith, Ava")
     form = clock(customers="C-1001\r\n\r\n Smith, Ava \r\nC-1001\r\nC-1010", identity_verified="on")
-    page = scene.client().post(reverse("requests:new_many"), form)
+    page = scene.client().post(reverse("requests:new_many"), form, follow=True)
     assert [each.status for each in ErasureRequest.objects.all()] == ["verified", "verified"]
     assert page.context["form"]["customers"].value() == "C-1010"
     assert "2 requests were opened" in page.text

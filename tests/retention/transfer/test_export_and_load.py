@@ -33,6 +33,7 @@ ID = re.compile(r"[0-9a-f]{8}-?(?:[0-9a-f]{4}-?){3}[0-9a-f]{12}")
 TEAM = {
     "accounts.User": "the header names the team; passwords and second factors stay behind",
     "accounts.Membership": "the header names the team; a file gives nobody access",
+    "accounts.SealedNote": "is about a form that a browser has just sent",
     "accounts.RetiredSecrets": "is about this installation's secrets",
     "accounts.Invitation": "would give access",
 }
