@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from uuid import UUID
 
+from django.db.models import Q
+
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.models import Derivation, Record
@@ -15,6 +17,24 @@ def descendants(ids: Iterable[UUID]) -> set[UUID]:
 
 def earlier_versions(ids: Iterable[UUID]) -> set[UUID]:
     return _walk(ids, lambda level: Record.objects.filter(replaced_by__in=level).values_list("id", flat=True))
+
+
+def later_versions(record: Record) -> set[UUID]:
+    return _walk([record.id], _replacing)
+
+
+def _replacing(ids: list[UUID]) -> Iterable[UUID]:
+    return Record.objects.filter(predecessors__in=ids).values_list("id", flat=True)
+
+
+def same_line(record: Record) -> set[UUID]:
+    """The others that go back to the same first record, each through the one that it `replaces`."""
+
+    def linked(level: list[UUID]) -> Iterable[UUID]:
+        pairs = Record.objects.filter(Q(pk__in=level) | Q(replaces__in=level)).values_list("id", "replaces")
+        return [each for pair in pairs for each in pair if each]
+
+    return _walk([record.id], linked) - {record.id}
 
 
 def latest_version(record: Record) -> Record:

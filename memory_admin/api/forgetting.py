@@ -1,4 +1,4 @@
-"""Forgetting a record, and undoing an agent's forgetting."""
+"""Forgetting a record, undoing an agent's forgetting, and undoing a change."""
 
 from datetime import datetime
 from uuid import UUID
@@ -11,6 +11,7 @@ from memory_admin.cursors import from_microseconds, to_microseconds
 from records.lookup import get_record
 from records.permissions import Permission
 from retention.forget import Forgetting, forget, undo_forgetting
+from retention.undo import undo_change
 
 
 class ForgottenReply(Reply):
@@ -24,6 +25,12 @@ class ForgottenReply(Reply):
 
 class RestoredReply(Reply):
     restored: int = about("The record, and all that was hidden with it.")
+
+
+class UndoneReply(Reply):
+    restored: list[UUID] = about("The records that it had replaced, the latest first.")
+    deleted: int = about("The record, and all that was made from it.")
+    held: int = about("Out of recall, and kept until a legal hold ends.")
 
 
 class ForgettingView(ApiView):
@@ -52,4 +59,18 @@ class Restore(ApiView):
         return Done(200, {"restored": len(undo_forgetting(id, actor=self.actor))}, [customer_id])
 
 
-urlpatterns = [path("records/<uuid:id>/forget", Forget.as_view()), path("records/<uuid:id>/restore", Restore.as_view())]
+class Undo(ApiView):
+    @changes("Undo a change or a correction", replies={200: UndoneReply}, needs=Permission.FORGET)
+    def post(self, id: UUID) -> Done:
+        """Deletes this record and all that derives from it. What it replaced holds again."""
+        customer_id = get_record(self.actor, id).customer_id
+        done = undo_change(id, actor=self.actor)
+        counts = {"deleted": len(done.deleted), "held": len(done.held)}
+        return Done(200, {"restored": [str(old.id) for old in done.restored]} | counts, [customer_id])
+
+
+urlpatterns = [
+    path("records/<uuid:id>/forget", Forget.as_view()),
+    path("records/<uuid:id>/restore", Restore.as_view()),
+    path("records/<uuid:id>/undo", Undo.as_view()),
+]

@@ -98,7 +98,7 @@ class OneRecord(ApiView):
 class CorrectRecord(ApiView):
     @changes("Correct a record", body=RecordCorrection, replies=WRITE_REPLIES, needs=Permission.CORRECT)
     def post(self, id: UUID, body: Fields) -> Done:
-        """For a record that was never true. The new one keeps its scope, and every part that is not named here."""
+        """For a record that was never true. New words drop the excerpt, and a value that is not sent with them."""
         result = correct(id, Correction(**body), actor=self.actor)
         facts = written.facts_of(result) | {"replaces": str(id), "authority": result.record.authority}
         return Done(written.status_of(result), facts, [result.record.customer_id])

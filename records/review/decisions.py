@@ -18,12 +18,14 @@ from records.ledger.entry import Step
 from records.ledger.replay import as_decided, records_among, replays
 from records.lineage import inputs_of
 from records.lookup import get_record_to_change
-from records.models import Derivation, Record, RecordQuerySet
+from records.models import Derivation, Record
 from records.permissions import Permission
 from records.recall.index import refold
 from records.vocabulary import Consequence, EndedBy, Replacement, StaleReason, State
 from records.writing import field_schemas, policy
 from records.writing.correct import Correction, checked_note, draft_from
+from records.writing.give_back import give_back, replaced_by
+from records.writing.placement import place
 from records.writing.prefetch import Prefetched, active_at_most
 from records.writing.propose import propose
 from records.writing.reasons import explain
@@ -32,8 +34,6 @@ from records.writing.replace import (
     apply_correction,
     check_correctable_dates,
     note_overruled,
-    slot_from,
-    undo_replacement,
 )
 from records.writing.retire import note_retired
 from records.writing.staleness import mark_derived_stale, start_freshness
@@ -159,7 +159,7 @@ def _check_approvable(tx: Change, candidate: Record) -> None:
 
 
 def _edited(tx: Change, candidate: Record, edit: Correction) -> Record:
-    draft = draft_from(candidate, edit, candidate.authority)
+    draft = draft_from(tx, candidate, edit, candidate.authority)
     known = Prefetched(tx.workspace, [draft], tx.now)
     record = propose(tx, draft, known, policy.DEFAULT_GRID, by_operator=True, keep_text=True).record
     for name in (
@@ -182,20 +182,12 @@ def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
     chosen = get_record_to_change(tx.actor, chosen_id) if chosen_id else None
     if chosen:
         check_replaceable(tx, record, chosen)
-    if proposed and (proposed.slot == record.slot is not None or not _is_current(tx, proposed)):
-        proposed = None  # the slot knows better, or there is nothing left to replace
-    holder, successor = (None, None) if record.valid_until == record.valid_from else slot_from(record)
-    replaced = list(dict.fromkeys(filter(None, [chosen, holder, proposed])))
+    where = place(record, chosen_id, record.replaces_id)
+    replaced = list(dict.fromkeys(filter(None, [chosen, *where.replaced])))
     if not replaced:
         check_room(active_at_most(tx.workspace, {record.customer_id}, 1, tx.now)[record.customer_id])
-    apply_change(tx, record, replaced, None if successor == chosen else successor)
-    if chosen and chosen == successor:  # it has made room, but a later record may still follow
-        apply_change(tx, record, replaced, slot_from(record)[1])
+    apply_change(tx, record, replaced, where.successor)
     note_overruled(tx, record, replaced)
-
-
-def _is_current(tx: Change, record: Record) -> bool:
-    return record.state == State.ACCEPTED and record.replaced_by_id is None and not record.has_ended(tx.now)
 
 
 def _reject(tx: Change, record_id: UUID, note: str) -> Record:
@@ -203,25 +195,30 @@ def _reject(tx: Change, record_id: UUID, note: str) -> Record:
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     if record.hidden_at or record.state == State.REJECTED or (was_in_force and not record.quarantine_id):
         raise _already_decided(tx, record)
-    replaced = Record.objects.filter(replaced_by=record) if record.state == State.ACCEPTED else Record.objects.none()
+    take_back(tx, record, leave_tombstones(tx.workspace, [record]), note)
+    return record
+
+
+def take_back(tx: Change, record: Record, tombstones: list[list[str]], note: str = "") -> None:
+    """Rejects a record, and puts what it replaced in force again."""
+    replaced = list(replaced_by(record))
     tx.ledger(
         "rejected",
         record=record.id,
         by=tx.actor.id,
-        replaced=list(replaced.values_list("id", flat=True)),
-        tombstones=leave_tombstones(tx.workspace, [record]),
+        replaced=[old.id for old in replaced],
+        tombstones=tombstones,
         span={name: getattr(record, name) for name in ("replaces_id", "valid_until", "ended_by")},
     )
     _turn_down(tx, record, replaced, note)
-    return record
 
 
-def _turn_down(tx: Change, record: Record, replaced: RecordQuerySet, note: str = "") -> None:
+def _turn_down(tx: Change, record: Record, replaced: Iterable[Record], note: str = "") -> None:
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     record.state, record.verified, record.quarantine = State.REJECTED, False, None
     record.decided_at, record.decided_by, record.note = tx.now, tx.actor.id, note or record.note
     record.save()
-    undo_replacement(tx, record, replaced)
+    give_back(tx, record, replaced)
     if was_in_force:
         mark_derived_stale(tx, [record.id])
     if note:
@@ -234,16 +231,16 @@ def _reject_again(tx: Change, step: Step) -> None:
     record = records_among(tx, [step.data["record"]]).first()
     # What an earlier step withdrew in favour of a record that the backup lacks.
     withdrawn = Q(state=State.CORRECTED) | Q(state=State.ACCEPTED, ended_by=EndedBy.CHANGE)
-    orphans = records_among(tx, step.data["replaced"]).filter(withdrawn, replaced_by=None)
+    not_since = Q(replaced_by=None) | Q(replaced_by__created_at__lt=step.at, state=State.ACCEPTED)
+    orphans = records_among(tx, step.data["replaced"]).filter(withdrawn, not_since)
     if record is None:
         span = step.data["span"]
         lost = Record(replaces_id=span["replaces_id"] and UUID(span["replaces_id"]), ended_by=span["ended_by"])
         lost.valid_until = span["valid_until"] and datetime.fromisoformat(span["valid_until"])
-        undo_replacement(tx, lost, orphans)
+        give_back(tx, lost, orphans)
     elif record.state != State.REJECTED:
-        own = Record.objects.filter(replaced_by=record) if record.state == State.ACCEPTED else Record.objects.none()
         with as_decided(tx, step) as then:
-            _turn_down(then, record, own | orphans)
+            _turn_down(then, record, {*replaced_by(record), *orphans})
 
 
 def _already_decided(tx: Change, record: Record) -> Conflict:

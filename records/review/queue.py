@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from records.models import Derivation, Record, RecordQuerySet, Workspace
 from records.visibility import recallable_among
-from records.vocabulary import AUTHORITY_RANK, State, Status
+from records.vocabulary import AUTHORITY_RANK, Replacement, State, Status
+from records.writing.placement import place_all
 
 MAX_VERSIONS_FOLLOWED = 50
 
@@ -32,22 +33,31 @@ def _in_status(workspace: Workspace, status: Status) -> RecordQuerySet:
     return Record.objects.filter(workspace=workspace, quarantine=None).with_status(status).select_related("customer")
 
 
-def would_replace(waiting: Sequence[Record]) -> dict[UUID, Record]:
-    """For each candidate, the record that approving it now would end: its slot's current one, or the one it names."""
+@dataclass(frozen=True)
+class Effect:
+    """What approving a candidate would do now."""
+
+    displaced: list[Record]  # that agents would no longer get
+    is_history: bool = False  # agents would get it only when they ask about the past
+    leaves_a_gap: bool = False
+    successor: Record | None = None  # that would end it
+
+    @property
+    def mark(self) -> str:
+        """Differs whenever a reviewer has been told something else."""
+        return ",".join([*(str(old.id) for old in self.displaced), *["history"] * self.is_history])
+
+
+def effects(waiting: Sequence[Record]) -> dict[UUID, Effect]:
     now = timezone.now()
-    accepted = Record.objects.filter(state=State.ACCEPTED, hidden_at=None)
-    named = accepted.in_bulk([each.replaces_id or each.id for each in waiting])
-    in_slots = accepted.filter(slot__in=[each.slot or 0 for each in waiting]).exclude(valid_until__lte=now)
-    by_slot = defaultdict(list)
-    for record in in_slots.order_by("valid_from"):
-        by_slot[record.workspace_id, record.customer_id, record.slot].append(record)
-    found = {}
-    for candidate in waiting:
-        rivals = by_slot[candidate.workspace_id, candidate.customer_id, candidate.slot]
-        current = next((each for each in rivals if each.is_valid_at(max(now, candidate.valid_from))), None)
-        proposed = named.get(candidate.replaces_id)
-        if replaced := (proposed if proposed and candidate.replacement == "correction" else current or proposed):
-            found[candidate.id] = replaced
+    corrections = [each for each in waiting if each.replacement == Replacement.CORRECTION]
+    correctable = Record.objects.filter(state=State.ACCEPTED, hidden_at=None)
+    wrong = correctable.in_bulk([each.replaces_id for each in corrections])
+    found = {each.id: Effect([*filter(None, [wrong.get(each.replaces_id)])]) for each in corrections}
+    changes = {each: [*filter(None, [each.replaces_id])] for each in waiting if each.id not in found}
+    for record_id, where in place_all(changes).items():
+        successor = where.successor if where.successor and where.successor.valid_from == where.until else None
+        found[record_id] = Effect(where.displaced(now), where.is_history(now), where.leaves_a_gap(now), successor)
     return found
 
 

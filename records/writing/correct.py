@@ -8,11 +8,11 @@ from uuid import UUID
 
 from records.actor import Actor
 from records.change import Change, change
-from records.content import text_from_value
+from records.content import comparable_value, text_from_value
 from records.errors import Conflict, Forbidden, Invalid, Refused
 from records.lineage import current_inputs, inputs_of
 from records.lookup import get_record_to_change
-from records.models import Derivation, Record
+from records.models import ActorKind, Derivation, Field, Record
 from records.permissions import Permission
 from records.validation import clean_note
 from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
@@ -37,7 +37,7 @@ KEEP = Keep.KEEP
 
 @dataclass(frozen=True, kw_only=True)
 class Correction:
-    """What is left out stays as it was."""
+    """What is left out stays as it was, unless new content outdates it: see `draft_from`."""
 
     text: str | None = None
     value: Any = None
@@ -59,7 +59,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
         _check_correctable(tx, old, authority)
         _check_not_owned_by_a_system(old, authority)
 
-        draft = draft_from(old, correction, authority)
+        draft = draft_from(tx, old, correction, authority)
         grid = policy.grid(tx.workspace.write_policy)
         known = Prefetched(tx.workspace, [draft], tx.now)
         # New words alone are what the caller wants said, so they must not be set aside as a typed value's excerpt.
@@ -106,9 +106,15 @@ def checked_note(reason: str) -> str:
     return note
 
 
-def draft_from(old: Record, correction: Correction, authority: str) -> Draft:
-    # A new value outdates the words that described the old one.
-    keeps_text = correction.value is None and old.text != text_from_value(old.key, old.value)
+def draft_from(tx: Change, old: Record, correction: Correction, authority: str) -> Draft:
+    """Text, value and excerpt say one thing, so a new text or value outdates whichever was not given with it."""
+    has_new_text = correction.text not in (None, old.text)
+    has_new_value = correction.value is not None and comparable_value(correction.value) != comparable_value(old.value)
+    keeps_text = not has_new_value and old.text != text_from_value(old.key, old.value)
+    value = old.value if correction.value is None and not has_new_text else correction.value
+    # A customer has only words to give, and a reviewer reads them.
+    if value is None and tx.actor.kind != ActorKind.CUSTOMER and needs_a_value(old):
+        raise Invalid.at("value", "this key is a declared field, so give the value that goes with the new words.")
     return Draft(
         customer=old.customer.external_id if old.customer else None,
         case=old.case,
@@ -117,16 +123,21 @@ def draft_from(old: Record, correction: Correction, authority: str) -> Draft:
         authority=authority,
         key=old.key,
         text=correction.text if correction.text is not None else old.text if keeps_text else "",
-        value=old.value if correction.value is None else correction.value,
+        value=value,
         metadata=old.metadata,
         source_system=old.source_system,
         source_ref=old.source_ref,
         source_version=old.source_version,
-        source_excerpt=old.source_excerpt,
+        source_excerpt="" if has_new_text or has_new_value else old.source_excerpt,
         valid_from=correction.valid_from or old.valid_from,
         valid_until=old.stated_until if correction.valid_until is KEEP else correction.valid_until,
         derived_from=tuple(each.id for each in inputs_of(old)),
     ).cleaned()
+
+
+def needs_a_value(old: Record) -> bool:
+    """Whether programs read this record's value, so that its next version has to have one."""
+    return old.value is not None and Field.objects.filter(workspace=old.workspace_id, key=old.key).exists()
 
 
 def _authority(actor: Actor, correction: Correction) -> str:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from django.db.models import F, Q
 
 from records.change import Change
+from records.db.dialect import id_list
 from records.errors import Conflict
+from records.lineage import earlier_versions, later_versions, same_line
 from records.models import Announcement, Record, RecordQuerySet
 from records.models.record import not_ended
 from records.outbox import announce
@@ -20,7 +22,7 @@ def apply_change(tx: Change, record: Record, replaced: Sequence[Record], success
         _close(tx, old, record)
     record.replaces = replaced[0] if replaced else None
     record.replacement = Replacement.CHANGE if replaced else ""
-    if successor and _end_at(record, successor) and successor.replaces_id in (None, record.replaces_id):
+    if successor and end_at(record, successor) and successor.replaces_id in (None, record.replaces_id):
         Record.objects.filter(pk=successor.pk).update(replaces=record.id, replacement=Replacement.CHANGE)
 
 
@@ -32,12 +34,12 @@ def note_overruled(tx: Change, record: Record, replaced: Sequence[Record]) -> No
 
 
 def check_correctable_dates(record: Record, old: Record) -> None:
-    if record.slot is None or record.valid_from == old.valid_from:
+    if record.valid_from == old.valid_from:
         return
     earlier, later = sorted([record.valid_from, old.valid_from])
-    if timeline(old).filter(valid_from__gte=earlier, valid_from__lte=later).exists():
+    if _neighbours(old).filter(valid_from__gte=earlier, valid_from__lte=later).exists():
         raise Conflict(
-            "valid_from: that would move this value past another one of the same key. Correct that one first.",
+            "valid_from: that would move this value past another version. Correct that one first.",
             code="dates_cross",
             field="valid_from",
         )
@@ -52,40 +54,27 @@ def apply_correction(tx: Change, record: Record, old: Record) -> None:
     if old.ended_by and record.valid_until == old.valid_until:
         record.ended_by = old.ended_by
     record.replaced_by_id = old.replaced_by_id
-    old.state, old.corrected_at, old.replaced_by_id = State.CORRECTED, tx.now, record.id
-    old.save(update_fields=["state", "corrected_at", "replaced_by"])
+    old.state, old.corrected_at = State.CORRECTED, tx.now
+    old.save(update_fields=["state", "corrected_at"])
+    if record.slot is not None or record.valid_from != old.valid_from:
+        move_boundaries(tx, record, old)
+    old.replaced_by_id = record.id
+    old.save(update_fields=["replaced_by"])
     note_retired(tx, old, record)
-    if record.slot is not None:
-        _move_boundaries(tx, record, old)
     mark_derived_stale(tx, [old.id], sparing=record.id)
     announce(tx, Announcement.Kind.CORRECTED, [(old.id, old.customer_id)], replaced_by=record.id)
 
 
-def undo_replacement(tx: Change, record: Record, replaced: RecordQuerySet) -> None:
-    """Gives a rejected record's time back to what it had replaced. Runs after it has left its slot."""
-    for old in replaced.order_by("-created_at"):
-        old.replaced_by_id = record.replaced_by_id
-        if old.state == State.CORRECTED:
-            old.state, old.corrected_at = State.ACCEPTED, None
-        elif (old.valid_until is not None and old.valid_until > old.valid_from) or old.pk == record.replaces_id:
-            old.valid_until, old.ended_by = old.stated_until, ""
-        if record.ended_by and record.valid_until and old.is_valid_at(record.valid_until):
-            old.valid_until, old.ended_by = record.valid_until, record.ended_by
-        holder, successor = slot_from(old)
-        if holder:
-            old.valid_until, old.ended_by = old.valid_from, EndedBy.CHANGE
-        elif successor:
-            _end_at(old, successor)
-        old.save()
-
-
-def _move_boundaries(tx: Change, record: Record, old: Record) -> None:
-    if record.valid_from > old.valid_from:  # the value before it held for longer
-        for before in timeline(record).filter(valid_until=old.valid_from, ended_by=EndedBy.CHANGE):
+def move_boundaries(tx: Change, record: Record, old: Record) -> None:
+    """Makes the neighbours meet `record`, which stands where `old` stood and may have other dates."""
+    if record.valid_from > old.valid_from or record.slot is None:
+        for before in (
+            _neighbours(old).exclude(pk=record.pk).filter(valid_until=old.valid_from, ended_by=EndedBy.CHANGE)
+        ):
             if before.stated_until and before.stated_until < record.valid_from:
                 before.valid_until, before.ended_by = before.stated_until, ""
             else:
-                before.valid_until = record.valid_from
+                before.valid_until = max(record.valid_from, before.valid_from)
             before.save(update_fields=["valid_until", "ended_by"])
     if record.valid_until == record.valid_from:
         return
@@ -93,7 +82,15 @@ def _move_boundaries(tx: Change, record: Record, old: Record) -> None:
     if holder:
         _close(tx, holder, record)
     if successor:
-        _end_at(record, successor)
+        end_at(record, successor)
+
+
+def _neighbours(record: Record) -> RecordQuerySet:
+    """Those that must not overlap it: the rest of its slot or, without a key, its other versions."""
+    if record.slot is not None:
+        return timeline(record)
+    versions = earlier_versions([record.id]) | later_versions(record)
+    return _with_time(Record.objects.filter(pk__in=id_list(versions)))
 
 
 def _close(tx: Change, old: Record, record: Record) -> None:
@@ -106,7 +103,7 @@ def _close(tx: Change, old: Record, record: Record) -> None:
     mark_derived_stale(tx, [old.id], at=end, sparing=record.id)
 
 
-def _end_at(record: Record, successor: Record) -> bool:
+def end_at(record: Record, successor: Record) -> bool:
     if record.valid_until is not None and record.valid_until < successor.valid_from:
         return False
     record.valid_until, record.ended_by, record.replaced_by_id = successor.valid_from, EndedBy.CHANGE, successor.id
@@ -115,14 +112,26 @@ def _end_at(record: Record, successor: Record) -> bool:
 
 def timeline(record: Record) -> RecordQuerySet:
     """The other records that hold the record's slot for some time."""
-    others = Record.objects.filter(slot=record.slot, state=State.ACCEPTED).exclude(pk=record.pk)
-    return others.filter(Q(valid_until=None) | Q(valid_until__gt=F("valid_from")))
+    return _with_time(Record.objects.filter(slot=record.slot).exclude(pk=record.pk))
+
+
+def _with_time(records: RecordQuerySet) -> RecordQuerySet:
+    return records.filter(Q(valid_until=None) | Q(valid_until__gt=F("valid_from")), state=State.ACCEPTED)
 
 
 def slot_from(record: Record) -> tuple[Record | None, Record | None]:
     """The record that holds the slot when this one starts, and the next to start after that."""
-    if record.slot is None:
-        return None, None
-    rows = list(timeline(record).filter(not_ended(record.valid_from)).order_by("valid_from")[:2])
+    return (None, None) if record.slot is None else _around(record, timeline(record))
+
+
+def rivals_from(record: Record) -> tuple[Record | None, Record | None]:
+    """The same for a stored record. Without a key, its other versions stand in for the slot."""
+    if record.slot is not None:
+        return slot_from(record)
+    return _around(record, _with_time(Record.objects.filter(pk__in=id_list(same_line(record)))))
+
+
+def _around(record: Record, others: RecordQuerySet) -> tuple[Record | None, Record | None]:
+    rows = list(others.filter(not_ended(record.valid_from)).order_by("valid_from")[:2])
     holder = rows.pop(0) if rows and rows[0].valid_from <= record.valid_from else None
     return holder, rows[0] if rows else None

@@ -18,6 +18,7 @@ from records.writing.ahead import worked_ahead
 from records.writing.draft import Draft
 from records.writing.duplicates import Neighbours
 from records.writing.meanwhile import Meanwhile
+from records.writing.placement import Placement, place
 from records.writing.prefetch import Prefetched
 from records.writing.propose import Proposal, authorise, check_case_is_open, check_dates, propose, usable_inputs
 from records.writing.reasons import priority
@@ -123,8 +124,10 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     check_case_is_open(record, known)
 
     outdated = known.is_outdated(record)
-    replaced = list(dict.fromkeys(filter(None, [target, near.holder, *near.restated(record, draft, tx.now)])))
-    if outdated and (replaced or near.successor):
+    where = place(record, target.id) if target else Placement(record, [*filter(None, [near.holder])], near.successor)
+    # A named record that ended before a change dated ahead begins is still its earlier version.
+    replaced = list(dict.fromkeys(filter(None, [target, *where.replaced, *near.restated(record, draft, tx.now)])))
+    if outdated and (replaced or where.successor):
         raise Conflict("A newer version of this source is published. Write from that one.", code="source_outdated")
     if not replaced:
         check_room(known.active_at_most[record.customer_id])
@@ -143,7 +146,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         record.state = State.ACCEPTED
         if restated := [old for old in replaced if old in near.same_content]:
             inherit_statements(tx, record, restated)
-        apply_change(tx, record, replaced, near.successor)
+        apply_change(tx, record, replaced, where.successor)
         if tx.actor.can(Permission.REVIEW):
             note_overruled(tx, record, replaced)
         known.active_at_most[record.customer_id] += not (replaced or record.has_ended(tx.now))
@@ -199,6 +202,8 @@ def check_replaceable(tx: Change, record: Record, target: Record) -> None:
             code="not_current",
             field="replaces",
         )
+    if record.valid_until and record.valid_until <= target.valid_from:
+        raise Invalid.at("valid_until", "is before the record that this replaces begins, so it cannot take its place.")
 
 
 def _audit(tx: Change, records: list[Record]) -> None:

@@ -36,6 +36,7 @@ def test_a_record_from_writing_to_forgetting(memory, operator, customer):
     assert memory.get(reworded.id).valid_until == end
     endless = memory.correct(reworded.id, valid_until=None, authority="tool")
     assert memory.get(endless.id).valid_until is None
+    assert operator.undo(memory.correct(endless.id, "Ava is in", authority="tool").id).restored == [endless.id]
     assert memory.forget(endless.id).hidden == 3
     assert not isinstance(hidden := memory.get(endless.id), Record)
     assert hidden.status == "hidden"

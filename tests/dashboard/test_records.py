@@ -111,7 +111,7 @@ def test_correcting_shows_what_goes_stale_and_keeps_what_was_not_touched(scene, 
 
     form = as_shown(reviewer, url("correct", old)) | {"reason": "Misheard"}
     assert "Nothing differs" in words(reviewer.post(url("correct", old), form))
-    response = reviewer.post(url("correct", old), form | {"text": "Third floor"})
+    response = reviewer.post(url("correct", old), form | {"text": "Third floor", "keep_value": "on"})
     new = fresh(old).replaced_by
     assert (response.url, "1 record made from it left recall" in told(response)) == (url("detail", new), True)
     assert (new.value, new.valid_from, new.valid_until) == ("3", old.valid_from, old.valid_until)

@@ -37,6 +37,7 @@ from memory_admin_client._models import (
     Standing,
     TaskState,
     Token,
+    Undone,
     Written,
 )
 from memory_admin_client._state_files import load_state_file, save_state_file
@@ -79,6 +80,7 @@ __all__ = [
     "TooLarge",
     "ToolResult",
     "Unauthenticated",
+    "Undone",
     "UnfinishedCall",
     "Unreachable",
     "Written",

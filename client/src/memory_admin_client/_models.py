@@ -130,6 +130,12 @@ class Forgotten(Reply):
     delete_after: datetime | None
 
 
+class Undone(Reply):
+    restored: list[str]
+    deleted: int
+    held: int
+
+
 class Token(Reply):
     id: str
     token: str = pydantic.Field(repr=False)

@@ -28,6 +28,7 @@ from memory_admin_client._models import (
     Standing,
     Time,
     Token,
+    Undone,
     Written,
 )
 from memory_admin_client._steps import Caller, Steps, as_sent, given, request, split_query
@@ -70,7 +71,10 @@ def correct(
     authority: Authority | None = None,
     idempotency_key: str | None = None,
 ) -> Steps[Written]:
-    """Replaces a record that was never true. What is left out stays; `valid_until=None` removes the end."""
+    """Replaces a record that was never true. New text drops a value that is not given again.
+
+    All else that is left out stays; `valid_until=None` removes the end.
+    """
     body = given(text=text, value=value, valid_from=valid_from, reason=reason, authority=authority)
     if valid_until is not ...:
         body["valid_until"] = as_sent(valid_until)
@@ -82,6 +86,11 @@ def forget(caller: Caller, id: str, *, idempotency_key: str | None = None) -> St
     """With its earlier versions and all that derives from it. An operator deletes; an agent hides."""
     path = f"/records/{UUID(id)}/forget"
     return Forgotten(**(yield from request(caller, "POST", path, idempotency_key=idempotency_key)))
+
+
+def undo(caller: Caller, id: str, *, idempotency_key: str | None = None) -> Steps[Undone]:
+    """For operators. Deletes a change or a correction, and what it replaced holds again."""
+    return Undone(**(yield from request(caller, "POST", f"/records/{UUID(id)}/undo", idempotency_key=idempotency_key)))
 
 
 def recall(

@@ -1,4 +1,4 @@
-"""The pages that add, replace, correct, forget and restore a record."""
+"""The pages that add, replace, correct, undo, forget and restore a record."""
 
 from typing import Any
 from uuid import UUID
@@ -6,11 +6,11 @@ from uuid import UUID
 from django.contrib import messages
 from django.template.defaultfilters import pluralize
 from django.urls import reverse, reverse_lazy
+from django.utils import timezone
 from django.utils.functional import Promise
 
 from memory_admin.dashboard.records.contract import why_not_correctable
-from memory_admin.dashboard.records.fields import show_value
-from memory_admin.dashboard.records.forms import ContentForm, CorrectionForm, ForgetForm, NewRecordForm
+from memory_admin.dashboard.records.forms import ChangeForm, CorrectionForm, DatesForm, NewRecordForm, PreviewedForm
 from memory_admin.dashboard.views import Action, FormPage, MemberView
 from records.change import change
 from records.customers.details import erased_mark, find_customer, get_customer
@@ -24,9 +24,11 @@ from records.purpose_spelling import spelling_in_use
 from records.recall.access_log import who_recalled
 from records.vocabulary import Outcome, Status
 from records.writing.correct import correct
+from records.writing.placement import place
 from records.writing.write import Written, write_record
 from retention.forget import forget, undo_forgetting
 from retention.reach import Reach, reach_of
+from retention.undo import Undoing, can_be_undone, preview_undoing, undo_change
 
 SAMPLE = 10
 
@@ -43,8 +45,13 @@ class WritePage(FormPage):
     permission = Permission.WRITE
 
     def show(self, written: Written) -> str:
-        if written.outcome == Outcome.ACCEPTED:
-            messages.success(self.request, "The record was added.")
+        record, now = written.record, timezone.now()
+        if written.outcome == Outcome.ACCEPTED and record.has_ended(now):
+            why = "a record with a later date follows it" if record.replaced_by_id else "its validity has ended"
+            messages.warning(self.request, f"The record went into the history, and agents do not get it now: {why}.")
+        elif written.outcome == Outcome.ACCEPTED:
+            later = " Agents get it once its validity begins." if record.valid_from > now else ""
+            messages.success(self.request, f"The record was added.{later}")
         elif written.outcome == Outcome.REVIEW:
             messages.warning(self.request, "The record was stored. Agents get it once a reviewer approves it.")
         else:
@@ -83,21 +90,33 @@ class AddRecord(WritePage):
 
 class ReplaceRecord(OneRecord, WritePage):
     template_name = "records/replace.html"
-    form_class = ContentForm
     title = "Record a change"
     lead = "The record was true until now, and something else is true from here on."
     submit_label = "Record the change"
 
-    def get_initial(self) -> dict[str, Any]:
-        return {"value": show_value(self.record.value)}
+    def get_form(self, form_class: Any = None) -> ChangeForm:
+        return ChangeForm(record=self.record, **self.get_form_kwargs())
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(record=self.record, **_goes_stale(self.record), **kwargs)
+        dates, now = DatesForm(self.request.POST or self.request.GET), timezone.now()
+        given = dates.cleaned_data if dates.is_valid() else {}
+        new = Record(
+            slot=self.record.slot, valid_from=given.get("valid_from") or now, valid_until=given.get("valid_until")
+        )
+        where = place(new, self.record.id)
+        return super().get_context_data(
+            record=self.record,
+            ended=where.replaced[:SAMPLE],
+            ended_count=len(where.replaced),
+            leaves_a_gap=where.leaves_a_gap(now),
+            **_goes_stale(*where.replaced),
+            **kwargs,
+        )
 
-    def act(self, form: ContentForm) -> str:
+    def act(self, form: ChangeForm) -> str:
         old = self.record
-        scope = {name: getattr(old, name) for name in ("category", "key", "purpose", "case")}
-        draft = form.draft(self.workspace, customer=old.customer and old.customer.external_id, replaces=old.id, **scope)
+        kept = {name: getattr(old, name) for name in ("category", "key", "purpose", "case", "metadata")}
+        draft = form.draft(self.workspace, customer=old.customer and old.customer.external_id, replaces=old.id, **kept)
         return self.show(write_record(draft, actor=self.actor))
 
 
@@ -132,7 +151,7 @@ class CorrectRecord(OneRecord, FormPage):
 class ForgetRecord(OneRecord, FormPage):
     permission = Permission.FORGET
     template_name = "records/forget.html"
-    form_class = ForgetForm
+    form_class = PreviewedForm
     title = "Forget a record"
     lead = "Forgetting deletes content for good. To fix a wrong record and keep its history, correct it instead."
 
@@ -146,12 +165,13 @@ class ForgetRecord(OneRecord, FormPage):
         return super().get_context_data(
             record=self.record,
             reach=reach,
+            is_undoable=can_be_undone(self.record),
             previewed=self._digest(reach),
             groups=[(title, len(ids), _among(ids)[:SAMPLE]) for title, ids in parts if ids],
             **kwargs,
         )
 
-    def act(self, form: ForgetForm) -> str:
+    def act(self, form: PreviewedForm) -> str:
         with change(self.actor):
             if form.cleaned_data["previewed"] != self._digest(reach_of(self.workspace, [self.record.id])):
                 raise Conflict("What this reaches has changed since you looked. Check it again.", code="stale_preview")
@@ -165,6 +185,40 @@ class ForgetRecord(OneRecord, FormPage):
 
     def _digest(self, reach: Reach) -> str:
         return self.workspace.fingerprint("forget", *(sorted(map(str, ids)) for ids in (reach.everything, reach.held)))
+
+
+class UndoChange(OneRecord, FormPage):
+    permission = Permission.FORGET
+    template_name = "records/undo.html"
+    form_class = PreviewedForm
+    title = "Undo a change"
+    lead = "The record is deleted, and what it replaced holds again."
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        undoing = preview_undoing(self.record.id, actor=self.actor)
+        others = (undoing.deleted | undoing.held) - {self.record.id}
+        return super().get_context_data(
+            record=self.record,
+            undoing=undoing,
+            previewed=self._digest(undoing),
+            other_count=len(others),
+            others=_among(others)[:SAMPLE],
+            **kwargs,
+        )
+
+    def act(self, form: PreviewedForm) -> str:
+        with change(self.actor):
+            done = undo_change(self.record.id, actor=self.actor)
+            if form.cleaned_data["previewed"] != self._digest(done):
+                raise Conflict("What this would do has changed since you looked. Check it again.", code="stale_preview")
+        held = f" A legal hold keeps {_records(len(done.held))}, hidden from agents until it ends." if done.held else ""
+        messages.success(self.request, f"The change was undone.{held}")
+        return page_of(done.restored[0]) if done.restored else reverse("records:index")
+
+    def _digest(self, undoing: Undoing) -> str:
+        restored = [f"{old.id} {old.valid_until} {old.status}" for old in undoing.restored]
+        gone = (sorted(map(str, ids)) for ids in (undoing.deleted, undoing.held))
+        return self.workspace.fingerprint("undo", restored, *gone)
 
 
 class RestoreRecord(OneRecord, Action):
@@ -188,6 +242,6 @@ def _among(ids: Any) -> Any:
     return Record.objects.filter(id__in=id_list(ids)).order_by("-created_at", "-id")
 
 
-def _goes_stale(record: Record) -> dict[str, Any]:
-    derived = _among(descendants([record.id])).with_status(Status.ACTIVE)
+def _goes_stale(*records: Record) -> dict[str, Any]:
+    derived = _among(descendants(each.id for each in records)).with_status(Status.ACTIVE)
     return {"stale_count": derived.count(), "stale_sample": derived[:SAMPLE]}

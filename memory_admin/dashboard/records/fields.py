@@ -67,12 +67,13 @@ def has_own_words(record: Record) -> bool:
     return record.value is None or record.text != text_from_value(record.key, record.value)
 
 
-def edit_of(record: Record, text: str, value: Any) -> Correction:
-    """The parts that differ from the record."""
+def edit_of(record: Record, text: str, value: Any, keep_value: bool = False) -> Correction:
+    """The parts that differ from the record. A value that was only left in its box is not said again."""
     value = fitted(value, record.workspace, record.key)
     is_new_value = value is not None and comparable_value(value) != comparable_value(record.value)
     is_new_text = bool(text) and text != as_typed(record.text)
-    return Correction(text=text if is_new_text else None, value=value if is_new_value else None)
+    is_restated = is_new_value or (is_new_text and keep_value)
+    return Correction(text=text if is_new_text else None, value=value if is_restated else None)
 
 
 class TextField(forms.CharField):

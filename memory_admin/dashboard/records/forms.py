@@ -17,7 +17,7 @@ from memory_admin.dashboard.records.fields import (
 from records.models import Record, Workspace
 from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 from records.vocabulary import GENERAL_PURPOSE, Authority, Category
-from records.writing.correct import KEEP, Correction
+from records.writing.correct import KEEP, Correction, needs_a_value
 from records.writing.draft import Draft
 
 VALUE_HELP = "Plain words, a number, true or false, or JSON."
@@ -40,6 +40,19 @@ class ContentForm(forms.Form):
         content = {name: self.cleaned_data[name] for name in ContentForm.base_fields}
         content["value"] = fitted(content["value"], workspace, scope["key"])
         return Draft(authority=Authority.STAFF, **content, **scope)
+
+
+class ChangeForm(ContentForm):
+    def __init__(self, *args: Any, record: Record, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["value"].required = needs_a_value(record)
+
+
+class DatesForm(forms.Form):
+    """The part of a change that decides what it ends."""
+
+    valid_from = MinuteField(required=False)
+    valid_until = MinuteField(required=False)
 
 
 class NewRecordForm(ContentForm):
@@ -72,7 +85,14 @@ class NewRecordForm(ContentForm):
 
 class CorrectionForm(forms.Form):
     text = TextField()
-    value = ValueField(rows=3, help_text=f"{VALUE_HELP} If only the value changes, the text is made from it.")
+    value = ValueField(
+        required=False, rows=3, help_text=f"{VALUE_HELP} If only the value changes, the text is made from it."
+    )
+    keep_value = forms.BooleanField(
+        required=False,
+        label="This value also holds for the new text",
+        help_text="Otherwise a new text drops the value, unless you change that too.",
+    )
     valid_from = MinuteField()
     valid_until = MinuteField(required=False, help_text="Empty means no end.")
     reason = forms.CharField(max_length=MAX_NOTE_LENGTH, help_text="It is kept in the record's history.")
@@ -85,24 +105,31 @@ class CorrectionForm(forms.Form):
         self.fields["valid_from"].initial = record.valid_from
         self.fields["valid_until"].initial = record.stated_until
         if record.value is None:
-            del self.fields["value"]
+            del self.fields["value"], self.fields["keep_value"]
         elif not has_own_words(record):
-            del self.fields["text"]
-            self.fields["value"].help_text = VALUE_HELP
+            del self.fields["text"], self.fields["keep_value"]
+            self.fields["value"].help_text, self.fields["value"].required = VALUE_HELP, True
+        elif needs_a_value(record):
+            self.fields["keep_value"].help_text = "Its field needs a value: with a new text, change it or tick this."
 
     def clean(self) -> None:
-        if not self.errors and replace(self.correction(), reason="") == Correction():
+        if self.errors:
+            return
+        correction = self.correction()
+        if "value" in self.fields and self.cleaned_data["value"] is None and correction.text is None:
+            self.add_error("value", "A value is dropped only with a new text. Change the text, or give the value.")
+        elif replace(correction, reason="") == Correction():
             raise forms.ValidationError("Nothing differs from the record. Change its content or its dates.")
 
     def correction(self) -> Correction:
         given, record = self.cleaned_data, self.record
         return replace(
-            edit_of(record, given.get("text", ""), given.get("value")),
+            edit_of(record, given.get("text", ""), given.get("value"), given.get("keep_value", False)),
             valid_from=None if given["valid_from"] == record.valid_from else given["valid_from"],
             valid_until=KEEP if given["valid_until"] == record.stated_until else given["valid_until"],
             reason=given["reason"],
         )
 
 
-class ForgetForm(forms.Form):
+class PreviewedForm(forms.Form):
     previewed = forms.CharField(widget=forms.HiddenInput)

@@ -9,6 +9,7 @@ urlpatterns = [
     path("<uuid:id>/", views.RecordPage.as_view(), name="detail"),
     path("<uuid:id>/correct/", changes.CorrectRecord.as_view(), name="correct"),
     path("<uuid:id>/replace/", changes.ReplaceRecord.as_view(), name="replace"),
+    path("<uuid:id>/undo/", changes.UndoChange.as_view(), name="undo"),
     path("<uuid:id>/forget/", changes.ForgetRecord.as_view(), name="forget"),
     path("<uuid:id>/restore/", changes.RestoreRecord.as_view(), name="restore"),
 ]

@@ -17,10 +17,11 @@ from records.models import Customer, Record
 from records.recall.access_log import who_recalled
 from records.review import queue
 from records.visibility import is_recallable
-from records.vocabulary import Category, Status
+from records.vocabulary import Authority, Category, Status
 from records.writing.statements import other_statements
 from retention.expiry.deletion_date import deletion_date_of
 from retention.holds import Holds
+from retention.undo import can_be_undone
 
 
 class RecordList(ListPage):
@@ -74,6 +75,8 @@ class RecordPage(OneRecord, Page):
             authority_meaning=contract.AUTHORITIES[record.authority],
             is_correctable=not contract.why_not_correctable(record),
             is_replaceable=is_current and record.category != Category.SUMMARY,
+            is_undoable=can_be_undone(record),
+            corrected_elsewhere=record.authority == Authority.SYSTEM and contract.why_not_correctable(record),
             is_restorable=record.delete_after is not None and record.delete_after > timezone.now(),
             versions=_paired(versions),
             proposals=queue.candidates(self.workspace).filter(replaces=record)[:5],

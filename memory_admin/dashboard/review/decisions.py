@@ -10,9 +10,11 @@ from django.utils import dateformat, timezone
 
 from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.records.fields import TextField, ValueField, edit_of
+from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import page
 from records.actor import Actor
-from records.errors import Invalid, NotFound, Problem
+from records.change import change
+from records.errors import Conflict, Invalid, NotFound, Problem
 from records.lookup import get_record
 from records.models import Record
 from records.permissions import Permission
@@ -31,8 +33,12 @@ class DecisionForm(forms.Form):
     replaces = forms.UUIDField(required=False)
     text = TextField(required=False)
     value = ValueField(required=False)
+    keep_value = forms.BooleanField(required=False)
+    previewed = forms.CharField(required=False)  # the mark of the effect that the pane showed
 
     def clean(self) -> None:
+        if "previewed" not in self.data:
+            self.cleaned_data["previewed"] = None
         # An emptied box must not pass for "no edit", which would approve the very words that were struck out.
         for name in ("text", "value"):
             if name in self.data and self.cleaned_data.get(name, True) in ("", None):
@@ -80,10 +86,12 @@ def _result_of(request: HttpRequest, form: DecisionForm, actor: Actor) -> dict[s
 
 
 def _carry_out(record: Record, given: dict[str, Any], actor: Actor) -> None:
-    edit = edit_of(record, given["text"], given["value"])
+    edit = edit_of(record, given["text"], given["value"], given["keep_value"])
     match given["decision"]:
         case "approve":
-            decisions.approve(record.id, actor=actor, text=edit.text, value=edit.value, replaces=given["replaces"])
+            with change(actor):
+                _check_as_previewed(record, given["previewed"])
+                decisions.approve(record.id, actor=actor, text=edit.text, value=edit.value, replaces=given["replaces"])
         case "reject":
             decisions.reject(record.id, given["reason"], actor=actor)
         case "confirm":
@@ -94,6 +102,24 @@ def _carry_out(record: Record, given: dict[str, Any], actor: Actor) -> None:
             if edit == Correction():
                 raise Invalid("Nothing differs from the record. Change it, or confirm it as it is.")
             correct_stale(record.id, edit, actor=actor)
+
+
+def _check_as_previewed(record: Record, previewed: str | None) -> None:
+    if previewed is None or record.state != State.CANDIDATE:
+        return
+    if changed := what_changed(queue.effects([record])[record.id], previewed):
+        raise Conflict(f"{changed} Check it, and decide again.", code="stale_preview")
+
+
+def what_changed(effect: queue.Effect, previewed: str) -> str:
+    """Empty if approval would still do what the reviewer was shown."""
+    if effect.mark == previewed:
+        return ""
+    if effect.displaced:
+        return f"Since you opened the queue, this has come to replace: “{start(effect.displaced[0].text)}”"
+    if effect.is_history:
+        return "Since you opened the queue, this has been overtaken, and would go into the history."
+    return "Since you opened the queue, what this would have replaced has gone."
 
 
 def what_happened(request: HttpRequest, record: Record) -> str:

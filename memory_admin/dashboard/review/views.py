@@ -14,9 +14,8 @@ from memory_admin.dashboard.records.contract import why_not_correctable
 from memory_admin.dashboard.records.diff import Diff, word_diff
 from memory_admin.dashboard.records.fields import has_own_words, show_value
 from memory_admin.dashboard.records.views import RecordList, describe_links
-from memory_admin.dashboard.review.decisions import what_happened
+from memory_admin.dashboard.review.decisions import what_changed, what_happened
 from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, STALE, Queue
-from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Page
 from records.actor import Actor
 from records.errors import Invalid
@@ -24,7 +23,7 @@ from records.filters import RecordFilter
 from records.models import Record
 from records.review import queue
 from records.review.similar import similar_to
-from records.vocabulary import Category, StaleReason, State, Status
+from records.vocabulary import Category, Replacement, StaleReason, State, Status
 
 PER_PAGE = 25
 UNDO_MILLISECONDS = 5000
@@ -34,9 +33,22 @@ SHOWN_FILTERS = ("q", "reason", "category", "authority")
 @dataclass
 class Item:
     record: Record
-    replaces: Record | None = None
+    effect: queue.Effect | None = None  # of approving a candidate
     inputs: list[queue.Input] = field(default_factory=list)
     obstacle: str = ""  # why it cannot be approved or confirmed
+
+    @property
+    def replaces(self) -> Record | None:
+        return self.effect.displaced[0] if self.effect and self.effect.displaced else None
+
+    @property
+    def replaces_later(self) -> bool:
+        return self.replaces is not None and self.replaces.valid_from > timezone.now()
+
+    @property
+    def rivalry(self) -> str:
+        """Shared by the candidates of which one's approval changes what another's would do."""
+        return str(self.record.slot or self.record.replaces_id or "") if self.effect else ""
 
     @property
     def diff(self) -> Diff | None:
@@ -115,9 +127,9 @@ class QueuePage(Page):
 
 
 def _items(records: list[Record], actor: Actor) -> list[Item]:
-    replaced = queue.would_replace([each for each in records if each.state == State.CANDIDATE])
+    effects = queue.effects([each for each in records if each.state == State.CANDIDATE])
     inputs = queue.inputs_of(records)
-    items = [Item(each, replaced.get(each.id), inputs[each.id]) for each in records]
+    items = [Item(each, effects.get(each.id), inputs[each.id]) for each in records]
     for item in items:
         item.obstacle = _obstacle(item, actor)
     return items
@@ -131,6 +143,8 @@ def _obstacle(item: Item, actor: Actor) -> str:
     if record.state != State.CANDIDATE:
         lacks_an_input = any(each.current is None for each in item.inputs)
         return "One of its inputs is not in force. Settle that one first, or let this go." if lacks_an_input else ""
+    if record.replacement == Replacement.CORRECTION and not item.replaces:
+        return "The record that this corrects has been corrected or forgotten since, so it can only be rejected."
     if record.author_id == actor.id and not actor.is_only_reviewer:
         return "You wrote this record, so another reviewer has to approve it."
     if record.is_stale_at(timezone.now()) and record.stale_reason != StaleReason.UNCONFIRMED:
@@ -139,7 +153,7 @@ def _obstacle(item: Item, actor: Actor) -> str:
 
 
 class Context(OneRecord, Page):
-    """What is fetched when a reviewer turns to a record: similar ones, and whether a colleague got there first."""
+    """Fetched when a reviewer turns to a record: its effect, similar ones, and whether a colleague got there first."""
 
     template_name = "review/context.html"
 
@@ -149,9 +163,12 @@ class Context(OneRecord, Page):
             return {"happened": what_happened(self.request, record)}
         if record.status == Status.STALE:
             return {}
-        replaced = queue.would_replace([record]).get(record.id)
-        if replaced and self.request.GET.get("replaces", "") != str(replaced.id):
-            return {"happened": f"Since you opened the queue, this has come to replace: “{start(replaced.text)}”"}
-        similar = [each for each in similar_to(record) if each.record != replaced]
-        may_choose = record.replacement != "correction" and any(each.replaceable for each in similar)
-        return {"record": record, "similar": similar, "may_choose": may_choose}
+        effect = queue.effects([record])[record.id]
+        similar = [each for each in similar_to(record) if each.record not in effect.displaced]
+        return {
+            "record": record,
+            "item": Item(record, effect),
+            "changed": what_changed(effect, self.request.GET.get("replaces", "")),
+            "similar": similar,
+            "may_choose": record.replacement != Replacement.CORRECTION and any(each.replaceable for each in similar),
+        }
