@@ -81,6 +81,25 @@ function showWhatApplies() {
 }
 document.addEventListener("change", showWhatApplies);
 
+// A review decision that was sent as its page closed may never have arrived. Only addresses are kept, and no text.
+const UNCONFIRMED = "unconfirmed-decision:";
+async function reportLostDecisions() {
+  const lost = [];
+  for (const name of Object.keys(localStorage).filter((each) => each.startsWith(UNCONFIRMED))) {
+    const { check, queue } = JSON.parse(localStorage.getItem(name));
+    const response = await fetch(check, { redirect: "manual" }).catch(() => null);
+    if (!response?.ok && response?.status !== 404) continue; // a later page asks again
+    if (response.ok && !(await response.text()).includes("data-happened")) lost.push(queue);
+    localStorage.removeItem(name);
+  }
+  if (!lost.length) return;
+  const notice = Object.assign(document.createElement("div"), { className: "notice tone-red", role: "alert" });
+  const link = Object.assign(document.createElement("a"), { href: lost[0], textContent: "Decide again" });
+  notice.appendChild(document.createElement("div")).append(`Not saved: ${lost.length} of your last decisions in review. `, link, ".");
+  document.querySelector(".shell-main").prepend(notice);
+}
+if (document.querySelector(".shell-main")) setTimeout(reportLostDecisions, 1500); // they may still be on their way
+
 // On a phone the tabs scroll sideways.
 for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
   tab.parentElement.scrollLeft = tab.getBoundingClientRect().left - innerWidth / 3;

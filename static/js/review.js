@@ -7,8 +7,10 @@
   if (!root) return;
 
   const DELAY = Number(root.dataset.delay);
+  const DOUBLE_TAP = 400; // milliseconds
   const LOW_WATER = 10; // fewer open rows than this ahead, and the next page is fetched
   const KEEPALIVE_BYTES = 16000; // browsers cap what a closing page may send, so a larger edit does not wait
+  const SIGNED_OUT = "Your session has ended. Reload the page, sign in, and decide again.";
   const DONE = { approve: "Approved", reject: "Rejected", confirm: "Confirmed", correct: "Corrected", let_go: "Let go" };
 
   const one = (selector, within = root) => within.querySelector(selector);
@@ -26,7 +28,9 @@
   let pending = []; // decided here and not yet sent, oldest first
   let sending = Promise.resolve();
   let unanswered = 0;
+  let failures = 0;
   let loading = false;
+  let decidedByClick = null; // the last click, if it made a decision
 
   // Moving
 
@@ -67,14 +71,23 @@
     return new DOMParser().parseFromString(await response.text(), "text/html");
   }
 
-  // Similar records, and whether a colleague got there first. It never replaces a choice that was already made.
+  // What approval would do now, similar records, and whether a colleague got there first.
   async function loadContext(row) {
-    const slot = one("[data-context]", paneOf(row));
+    const pane = paneOf(row);
+    const slot = one("[data-context]", pane);
+    // What this one would do depends on an approval that still waits here, so that is sent first.
+    const isRival = (each) => each.body.decision === "approve" && paneOf(each.row).dataset.rivalry === pane.dataset.rivalry;
+    if (pane.dataset.rivalry) await send(pending.slice(0, pending.findLastIndex(isRival) + 1));
     try {
-      const fragment = await fetchFragment(slot.dataset.context);
-      const happened = one("[data-happened]", fragment);
-      if (happened) warn(row, happened.textContent);
-      else if (!one("[name=replaces]:checked:not([value=''])", slot)) slot.replaceChildren(...fragment.body.childNodes);
+      const url = new URL(slot.dataset.context, location);
+      url.searchParams.set("replaces", pane.elements.previewed?.value ?? "");
+      const fragment = await fetchFragment(url);
+      const news = one("[data-happened], [data-changed]", fragment);
+      if (news) warn(row, news.textContent);
+      const effect = one("[data-effect]", fragment);
+      if (effect) one("[data-effect]", pane).replaceWith(effect);
+      const hasChosen = one("[name=replaces]:checked:not([value=''])", slot);
+      if (!hasChosen) slot.replaceChildren(...all("fieldset", fragment));
     } catch {
       slot.textContent = "Similar records could not be loaded.";
     }
@@ -154,7 +167,7 @@
     return fetch(root.dataset.review, {
       method: "POST",
       keepalive: canWait(decisions),
-      redirect: "error",
+      redirect: "manual",
       headers: { "X-CSRFToken": document.body.dataset.csrfToken },
       body: encode(decisions, leaving),
     });
@@ -169,12 +182,14 @@
     refresh();
     const deliver = async () => {
       let results;
+      let advice = "The server did not answer. Decide again in a moment.";
       try {
         const response = await post(decisions, leaving);
+        if (response.type === "opaqueredirect" || response.status === 403) advice = SIGNED_OUT;
         if (!response.ok) throw new Error(`Status ${response.status}`);
         results = (await response.json()).results;
       } catch {
-        const detail = "The decision was not saved. Check your connection and that you are signed in, then decide again.";
+        const detail = `The decision was not saved. ${advice}`;
         results = decisions.map(() => ({ saved: false, waiting: true, detail }));
       }
       decisions.forEach((decision, index) => settle(decision, results[index]));
@@ -186,10 +201,12 @@
   }
 
   function settle({ row }, { saved, waiting, detail }) {
+    localStorage.removeItem(UNCONFIRMED + row.dataset.row);
     if (saved) {
       row.dataset.saved = "";
       return;
     }
+    failures += 1;
     if (waiting) {
       reopen(row);
       warn(row, detail);
@@ -239,6 +256,18 @@
   }
 
   // Events
+
+  // The second half of a double click lands on the next record's pane, which nobody has read. A tap counts no clicks.
+  document.addEventListener("click", (event) => {
+    if (!event.detail) return; // from a key
+    const isSecondTap = event.pointerType === "touch" && event.timeStamp - decidedByClick?.timeStamp < DOUBLE_TAP;
+    if (decidedByClick && (event.detail > 1 || isSecondTap)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else {
+      decidedByClick = event.target.closest("[data-pane] [name=decision]") && event;
+    }
+  }, true);
 
   root.addEventListener("submit", (event) => {
     if (!event.target.matches("[data-pane]")) return;
@@ -290,7 +319,8 @@
       if (!control) return;
       event.preventDefault();
       // A held key may move through the queue, but never decide it unread.
-      if (!event.repeat || ["j", "k"].includes(key)) control.click();
+      if (control.matches("input")) control.focus();
+      else if (!event.repeat || ["j", "k"].includes(key)) control.click();
     };
     if (event.isComposing || event.altKey || event.target.closest?.("dialog, .dropdown-menu")) return;
     if (event.ctrlKey || event.metaKey) {
@@ -300,7 +330,7 @@
       press("escape");
     } else if (event.key === "Enter" && typing?.matches("[name=reason]") && pane?.contains(typing)) {
       event.preventDefault();
-      if (typing.value.trim()) one("[data-own-reason]", pane).click();
+      if (!event.repeat) one("[data-own-reason]", pane).click();
     } else if (!typing && shortcuts.checked && !event.shiftKey) {
       const key = keyOf(event);
       if (key === "x" && current) one("[name=ids]", current)?.click();
@@ -310,12 +340,20 @@
 
   // Leaving. Where we can, we wait for the answer, so that the next page already shows the decisions.
 
+  // If one is not saved, the reviewer stays, and sees which.
+  async function saveAnd(go) {
+    const before = failures;
+    await send(pending);
+    if (failures === before) go();
+    else one("[data-notices]").scrollIntoView({ block: "nearest" });
+  }
+
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href]:not([href^='#'], [target], [download])");
     const plain = !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey);
     if (!link || !plain || !(pending.length + unanswered)) return;
     event.preventDefault();
-    send(pending, { leaving: true }).then(() => location.assign(link.href));
+    saveAnd(() => location.assign(link.href));
   });
 
   document.addEventListener("submit", (event) => {
@@ -324,14 +362,24 @@
     const { target: form, submitter } = event;
     // `submit()` does not ask for confirmation again, and leaves out the button that was pressed.
     const pressed = { type: "hidden", name: submitter?.name ?? "", value: submitter?.value ?? "" };
-    form.append(Object.assign(document.createElement("input"), pressed));
-    send(pending, { leaving: true }).then(() => form.submit());
+    saveAnd(() => {
+      form.append(Object.assign(document.createElement("input"), pressed));
+      form.submit();
+    });
   });
 
   const leave = () => send(pending, { leaving: true, atOnce: true });
+  // Nobody will read these answers, so the next page asks what became of them: see frame.js.
+  function close() {
+    for (const row of all("[data-row][data-decided]:not([data-saved])")) {
+      const check = one("[data-context]", paneOf(row)).dataset.context;
+      localStorage.setItem(UNCONFIRMED + row.dataset.row, JSON.stringify({ check, queue: location.pathname }));
+    }
+    leave();
+  }
   // A busy browser may end the page before `pagehide` has run, and phones do not always fire `beforeunload`.
-  addEventListener("beforeunload", () => void leave());
-  addEventListener("pagehide", leave);
+  addEventListener("beforeunload", close);
+  addEventListener("pagehide", close);
   document.addEventListener("visibilitychange", () => document.hidden && leave());
 
   shortcuts.checked = localStorage.getItem("review-shortcuts") !== "off";

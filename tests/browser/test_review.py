@@ -43,13 +43,13 @@ def statuses(*records):
     return [fresh(record).status for record in records]
 
 
-def test_twenty_candidates_are_cleared_with_one_key_each(open_queue, scene, monkeypatch):
+def test_twenty_candidates_are_cleared_from_the_keyboard(open_queue, scene, monkeypatch):
     monkeypatch.setattr(views, "PER_PAGE", 12)  # the queue has to fetch more on the way
     waiting = [candidate(scene) for _ in range(20)]
     page = open_queue()
     for record, key in zip(waiting, "aar1a2aa3a4aa5aaraaa", strict=True):
         expect(pane(page)).to_contain_text(record.text)
-        press(page, key)
+        press(page, key, *["Enter"] * (key == "r"))
     expect(page.get_by_text("You are through")).to_be_visible()
     expect(page.get_by_role("link", name="Candidates 0")).to_be_visible()
     let_it_save(page)
@@ -67,7 +67,7 @@ def test_undo_cancels_a_decision_until_it_is_sent(open_queue, scene):
     page.clock.run_for(views.UNDO_MILLISECONDS - 1)
     press(page, "u", "u")
     expect(pane(page)).to_contain_text(first.text)
-    press(page, "j", "j", "k", "r")
+    press(page, "j", "j", "k", "r", "Enter")
     let_it_save(page)
     press(page, "u")
     expect(pane(page)).to_contain_text(third.text)
@@ -87,7 +87,7 @@ def test_leaving_sends_what_was_decided(open_queue, scene):
         page.get_by_role("button", name="Apply").click()
     assert statuses(by_filter) == ["active"]
 
-    press(page, "r")
+    press(page, "1")
     page.goto("about:blank")
     for _ in range(300):
         if statuses(by_address) == ["candidate"]:
@@ -98,7 +98,7 @@ def test_leaving_sends_what_was_decided(open_queue, scene):
 def test_two_reviewers_never_overwrite_each_other(open_queue, scene):
     contested, seen_late = candidate(scene, "Has two dogs"), candidate(scene)
     one, other = open_queue("reviewer"), open_queue("administrator")
-    press(one, "a", "r")
+    press(one, "a", "1")
     press(other, "1")
     let_it_save(one)
     let_it_save(other)
@@ -148,7 +148,7 @@ def test_a_decision_that_cannot_be_sent_is_not_lost_silently(open_queue, scene):
 def test_a_selection_and_then_all_the_rest(open_queue, scene):
     write_many(scene, 6, category="fact")
     page = open_queue()
-    press(page, "r", "x", "j", "x")
+    press(page, "1", "x", "j", "x")
     page.get_by_role("form", name="Queue").get_by_role("button", name="Approve").click()
     page.get_by_role("dialog").get_by_role("button", name="Approve").click()
     expect(page.get_by_text("Approved 2 records.")).to_be_visible()
