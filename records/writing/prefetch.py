@@ -59,7 +59,7 @@ def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now
 
 def _handles(record: Record) -> set[object]:
     memory = (record.customer_id, record.source_ref) if is_tools_memory(record) else None
-    return {record.content_digest, record.slot, memory} - {None}
+    return {each for each in (record.content_digest, record.slot, memory) if each is not None}
 
 
 class Prefetched:

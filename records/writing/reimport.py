@@ -51,8 +51,9 @@ def is_replayed_row(new: Record, draft: Draft, old: Record) -> bool:
         return False
     if draft.valid_until in (None, old.stated_until, old.valid_until):
         return True
-    heirs = Record.objects.filter(pk=old.replaced_by_id).exclude(content_digest=old.content_digest)
-    return old.slot is None and old.replaced_by_id is not None and heirs.exists()
+    if old.slot is not None or old.replaced_by_id is None:
+        return False
+    return Record.objects.filter(pk=old.replaced_by_id).exclude(content_digest=old.content_digest).exists()
 
 
 def lifts_its_end(new: Record, old: Record) -> bool:

@@ -48,7 +48,7 @@ class Drafter:
         )
         for name, cell in cells.items():
             if is_spreadsheet_error(cell):
-                raise Invalid.at(name, f"holds the spreadsheet error {cell.strip()[:40]}.")
+                raise Invalid.at(name, f"holds the spreadsheet error {str(cell).strip()[:40]}.")
         category = _label(fields, "category") or self.options.category or Category.OBSERVATION
         stated = _label(fields, "authority") or self.options.authority
         authority = stated or fields.get("default_authority", Authority.STAFF)
