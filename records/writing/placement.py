@@ -16,6 +16,7 @@ from django.db.models import Q, Subquery
 from records.models import Record
 from records.models.record import not_ended
 from records.vocabulary import State
+from records.writing.reimport import other_versions
 from records.writing.replace import timeline
 
 
@@ -62,6 +63,7 @@ def place_all(named: Mapping[Record, Sequence[UUID]]) -> dict[UUID, Placement]:
     placements = {}
     for record, reach in reaches.items():
         in_lines = [each for line in lines[record] for each in (*line, *_reached_back(record, line))]
+        in_lines += other_versions(record)
         in_slot = [each for each in in_slots if each.slot == record.slot]
         rivals = sorted(
             {each for each in (*in_lines, *in_slot) if _is_rival(each, record)}, key=lambda e: (e.valid_from, e.id)

@@ -4,6 +4,7 @@ import pytest
 
 from records.models import Record, Tombstone
 from records.models.columns import new_id
+from records.review.decisions import approve
 from records.writing.correct import Correction, correct
 from records.writing.draft import Draft
 from records.writing.write import write_record
@@ -54,6 +55,16 @@ def test_other_memories_customers_and_rows_of_one_source_stay(cast):
     export(cast, *(item([kind, "K-7"], "same", {"content": kind}) for kind in ("Bikes", "Cars")))
     bring(cast, "customer,text,source,source_ref\nK-7,Called,desk,T-1\nK-7,Wrote,desk,T-1\nK-7,A,mem0,\nK-7,B,mem0,\n")
     assert {each.status for each in stored(cast)} == {"active"}
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_versions_that_both_waited_in_review_do_not_both_hold(cast, order):
+    for version in VERSIONS[:2]:
+        assert export(cast, TOOLS["mem0"](*version), category="preference").counts == {"review": 1}
+    waiting = stored(cast)
+    for at in order:
+        approve(waiting[at].id, actor=cast.reviewer)
+    assert live(cast) == ["Lives in Braga"]
 
 
 def test_an_update_of_what_staff_corrected_waits_for_review(cast):
