@@ -11,8 +11,9 @@ from records.jobs import enqueue
 from records.permissions import Permission
 from retention.erasure.intake import audit, note_contacts, restrict
 from retention.erasure.places import RECORDS
-from retention.erasure.preview import Preview, look_ahead, whole_person
+from retention.erasure.preview import Preview, look_ahead, target_to_approve, whole_person
 from retention.erasure.snapshot import snapshot
+from retention.erasure.survey import Survey
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdicts
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
@@ -39,13 +40,12 @@ def approve_erasure(
     erase too. A second approver who leaves one out accepts the first one's choice.
     """
     actor.require(Permission.HANDLE_REQUESTS)
+    request = _approvable(request_id, actor)
+    survey = Survey(target_to_approve(request.workspace, request))
     with change(actor) as tx:
-        request = get_erasure(actor, request_id)
-        if request.status == ErasureStatus.RECEIVED:
-            raise Conflict("Verify the requester's identity first.", code="not_verified")
-        if not request.awaits_decision:
-            require_status(request, ErasureStatus.VERIFIED)
-        preview = look_ahead(tx.workspace, request)
+        request = _approvable(request_id, actor)
+        target = target_to_approve(tx.workspace, request)
+        preview = look_ahead(target, survey.findings(tx, target))
         if digest != preview.digest:
             raise Conflict(
                 "What this request would erase has changed since that preview. Look at it again.", code="stale_preview"
@@ -83,6 +83,15 @@ def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
         other.proposal = {}
         other.save()
         tx.audit("erasure.joined", request=other.id, answered_by=request.id)
+
+
+def _approvable(request_id: UUID, actor: Actor) -> ErasureRequest:
+    request = get_erasure(actor, request_id)
+    if request.status == ErasureStatus.RECEIVED:
+        raise Conflict("Verify the requester's identity first.", code="not_verified")
+    if not request.awaits_decision:
+        require_status(request, ErasureStatus.VERIFIED)
+    return request
 
 
 def _checked(preview: Preview, stated: Choices) -> Choices:

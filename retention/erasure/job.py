@@ -21,6 +21,7 @@ from retention.erasure.approval import TASK, save_progress
 from retention.erasure.files import read_uploads
 from retention.erasure.intake import audit
 from retention.erasure.receipt import issue_receipt
+from retention.erasure.survey import Survey
 from retention.erasure.target import Target
 from retention.holds import Holds
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
@@ -28,7 +29,7 @@ from retention.requests.lookup import get_erasure
 
 logger = logging.getLogger(__name__)
 
-Work = Callable[[Change, ErasureRequest], None]
+Work = Callable[..., None]  # of a change, the request, and what was made ready outside the lock
 IN_DATABASE: dict[str, Work] = {Step.MENTIONS: steps.redact, Step.STORES: steps.shred, Step.CHECK: steps.check}
 MAX_STEPS = 12  # three rounds; a check that keeps finding more waits for the next pick-up
 PICK_UP_SECONDS = 60
@@ -75,7 +76,9 @@ def _advance(request: ErasureRequest) -> None:
     for _ in range(MAX_STEPS):
         if request.step in (Step.STORES, Step.CHECK):
             read_uploads(Target.of(request.workspace, request))
-        if request.step in IN_DATABASE:
+        if request.step == Step.CHECK:
+            _take_step(request, IN_DATABASE[Step.CHECK], Survey(Target.of(request.workspace, request)))
+        elif request.step in IN_DATABASE:
             _take_step(request, IN_DATABASE[request.step])
         elif request.step != Step.COPIES or not _erase_copies(request):
             return
@@ -94,13 +97,13 @@ def _finish(requests: list[ErasureRequest]) -> None:
                 enqueue(TASK)
 
 
-def _take_step(request: ErasureRequest, work: Work) -> None:
+def _take_step(request: ErasureRequest, work: Work, *ready: Survey) -> None:
     """Does nothing but catch up if another worker has moved the request on."""
     seen = (request.status, request.step, request.last_check)
     with change(Actor.system(request.workspace)) as tx:
         request.refresh_from_db(from_queryset=ErasureRequest.objects.select_related("workspace"))
         if (request.status, request.step, request.last_check) == seen:
-            work(tx, request)
+            work(tx, request, *ready)
             request.error = ""
             save_progress(request)
 

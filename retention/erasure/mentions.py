@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import regex
+from django.db.models import Q, QuerySet
 
 from records.db.batches import chunks
 from records.db.dialect import id_list
@@ -20,6 +21,8 @@ from retention.erasure.places import PLACES, RECORDS, Place
 from retention.erasure.search import PART_OF_A_NAME, Search
 from retention.erasure.sieve import Sieve
 from retention.holds import Holds
+
+Within = dict[str, list[Q]]  # {a place's name: the parts of it to search, if not all}
 
 CONTEXT = 60  # characters shown on each side of a match
 _GOES_ON = regex.compile(r"\w|[.+@%&=\\-][\w#]")  # what makes a match part of a longer id or address
@@ -107,26 +110,47 @@ class Mention:
 
 
 def find_mentions(
-    workspace: Workspace, person: Identifiers, own: Collection[UUID], only: Collection[UUID] | None = None
+    workspace: Workspace,
+    person: Identifiers,
+    own: Collection[UUID],
+    only: Collection[UUID] | None = None,
+    *,
+    within: Within | None = None,
 ) -> list[Mention]:
     """One pass over each table, or none if `only` names the rows. `own` are the person's own customer rows."""
     if only is not None and not only:
         return []
-    search = Search(person, workspace.phone_region)
-    sieve = Sieve.of(search) if only is None else None
-    mentions = []
-    for place in PLACES:
-        rows = place.rows(workspace).exclude(customer_id__in=own) if place.has_owner else place.rows(workspace)
-        ids = sieve.sift(rows, place.columns) if sieve else set(only or ())
-        if sieve and place is RECORDS:
-            ids |= sieve.spelt_otherwise(IndexEntry.objects.all())
-            ids.update(outdated_entries().values_list("pk", flat=True))
-        for row in rows.filter(pk__in=id_list(ids)).order_by().iterator() if ids else ():
-            if matches := _matches(search, list(place.texts(row))):
-                mentions.append(Mention(place, row, matches))
-    mentions = _without_strangers(workspace, person, own, mentions)
+    mentions = _without_strangers(workspace, person, own, list(_matching(workspace, person, own, only, within or {})))
     _mark_held(workspace, mentions)
     return sorted(mentions, key=lambda mention: mention.id)
+
+
+def rows_naming(workspace: Workspace, person: Identifiers, own: Collection[UUID]) -> set[UUID]:
+    """No other row is a mention until its text changes, whatever becomes of other customers and of holds."""
+    return {each.id for each in _matching(workspace, person, own, None, {})}
+
+
+def _matching(
+    workspace: Workspace, person: Identifiers, own: Collection[UUID], only: Collection[UUID] | None, within: Within
+) -> Iterator[Mention]:
+    search = Search(person, workspace.phone_region)
+    sieve = Sieve.of(search) if only is None else None
+    for place in PLACES:
+        rows = place.rows(workspace).exclude(customer_id__in=own) if place.has_owner else place.rows(workspace)
+        ids = set(only or ())
+        if sieve:
+            ids.update(*(_sifted(sieve, place, rows, part) for part in within.get(place.name, [Q()])))
+        for row in rows.filter(pk__in=id_list(ids)).order_by().iterator() if ids else ():
+            if matches := _matches(search, list(place.texts(row))):
+                yield Mention(place, row, matches)
+
+
+def _sifted(sieve: Sieve, place: Place, rows: QuerySet[Any], part: Q) -> set[UUID]:
+    ids = sieve.sift(rows.filter(part), place.columns)
+    if place is RECORDS:  # an index entry has its record's id
+        ids |= sieve.spelt_otherwise(IndexEntry.objects.filter(part))
+        ids.update(outdated_entries().filter(part).values_list("pk", flat=True))
+    return ids
 
 
 def _matches(search: Search, texts: list[tuple[str, str]]) -> list[tuple[str, str, Match]]:

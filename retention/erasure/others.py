@@ -8,7 +8,7 @@ from uuid import UUID
 
 import phonenumbers
 import regex
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone
 from records.db.dialect import id_list
@@ -50,33 +50,54 @@ class Standing(NamedTuple):
     request: UUID | None  # their own open erasure request
 
 
-def find_others(workspace: Workspace, person: Identifiers, ruled_out: Collection[str] = ()) -> list[Other]:
-    """With the others of the others. `ruled_out` are the rows that an operator has said are other people."""
-    details_of: dict[UUID, list[Detail]] = {}
-    having = defaultdict(list)
-    everyone = Customer.objects.filter(workspace=workspace).exclude(external_id__in=person.ids).order_by("external_id")
-    skipped = set(map(UUID, ruled_out))
-    for row, customer, aliases, emails, phones in everyone.values_list(
-        "id", "external_id", "aliases", "emails", "phones"
-    ).iterator():
-        if row not in skipped:
-            details_of[row] = list(_details([customer], aliases, emails, phones))
-            for each in details_of[row]:
-                having[each.kind, each.key].append((row, customer, each))
+class Directory:
+    """Every customer's details, to be looked up by any of them."""
 
-    found: dict[UUID, Other] = {}
-    followed: set[Detail] = set()
-    queue = deque(("", each) for each in _details(person.ids, person.names, person.emails, person.phones))
-    while queue:
-        through, ours = queue.popleft()
-        if ours in followed:
-            continue
-        followed.add(ours)
-        for row, customer, theirs in having.get((_LINKS[ours.kind], ours.key), ()):
-            if row not in found and (ours.kind != "phone" or _same_number(workspace, ours.text, theirs.text)):
-                found[row] = Other(row, customer, "alias" if ours.kind in ("id", "alias") else "contact", through)
-                queue.extend((customer, each) for each in details_of[row])
-    return sorted(found.values(), key=lambda other: other.customer)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._rows: dict[UUID, tuple[str, list[Detail]]] = {}
+        self._having: dict[tuple[str, str], list[tuple[str, UUID, Detail]]] = defaultdict(list)
+        self._read(Customer.objects.all())
+
+    def read_again(self, rows: Collection[UUID]) -> None:
+        for row in rows:
+            customer, details = self._rows.pop(row, ("", []))
+            for each in details:
+                self._having[each.kind, each.key].remove((customer, row, each))
+        self._read(Customer.objects.filter(pk__in=id_list(rows)))
+
+    def others(self, person: Identifiers, ruled_out: Collection[str]) -> list[Other]:
+        """With the others of the others. `ruled_out` are the rows that an operator has said are other people."""
+        skipped = set(map(UUID, ruled_out))
+        found: dict[UUID, Other] = {}
+        followed: set[Detail] = set()
+        queue = deque(("", each) for each in _details(person.ids, person.names, person.emails, person.phones))
+        while queue:
+            through, ours = queue.popleft()
+            if ours in followed:
+                continue
+            followed.add(ours)
+            for customer, row, theirs in sorted(self._having.get((_LINKS[ours.kind], ours.key), ())):
+                if row in found or row in skipped or customer in person.ids:
+                    continue
+                if ours.kind != "phone" or _same_number(self._workspace, ours.text, theirs.text):
+                    found[row] = Other(row, customer, "alias" if ours.kind in ("id", "alias") else "contact", through)
+                    queue.extend((customer, each) for each in self._rows[row][1])
+        return sorted(found.values(), key=lambda other: other.customer)
+
+    def _read(self, customers: QuerySet[Customer]) -> None:
+        rows = customers.filter(workspace=self._workspace).values_list(
+            "id", "external_id", "aliases", "emails", "phones"
+        )
+        for row, customer, aliases, emails, phones in rows.iterator():
+            details = list(_details([customer], aliases, emails, phones))
+            self._rows[row] = customer, details
+            for each in details:
+                self._having[each.kind, each.key].append((customer, row, each))
+
+
+def find_others(workspace: Workspace, person: Identifiers, ruled_out: Collection[str] = ()) -> list[Other]:
+    return Directory(workspace).others(person, ruled_out)
 
 
 def standing_of(workspace: Workspace, others: list[Other]) -> list[Standing]:

@@ -11,9 +11,10 @@ from records.permissions import Permission
 from retention.connectors.status import CopyCount, count_copies, declared_copies
 from retention.erasure.matching import Identifiers
 from retention.erasure.mentions import Mention
-from retention.erasure.others import Other, find_others
+from retention.erasure.others import Other
 from retention.erasure.people import identify
 from retention.erasure.shredders import SHREDDERS, Shredder, Tally
+from retention.erasure.survey import Findings, search_everything
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdict, Verdicts
 from retention.models.erasure import UNAPPROVED, ErasureRequest
@@ -42,7 +43,8 @@ class Preview:
 
 def preview_erasure(request_id: UUID, *, actor: Actor) -> Preview:
     request = _undecided(request_id, actor)
-    return look_ahead(request.workspace, request)
+    target = target_to_approve(request.workspace, request)
+    return look_ahead(target, search_everything(target))
 
 
 def count_outside(request_id: UUID, *, actor: Actor) -> list[CopyCount]:
@@ -50,21 +52,23 @@ def count_outside(request_id: UUID, *, actor: Actor) -> list[CopyCount]:
     request = _undecided(request_id, actor)
     if not declared_copies(request.workspace):
         return []
-    subject = Target(request.workspace, request, whole_person(request.workspace, request)).outside
+    subject = target_to_approve(request.workspace, request).outside
     return count_copies(request.workspace, subject) if subject else []
 
 
-def look_ahead(workspace: Workspace, request: ErasureRequest) -> Preview:
+def target_to_approve(workspace: Workspace, request: ErasureRequest) -> Target:
+    return Target(workspace, request, whole_person(workspace, request))
+
+
+def look_ahead(target: Target, findings: Findings) -> Preview:
     """The digest covers what an operator decides on. Logs and tokens come and go, and are erased either way.
 
     After a check that found something doubtful, it leaves out what has been decided.
     """
-    target = Target(workspace, request, whole_person(workspace, request))
-    mentions = target.mentions()
+    workspace, request, mentions, others = target.workspace, target.request, findings.mentions, findings.others
     if request.approved_at:
         verdicts = Verdicts(workspace, request)
         mentions = [each for each in mentions if verdicts.on(each) == Verdict.UNDECIDED]
-    others = find_others(workspace, target.person, request.other_people)
     records = Record.objects.filter(customer__in=target.customers).values_list("id", flat=True)
     digest = workspace.fingerprint(
         "preview",

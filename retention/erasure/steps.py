@@ -12,10 +12,10 @@ from records.db.dialect import id_list
 from records.models import ErasedCustomer, Record
 from records.vocabulary import HiddenReason
 from retention.erasure.intake import audit
-from retention.erasure.others import find_others
 from retention.erasure.redaction import redact_mentions
 from retention.erasure.shredders import SHREDDERS, count_all
 from retention.erasure.snapshot import snapshot
+from retention.erasure.survey import Survey
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdict, Verdicts
 from retention.forget import forget_records
@@ -53,13 +53,14 @@ def shred(tx: Change, request: ErasureRequest) -> None:
     audit(tx, "shredded", request, erased=+Counter(erased), held=request.held)
 
 
-def check(tx: Change, request: ErasureRequest) -> None:
+def check(tx: Change, request: ErasureRequest, survey: Survey) -> None:
     """Looks in every store again, from nothing but the identifiers.
 
     What is to be erased sends the job round again, and what is doubtful waits for an operator.
     """
     target = Target.of(tx.workspace, request)
-    tallies, mentions = count_all(target), target.mentions()
+    findings = survey.findings(tx, target)
+    tallies, mentions = count_all(target), findings.mentions
     verdicts = Verdicts(tx.workspace, request)
     due, by_verdict = list(filter(verdicts.is_due, mentions)), Counter(map(verdicts.on, mentions))
     to_delete = _records(request.to_delete)
@@ -75,8 +76,7 @@ def check(tx: Change, request: ErasureRequest) -> None:
         "found": found,
         "searched_by": {name: len(getattr(target.person, name)) for name in ("ids", "emails", "phones", "names")},
         "mentions_kept": by_verdict[Verdict.KEEP],
-        "undecided": by_verdict[Verdict.UNDECIDED]
-        + len(find_others(tx.workspace, target.person, request.other_people)),
+        "undecided": by_verdict[Verdict.UNDECIDED] + len(findings.others),
     }
     passed = not any(found.values()) and still_held == request.held
     request.blocking_holds = _blocking_holds(target, [*(each.row for each in due if each.is_held), *to_delete])
