@@ -1,6 +1,8 @@
 """Finding customers. A search only suggests; the id alone identifies."""
 
 from collections import defaultdict
+from functools import reduce
+from operator import add
 from uuid import UUID
 
 from django.db.models import Case, Q, QuerySet, Value, When
@@ -81,9 +83,8 @@ def _by_name(customers: QuerySet[Customer], typed: TypedName) -> dict[int, list[
     if not words:
         return {}
     # Where not all of them can be compared, a long word says more than a short one.
-    hits = sum(
-        Case(When(has, 100 + max(map(len, keys))), default=0) for has, keys in zip(words, typed.keys, strict=True)
-    )
+    points = (100 + max(map(len, keys)) for keys in typed.keys)
+    hits = reduce(add, (Case(When(has, worth), default=0) for has, worth in zip(words, points, strict=True)))
     likely = customers.filter(Q(*words, _connector=Q.OR)).annotate(hits=hits).order_by("-hits", "-id")
     rows = list(likely.values_list("hits", "id", "external_id", "name", "aliases")[:MAX_COMPARED])
     with_most = sum(row[0] == rows[0][0] for row in rows)

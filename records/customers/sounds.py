@@ -50,7 +50,7 @@ _NEAR = {
     0.2: "ei ou ao ae uv Uv Ae EI EU",
     0.45: "sz SC bp gk dt fv ov",
 }
-_COSTS = {
+_COSTS: dict[tuple[str, ...], float] = {
     **dict.fromkeys(product(_VOWELS, repeat=2), 0.6),
     **{(pair[at], pair[1 - at]): cost for cost, pairs in _NEAR.items() for pair in pairs.split() for at in (0, 1)},
 }
