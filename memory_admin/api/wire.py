@@ -52,7 +52,11 @@ def check_parts(raw: bytes) -> None:
         parts += _parts(b"".join(between_quotes[is_in_string::2]))
         is_in_string ^= len(between_quotes) % 2 == 0
         if parts > most:
-            raise TooLarge("The request holds too many values, lists and objects. Send less at a time.")
+            raise TooLarge(
+                "The request holds too many values, lists and objects. "
+                f"A batch holds at most {settings.MAX_BATCH_RECORDS:,} records, "
+                f"and a value at most {settings.MAX_CONTENT_BYTES:,} bytes."
+            )
 
 
 def _parts(raw: bytes) -> int:

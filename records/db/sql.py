@@ -120,7 +120,7 @@ def _reading(model: type[Model]) -> tuple[list[str], list[tuple[int, Any, Any]]]
     fields = model._meta.concrete_fields
     converters = [
         (position, convert, column)
-        for position, column in enumerate(field.cached_col for field in fields)
+        for position, column in enumerate(field.get_col(model._meta.db_table) for field in fields)
         for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
     ]
     return [field.attname for field in fields], converters

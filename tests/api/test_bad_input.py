@@ -161,7 +161,7 @@ def test_a_bad_field_schema(refused, schema):
     ("field", "fits", "over", "far_over"),
     [
         ("text", "я " * 21_845 + "a", "я " * 21_845 + "ab", "a" * 7 * MIB),
-        ("value", "a" * (64 * KIB - 2), "a" * (64 * KIB - 1), [0] * 2 * MIB),
+        ("value", "a" * (64 * KIB - 2), "a" * (64 * KIB - 1), [0] * 900 * KIB),
     ],
     ids=["text", "value"],
 )
@@ -171,6 +171,10 @@ def test_content_of_64_kib_fits(api, refused, field, fits, over, far_over):
         problem = refused(record(**{field: content}), 413)
         assert problem["field"] == field
         assert "65,536 bytes" in problem["detail"]
+
+
+def test_a_body_of_too_many_parts_to_parse_is_told_the_limits(refused):
+    assert "65,536 bytes" in refused(record(value=[0] * 2 * MIB), 413)["detail"]
 
 
 def test_json_32_deep_fits(api, refused):

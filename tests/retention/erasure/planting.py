@@ -53,6 +53,7 @@ def _fill(cast, customer, words, label):
         return cast.write(customer, **(content | source | scope | parts))
 
     active = write("active", key=f"first {words}")
+    write("said twice"), write("said twice", source_ref=f"again {words}", source_excerpt=f"again {words}")
     write("superseded", key=f"second {words}"), write("changed", key=f"second {words}")
     write("summary", category="summary", derived_from=(active.id,))
     write("expired", valid_from=days(-2), valid_until=days(-1)), write("candidate", category="fact")

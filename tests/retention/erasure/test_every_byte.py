@@ -25,7 +25,7 @@ IMPERSONAL = {
     "records_customer": "",
     "records_idempotentreply": "key_digest request_digest outcome customer_ids",
     "records_indexentry": "vector vector_model",
-    "records_record": "content_digest reasons",
+    "records_record": "content_digest reasons also_said",
     "records_token": "digest",
     "records_tombstone": "fingerprint customer_fingerprint",
     "records_transcript": "error counts record_ids",
