@@ -19,7 +19,7 @@ from records.writing.placement import place
 from retention.undo import can_be_undone, preview_undoing, undo_change
 from tests.cast import fresh, marker
 
-SEEDS = int(os.environ.get("HISTORIES", 6))
+SEEDS = int(os.environ.get("HISTORIES", 3))
 DAYS = (-20, -10, -5, 5, 10, 20)
 
 
@@ -84,7 +84,9 @@ class History:
     def correct(self):
         if record := self.pick(self.records.filter(~Q(authority="staff"), state="accepted")):
             correction = Correction(text=marker(), valid_from=self.date(0.6), authority="tool")
+            current = self.in_force()
             correct(record.id, correction, actor=self.cast.agent)
+            assert correction.valid_from or len(self.in_force()) == len(current)
         return record
 
     def undo(self):

@@ -81,12 +81,13 @@ function showWhatApplies() {
 }
 document.addEventListener("change", showWhatApplies);
 
-// A review decision that was sent as its page closed may never have arrived. Only addresses are kept, and no text.
+// Review decisions that were sent, and not seen to be saved. Only addresses are kept, and no text.
 const UNCONFIRMED = "unconfirmed-decision:";
-async function reportLostDecisions() {
+async function reportLostDecisions(names) {
   const lost = [];
-  for (const name of Object.keys(localStorage).filter((each) => each.startsWith(UNCONFIRMED))) {
-    const { check, queue } = JSON.parse(localStorage.getItem(name));
+  for (const name of names) {
+    const { check, queue } = JSON.parse(localStorage.getItem(name)) ?? {};
+    if (!check) continue; // answered meanwhile
     const response = await fetch(check, { redirect: "manual" }).catch(() => null);
     if (!response?.ok && response?.status !== 404) continue; // a later page asks again
     if (response.ok && !(await response.text()).includes("data-happened")) lost.push(queue);
@@ -98,7 +99,10 @@ async function reportLostDecisions() {
   notice.appendChild(document.createElement("div")).append(`Not saved: ${lost.length} of your last decisions in review. `, link, ".");
   document.querySelector(".shell-main").prepend(notice);
 }
-if (document.querySelector(".shell-main")) setTimeout(reportLostDecisions, 1500); // they may still be on their way
+if (document.querySelector(".shell-main")) {
+  const fromEarlierPages = Object.keys(localStorage).filter((each) => each.startsWith(UNCONFIRMED));
+  setTimeout(reportLostDecisions, 1500, fromEarlierPages); // they may still be on their way
+}
 
 // On a phone the tabs scroll sideways.
 for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {

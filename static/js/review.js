@@ -176,7 +176,12 @@
   // Requests go one after another, so that two decisions on one key land in the order in which they were made.
   function send(decisions, { leaving = false, atOnce = false } = {}) {
     if (!decisions.length) return sending;
-    for (const { timer } of decisions) clearTimeout(timer);
+    for (const { timer, row } of decisions) {
+      clearTimeout(timer);
+      // The page may be gone before anyone reads the answer, so the next one asks what became of it: see frame.js.
+      const check = one("[data-context]", paneOf(row)).dataset.context;
+      localStorage.setItem(UNCONFIRMED + row.dataset.row, JSON.stringify({ check, queue: location.pathname }));
+    }
     pending = pending.filter((each) => !decisions.includes(each));
     unanswered += 1;
     refresh();
@@ -201,7 +206,7 @@
   }
 
   function settle({ row }, { saved, waiting, detail }) {
-    localStorage.removeItem(UNCONFIRMED + row.dataset.row);
+    if (saved || !waiting) localStorage.removeItem(UNCONFIRMED + row.dataset.row);
     if (saved) {
       row.dataset.saved = "";
       return;
@@ -369,17 +374,9 @@
   });
 
   const leave = () => send(pending, { leaving: true, atOnce: true });
-  // Nobody will read these answers, so the next page asks what became of them: see frame.js.
-  function close() {
-    for (const row of all("[data-row][data-decided]:not([data-saved])")) {
-      const check = one("[data-context]", paneOf(row)).dataset.context;
-      localStorage.setItem(UNCONFIRMED + row.dataset.row, JSON.stringify({ check, queue: location.pathname }));
-    }
-    leave();
-  }
   // A busy browser may end the page before `pagehide` has run, and phones do not always fire `beforeunload`.
-  addEventListener("beforeunload", close);
-  addEventListener("pagehide", close);
+  addEventListener("beforeunload", () => void leave());
+  addEventListener("pagehide", leave);
   document.addEventListener("visibilitychange", () => document.hidden && leave());
 
   shortcuts.checked = localStorage.getItem("review-shortcuts") !== "off";

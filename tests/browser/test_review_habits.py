@@ -17,18 +17,16 @@ def queue(open_queue):  # noqa: F811
     return open_queue
 
 
-def test_a_double_click_and_a_typed_reason_each_decide_one_record(queue, scene):
-    waiting = [candidate(scene) for _ in range(5)]
+def test_a_double_click_decides_one_record(queue, scene):
+    waiting = [candidate(scene) for _ in range(3)]
     page = queue()
     box = pane(page).get_by_role("button", name="Approve").bounding_box()
     page.mouse.dblclick(box["x"] + 20, box["y"] + 10)
     let_it_save(page)
-    assert statuses(*waiting).count("active") == 1
+    assert statuses(*waiting) == ["active", "candidate", "candidate"]
     pane(page).get_by_role("button", name="Approve").click()
-    page.keyboard.type("rspam\n")
     let_it_save(page)
-    assert statuses(*waiting) == ["active", "active", "rejected", "candidate", "candidate"]
-    assert fresh(waiting[2]).note == "spam"
+    assert statuses(*waiting) == ["active", "active", "candidate"]
 
 
 def test_typing_after_r_is_the_reason(queue, scene):
@@ -77,7 +75,6 @@ def test_the_pane_follows_an_approval_of_a_rival(queue, scene):
     press(page, "a")
     page.clock.run_for(200)
     expect(pane(page)).to_contain_text("It would go into the history", timeout=8000)
-    photograph(page, "review-history")
     press(page, "a")
     let_it_save(page)
     assert (statuses(earlier), recalled(scene)) == (["superseded"], ["Lives in York"])

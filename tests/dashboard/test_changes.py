@@ -76,6 +76,22 @@ def test_an_added_record_that_agents_do_not_get_says_so(scene, reviewer):
     assert "went into the history" in told(added)
 
 
+def test_dates_that_leave_agents_with_nothing_are_pointed_out(scene, reviewer):
+    scene.write(text="Ghent", key="home", valid_from=days(-30))
+    over = {"text": "Leeds", "key": "home", "valid_from": minute(-9), "valid_until": minute(-2)}
+    assert "The record before it stays ended" in told(reviewer.post(reverse("records:new"), NEW | over))
+    note = scene.write()
+    form = as_shown(reviewer, url("correct", note)) | {"valid_from": minute(5), "reason": "Not yet"}
+    assert "agents do not get it now" in told(reviewer.post(url("correct", note), form))
+    assert recalled(scene) == []
+
+
+def test_a_change_keeps_the_end_of_its_record(scene, reviewer):
+    old = scene.write(text="10% off", key="offer", valid_until=days(30))
+    record_a_change(reviewer, old, text="15% off")
+    assert [(each.text, each.valid_until) for each in scene.recallable()] == [("15% off", old.valid_until)]
+
+
 def by_page(scene):
     old, client = scene.write(**GHENT, **KEPT), scene.client("reviewer")
     client.post(url("correct", old), as_shown(client, url("correct", old)) | {"text": PORTO, "reason": "Misheard"})

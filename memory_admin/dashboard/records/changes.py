@@ -22,7 +22,7 @@ from records.models import Record
 from records.permissions import Permission
 from records.purpose_spelling import spelling_in_use
 from records.recall.access_log import who_recalled
-from records.vocabulary import Outcome, Status
+from records.vocabulary import EndedBy, Outcome, Status
 from records.writing.correct import correct
 from records.writing.placement import place
 from records.writing.write import Written, write_record
@@ -48,7 +48,10 @@ class WritePage(FormPage):
         record, now = written.record, timezone.now()
         if written.outcome == Outcome.ACCEPTED and record.has_ended(now):
             why = "a record with a later date follows it" if record.replaced_by_id else "its validity has ended"
-            messages.warning(self.request, f"The record went into the history, and agents do not get it now: {why}.")
+            said = f"The record went into the history, and agents do not get it now: {why}."
+            if not record.replaced_by_id and record.replaces and record.replaces.ended_by == EndedBy.CHANGE:
+                said += " The record before it stays ended, unless you undo this one."
+            messages.warning(self.request, said)
         elif written.outcome == Outcome.ACCEPTED:
             later = " Agents get it once its validity begins." if record.valid_from > now else ""
             messages.success(self.request, f"The record was added.{later}")
@@ -100,6 +103,8 @@ class ReplaceRecord(OneRecord, WritePage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         dates, now = DatesForm(self.request.POST or self.request.GET), timezone.now()
         given = dates.cleaned_data if dates.is_valid() else {}
+        if "valid_until" not in dates.data:
+            given["valid_until"] = self.record.stated_until
         new = Record(
             slot=self.record.slot, valid_from=given.get("valid_from") or now, valid_until=given.get("valid_until")
         )
@@ -144,6 +149,9 @@ class CorrectRecord(OneRecord, FormPage):
             stale = _goes_stale(self.record)["stale_count"]
             written = correct(self.record.id, form.correction(), actor=self.actor)
         also = f" {_records(stale)} made from it left recall, to be reviewed." if stale else ""
+        now = timezone.now()
+        if self.record.is_valid_at(now) and not written.record.is_valid_at(now):
+            also += " With its new dates, agents do not get it now."
         messages.success(self.request, f"The record was corrected. The wrong version stays in its history.{also}")
         return page_of(written.record)
 

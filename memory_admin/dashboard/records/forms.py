@@ -46,6 +46,7 @@ class ChangeForm(ContentForm):
     def __init__(self, *args: Any, record: Record, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["value"].required = needs_a_value(record)
+        self.fields["valid_until"].initial = record.stated_until
 
 
 class DatesForm(forms.Form):
