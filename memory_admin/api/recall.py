@@ -4,11 +4,11 @@ from uuid import UUID
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.inputs import Body, CustomerId, Integer, Key, Name, Text, Time
+from memory_admin.api.inputs import Body, Boolean, CustomerId, Integer, Key, Name, Text, Time
 from memory_admin.api.representations import RecalledRecordReply
 from memory_admin.api.shapes import Reply, TextOrNull, about, one_of, optional
 from records.permissions import Permission
-from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question, recall
+from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question, Recalled, recall
 from records.recall.fetch import RecalledRecord
 from records.recall.profile import DEFAULT_TOKENS, MAX_TOKENS, read_profile
 from records.validation import MAX_KEY_LENGTH
@@ -27,6 +27,8 @@ class RecallQuestion(ScopedRead):
     category: Category = optional()
     key: Key = optional()
     key_prefix: Text = optional(max_length=MAX_KEY_LENGTH)
+    not_key_prefix: Text = optional("Leaves out the keys that start so.", max_length=MAX_KEY_LENGTH)
+    shared: Boolean = optional("Only the shared records, or only the customer's.")
     limit: Integer = optional("10 by default.", ge=1, le=MAX_LIMIT)
     offset: Integer = optional(ge=0, le=MAX_OFFSET)
 
@@ -37,6 +39,7 @@ class ProfileQuestion(ScopedRead):
 
 class RecallResultReply(RecalledRecordReply):
     change_pending: bool = about("A newer value waits for review, so it is worth asking.")
+    score: float | None = about("Higher is better. Comparable within one reply, and null if no query ranked it.")
 
 
 class KeyConflictReply(Reply):
@@ -60,8 +63,9 @@ class ProfileReply(Reply):
     omitted: int = about("How many records did not fit. Recall finds them.")
 
 
-def _result(record: RecalledRecord, customer: str) -> dict[str, Any]:
-    return RecallResultReply.of(record, customer=customer if record.customer_id else None)
+def _result(record: RecalledRecord, recalled: Recalled) -> dict[str, Any]:
+    customer = recalled.scope.customer if record.customer_id else None
+    return RecallResultReply.of(record, customer=customer, score=recalled.scores.get(record.id.hex))
 
 
 class Recall(ApiView):
@@ -69,11 +73,10 @@ class Recall(ApiView):
     def post(self, body: Fields) -> Fields:
         """The customer's records and the shared ones that are accepted and valid, best first."""
         recalled = recall(Question(**body), actor=self.actor)
-        customer = recalled.scope.customer
         return RecallReply.of(
             recalled,
-            records=[_result(record, customer) for record in recalled.records],
-            prevailing=[_result(record, customer) for record in recalled.prevailing],
+            records=[_result(record, recalled) for record in recalled.records],
+            prevailing=[_result(record, recalled) for record in recalled.prevailing],
         )
 
 

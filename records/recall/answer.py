@@ -34,6 +34,8 @@ class Question:
     category: str = ""
     key: str = ""
     key_prefix: str = ""
+    not_key_prefix: str = ""
+    shared: bool | None = None  # only the shared records, or only the customer's
     limit: int = 10
     offset: int = 0
 
@@ -47,6 +49,7 @@ class Recalled:
     prevailing: list[RecalledRecord]  # those that win a conflict and are not among `records`
     ranking: Ranking
     notice: str  # why all or part of the query was matched by keyword alone, although a model is configured
+    scores: dict[str, float]  # by id in hex, for those that a query ranked
 
 
 def answer(question: Question, actor: Actor) -> Recalled:
@@ -54,28 +57,31 @@ def answer(question: Question, actor: Actor) -> Recalled:
     scope = Scope.of(actor, question.customer, question.purpose, question.case, question.as_of)
     conditions, parameters = _narrowing(question)
     start, end = question.offset, question.offset + question.limit
+    hides_rivals = bool(question.category) or question.shared is not None
     ranking: Ranking
+    scores: dict[str, float] = {}
     if question.query.strip():
         embedded = embed_query(question.query)
         entries = visible_entries(scope, conditions, embedded.model, **parameters)
-        ids = rank(entries, query_terms(question.query), embedded.vector)
+        scores = rank(entries, query_terms(question.query), embedded.vector)
+        ids = list(scores)
         # Through the filter again: a record may have been withdrawn since the first statement.
         wanted = _with_same_keys(ids[start:end], entries)
         found = {record.id.hex: record for record in visible_among(scope, "id", wanted)}
         records, has_more = [found[each] for each in ids[start:end] if each in found], len(ids) > end
         ranking, notice = "keyword" if embedded.vector is None else "hybrid", embedded.notice
         keys = {record.key for record in records} - {""}
-        rivals = rivals_of(records, scope) if question.category else [r for r in found.values() if r.key in keys]
+        rivals = rivals_of(records, scope) if hides_rivals else [r for r in found.values() if r.key in keys]
     else:
         order = "ORDER BY r.valid_from DESC, r.id DESC LIMIT %(limit)s OFFSET %(offset)s"
         records = visible_records(scope, f"{conditions} {order}", limit=question.limit + 1, offset=start, **parameters)
         records, has_more = records[: question.limit], len(records) > question.limit
         ranking, notice = "newest", ""
-        rivals = rivals_of(records, scope) if has_more or start or question.category else records
+        rivals = rivals_of(records, scope) if has_more or start or hides_rivals else records
     conflicts = find_conflicts(rivals)
     missing = {conflict.prevails for conflict in conflicts} - {record.id for record in records}
     prevailing = sorted((rival for rival in rivals if rival.id in missing), key=lambda rival: rival.key)
-    return Recalled(scope, records, has_more, conflicts, prevailing, ranking, notice)
+    return Recalled(scope, records, has_more, conflicts, prevailing, ranking, notice, scores)
 
 
 def rivals_of(records: Sequence[RecalledRecord], scope: Scope) -> list[RecalledRecord]:
@@ -93,6 +99,7 @@ def _with_same_keys(ids: Sequence[str], entries: Sequence[Entry]) -> list[str]:
 def _check(question: Question) -> None:
     validation.check_text("query", question.query)
     validation.check_text("key_prefix", question.key_prefix)
+    validation.check_text("not_key_prefix", question.not_key_prefix)
     if question.category:
         validation.check_choice("category", question.category, Category.values)
     if not 1 <= question.limit <= MAX_LIMIT:
@@ -103,14 +110,17 @@ def _check(question: Question) -> None:
 
 def _narrowing(question: Question) -> tuple[str, dict[str, Any]]:
     key = validation.clean_name("key", question.key, required=False, limit=validation.MAX_KEY_LENGTH)
-    prefix = normalise("NFC", question.key_prefix)
+    prefix, not_prefix = normalise("NFC", question.key_prefix), normalise("NFC", question.not_key_prefix)
     conditions = [
         question.category and "AND r.category = %(category)s",
         key and "AND r.key = %(key)s",
         # Not LIKE, which ignores case on SQLite.
         prefix and "AND substr(r.key, 1, %(length)s) = %(prefix)s",
+        not_prefix and "AND substr(r.key, 1, %(not_length)s) <> %(not_prefix)s",
+        {None: "", True: "AND r.customer_id IS NULL", False: "AND r.customer_id IS NOT NULL"}[question.shared],
     ]
-    return " ".join(conditions), {"category": question.category, "key": key, "prefix": prefix, "length": len(prefix)}
+    prefixes = {"prefix": prefix, "length": len(prefix), "not_prefix": not_prefix, "not_length": len(not_prefix)}
+    return " ".join(conditions), {"category": question.category, "key": key, **prefixes}
 
 
 def recall(question: Question, *, actor: Actor) -> Recalled:

@@ -30,10 +30,10 @@ def pack(vector: Sequence[float] | NDArray[Any]) -> bytes:
     return np.round(values * (127 / (np.abs(values).max() or 1))).astype(np.int8).tobytes()
 
 
-def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | None) -> list[Any]:
-    """Ids, best first, and the later id on a tie. An entry with no matching term and no vector is left out."""
+def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | None) -> dict[Any, float]:
+    """Scores by id: best first, the later id on a tie. An entry with no matching term and no vector is left out."""
     if not entries:
-        return []
+        return {}
     ids, texts, vectors, _ = zip(*sorted(entries, key=itemgetter(0), reverse=True), strict=True)
     scores = _bm25(texts, terms)
     found = scores > 0
@@ -45,8 +45,10 @@ def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | 
             similarity = _standardised(_cosines(list(compress(vectors, embedded.tolist())), pieces))
             scores[embedded] = KEYWORD_WEIGHT * scores[embedded] + (1 - KEYWORD_WEIGHT) * similarity
         found |= embedded
-    order = np.argsort(-scores.round(6), kind="stable")
-    return [ids[each] for each in order[found[order]].tolist()]
+    scores = scores.round(6)
+    order = np.argsort(-scores, kind="stable")
+    order = order[found[order]]
+    return dict(zip([ids[each] for each in order.tolist()], scores[order].tolist(), strict=True))
 
 
 def _bm25(texts: Sequence[str], terms: Sequence[str]) -> Scores:

@@ -18,6 +18,7 @@ from records.validation import clean_note
 from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
 from records.writing import policy, screening
 from records.writing.draft import Draft
+from records.writing.graph_items import shape_kept_from
 from records.writing.prefetch import Prefetched
 from records.writing.propose import propose, usable_inputs
 from records.writing.reasons import explain
@@ -124,7 +125,7 @@ def draft_from(tx: Change, old: Record, correction: Correction, authority: str) 
         key=old.key,
         text=correction.text if correction.text is not None else old.text if keeps_text else "",
         value=value,
-        metadata=old.metadata,
+        metadata=old.metadata | shape_kept_from(old),
         source_system=old.source_system,
         source_ref=old.source_ref,
         source_version=old.source_version,

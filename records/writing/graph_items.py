@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
+from records.models import Record
+
 ROOT = "langgraph/"
 WORDS = "{words}"
 _FOR_WORDS = ("content", "text", "memory")
@@ -49,6 +51,15 @@ def shape_of(value: Any, *, has_schema: bool = False) -> Any:
         place = max(texts, key=lambda name: len(fields[name]))
     emptied = {name: type(part)() if isinstance(part, str | list | dict) else None for name, part in fields.items()}
     return emptied | {place or "content": WORDS}
+
+
+def shape_kept_from(old: Record) -> dict[str, Any]:
+    """Metadata for a person's new version of an item, so that the graph can still read it."""
+    if not old.key.startswith(ROOT):
+        return {}
+    if "shape" in old.metadata:
+        return {"shape": old.metadata["shape"]}
+    return {"shape": shape_of(old.value)} if isinstance(old.value, dict) else {}
 
 
 def _has_kind(value: Any) -> bool:

@@ -12,11 +12,12 @@ from records.errors import Conflict, Invalid, NotFound, Problem, Refused, TooLar
 from records.lookup import get_record_to_change
 from records.models import Record
 from records.permissions import Permission
-from records.vocabulary import Outcome, Replacement, StaleReason, State
+from records.vocabulary import TRUSTED_AUTHORITIES, Outcome, Replacement, StaleReason, State
 from records.writing import policy
 from records.writing.ahead import worked_ahead
 from records.writing.draft import Draft
 from records.writing.duplicates import Neighbours
+from records.writing.graph_items import shape_kept_from
 from records.writing.meanwhile import Meanwhile
 from records.writing.placement import Placement, place
 from records.writing.prefetch import Prefetched
@@ -138,6 +139,8 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     )
     decision = policy.decide(claim, grid)
 
+    if replaced and record.authority in TRUSTED_AUTHORITIES and not draft.import_id:
+        record.metadata = shape_kept_from(replaced[0]) | record.metadata
     start_freshness(record, proposal.field, inputs, record.stored_at)
     record.stated_until = record.valid_until
     if outdated:

@@ -53,4 +53,4 @@ def test_the_client_imports_only_what_it_declares():
         imported = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
         imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
         outside = {name.split(".")[0] for name in imported} - sys.stdlib_module_names - {"memory_admin_client"}
-        assert outside <= {each.split(">")[0] for each in declared}, path.name
+        assert outside <= {each.split(">")[0].replace("-", "_") for each in declared}, path.name

@@ -62,10 +62,10 @@ def test_a_graph_remembers_across_runs_until_a_correction_an_expiry_and_an_erasu
     assert remembered("parcel gate") == ["Parcels go to the neighbour"]
 
     id = run("manage_memory", content="Is away this week", ttl=60).split()[-1]
-    assert remembered("away") == ["Is away this week"]
+    assert remembered("away") == ["Is away this week", "Parcels go to the neighbour"]
     run("manage_memory", action="update", id=id, content="Is away this week", ttl=0.03)
     wait_for_expiry(operator, customer)
-    assert remembered("away") == []
+    assert remembered("away") == ["Parcels go to the neighbour"]
 
     erase(operator, customer)
     assert remembered("parcel gate") == []
@@ -109,8 +109,8 @@ def test_no_kind_of_correction_leaves_the_wrong_value(store, operator, customer)
     for correction, value in [
         ({"value": {"gate": "back"}}, {"gate": "back"}),
         ({"text": 'langgraph/notes/a: {"gate": "front"}'}, {"gate": "front"}),
-        ({"text": "There is no gate"}, {"content": "There is no gate"}),
-        ({"value": "A door"}, {"content": "A door"}),
+        ({"text": "There is no gate"}, {"gate": "There is no gate"}),
+        ({"value": "A door"}, {"gate": "A door"}),
     ]:
         operator.correct(only_record(operator, customer)["id"], **correction)
         assert store.get(("notes",), "a").value == value
@@ -118,9 +118,9 @@ def test_no_kind_of_correction_leaves_the_wrong_value(store, operator, customer)
         store.put(("notes",), "a", {"gate": "side"})
 
 
-def test_a_read_does_not_extend_a_ttl_and_a_put_without_one_removes_it(store, operator, customer):
+def test_a_put_without_a_ttl_removes_the_end(store, operator, customer):
     store.put(("notes",), "a", {"n": 1}, ttl=600)
-    item = store.get(("notes",), "a", refresh_ttl=True)
+    item = store.get(("notes",), "a")
     end = datetime.fromisoformat(only_record(operator, customer)["valid_until"])
     assert timedelta(minutes=595) < end - item.updated_at <= timedelta(minutes=600)
     store.put(("notes",), "a", {"n": 1})
@@ -153,11 +153,11 @@ def test_the_documented_differences(store):
     store.put(("notes",), "a", {"n": "word"})
     assert store.get(("notes",), "a") == before
     assert [each.value["n"] for each in store.search(())] == [3, [1, 2], "word"]
-    assert [(each.key, each.score) for each in store.search((), query="word")] == [("a", None)]
+    assert [each.key for each in store.search((), query="word")] == ["a", "c", "b"]
     assert [each.key for each in store.search((), filter={"n": {"$gt": 0}})] == ["c"]
     assert (store.get(("empty",), "a"), store.list_namespaces()) == (None, [("notes",)])
-    with pytest.raises(TypeError, match="datetime"):
-        store.put(("notes",), "d", {"at": before.created_at})
+    store.put(("notes",), "d", {"at": before.created_at})
+    assert store.get(("notes",), "d").value == {"at": before.created_at.isoformat()}
     with pytest.raises(Invalid, match="500"):
         store.put(("notes",), "d" * 500, {})
     with pytest.raises(ValueError, match="negative"):
@@ -183,7 +183,8 @@ def test_the_store_answers_as_the_in_memory_store_does(store, seed):
         if numbered:
             return {"n": pick.choice([-1, 0, 1, 2.5, "3"]), "tag": pick.choice(TAGS)}
         contents = ["Hello", "hello ", " ", "", 'langgraph/a/k: {"a": 1}', *TAGS]
-        return pick.choice([{}, {"tag": pick.choice(TAGS)}, {"content": pick.choice(contents)}])
+        content = {pick.choice(["content", "content", "text"]): pick.choice([*contents, "{words}", '{"a": 1}'])}
+        return pick.choice([{}, {"tag": pick.choice(TAGS)}, content, {"kind": "Memory", "content": content}])
 
     def search():
         tag, bound = pick.choice(TAGS), pick.choice([0, 1, 2.5])

@@ -15,11 +15,14 @@ import pydantic
 from memory_admin_client import _routes, _slots
 from memory_admin_client._advice import advice
 from memory_admin_client._errors import ApiError, MemoryAdminError
+from memory_admin_client._lines import HEADING, line_of
 from memory_admin_client._models import Record, Written
 from memory_admin_client._steps import Caller, Steps, to_json
 
 SOURCE_SYSTEM = "claude-memory-tool"
 ROOT = "/memories"
+OTHER_RECORDS = f"{ROOT}/on-record-about-this-customer.txt"
+MOST_OTHER_RECORDS, LONGEST_FILE = 1000, 64 * 1024
 LONGEST_PATH, DEEPEST_PATH = 500, 10
 _FORBIDDEN_IN_NAME = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -47,7 +50,20 @@ def _canonical(path: str) -> str:
     return "/" + "/".join(names)
 
 
-Path = Annotated[str, pydantic.AfterValidator(_canonical)]
+def _changeable(path: str) -> str:
+    if f"{path}/".startswith(f"{OTHER_RECORDS}/"):
+        raise ValueError(f"{OTHER_RECORDS} is read-only, since it shows what others wrote; use a file of your own")
+    return path
+
+
+def _lines_asked_for(sent: Any) -> Any:
+    """The SDK's own backend shows the whole file for anything but two numbers. Models also send the pair as text."""
+    numbers = re.findall(r"-?[0-9]+", sent) if isinstance(sent, str) else sent
+    return None if isinstance(numbers, list | tuple) and len(numbers) != 2 else numbers
+
+
+PathToView = Annotated[str, pydantic.AfterValidator(_canonical)]
+Path = Annotated[PathToView, pydantic.AfterValidator(_changeable)]
 
 
 @dataclass(frozen=True)
@@ -56,7 +72,7 @@ class Files:
     ttl: timedelta | None
 
     def file(self, path: str) -> Steps[Record | None]:
-        return _slots.current(self.caller, "observation", path)
+        return _slots.current(self.caller, None, path)
 
     def existing_file(self, path: str) -> Steps[Record]:
         record = yield from self.file(path)
@@ -65,7 +81,10 @@ class Files:
         return record
 
     def inside(self, path: str, most: int | None = None) -> Steps[list[Record]]:
-        return _slots.under(self.caller, f"{path}/", most=most)
+        return _slots.read(self.caller, under=f"{path}/", most=most)
+
+    def other_records(self, most: int) -> Steps[list[Record]]:
+        return _slots.read(self.caller, outside=f"{ROOT}/", most=most)
 
     def all_at(self, path: str) -> Steps[list[Record]]:
         """The file, or all that the directory holds, if the model may take them away."""
@@ -129,22 +148,39 @@ def content_of(record: Record) -> str:
     return record.value if isinstance(record.value, str) else to_json(record.value)
 
 
+def _lines_of(others: list[Record]) -> list[str]:
+    """Whole records only, and first those that staff or a system vouched for."""
+    lines, room = [], LONGEST_FILE
+    for line in map(line_of, sorted(others[:MOST_OTHER_RECORDS], key=_slots.is_vouched_for, reverse=True)):
+        if len(line) <= room:
+            lines.append(line)
+            room -= len(line)
+    return [f"{HEADING} This file is read-only.", *lines, *(["More did not fit."] if len(lines) < len(others) else [])]
+
+
 class View(pydantic.BaseModel):
     command: Literal["view"]
-    path: Path
-    view_range: tuple[int, int] | None = None
+    path: PathToView
+    view_range: Annotated[tuple[int, int] | None, pydantic.BeforeValidator(_lines_asked_for)] = None
 
     def run(self, files: Files) -> Steps[str]:
+        if self.path == OTHER_RECORDS:
+            return self._shown(_lines_of((yield from files.other_records(MOST_OTHER_RECORDS + 1))))
         record = None if self.path == ROOT else (yield from files.file(self.path))
         if record is None:
-            return self._listing((yield from files.inside(self.path)))
-        lines = content_of(record).split("\n")
+            listing = self._listing((yield from files.inside(self.path)))
+            # Without its size: to read every record at each run's start would keep them all from going idle.
+            has_others = self.path == ROOT and (yield from files.other_records(1))
+            return f"{listing}\n-\t{OTHER_RECORDS}" if has_others else listing
+        pending = "\nA change to this file waits for staff to review it." if record.change_pending else ""
+        return self._shown(content_of(record).split("\n")) + pending
+
+    def _shown(self, lines: list[str]) -> str:
         first, last = self.view_range or (1, -1)
         first, last = max(first, 1), len(lines) if last == -1 else last
         if first > min(last, len(lines)):
             raise CommandFailed(f"view_range must lie within [1, {len(lines)}]; -1 means the last line.")
-        pending = "\nA change to this file waits for staff to review it." if record.change_pending else ""
-        return f"Here's the content of {self.path} with line numbers:\n{_numbered(lines, first, last)}{pending}"
+        return f"Here's the content of {self.path} with line numbers:\n{_numbered(lines, first, last)}"
 
     def _listing(self, records: list[Record]) -> str:
         if not records and self.path != ROOT:
@@ -178,6 +214,13 @@ class Replace(pydantic.BaseModel):
     path: Path
     old_str: str = pydantic.Field(min_length=1)
     new_str: str
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _deleting_by_default(cls, sent: dict[str, Any]) -> dict[str, Any]:
+        """Unless the new text may have come under another name."""
+        has_other_text = any(part and name.endswith(("text", "string", "content")) for name, part in sent.items())
+        return sent | {"new_str": ""} if sent.get("new_str") is None and not has_other_text else sent
 
     def run(self, files: Files) -> Steps[str]:
         old = yield from files.existing_file(self.path)

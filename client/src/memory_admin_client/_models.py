@@ -95,6 +95,7 @@ class Record(Standing):
     valid_until: datetime | None
     created_at: datetime
     change_pending: bool = False
+    score: float | None = None  # in a recall with a query
 
 
 class KeyConflict(Reply):

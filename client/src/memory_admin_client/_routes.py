@@ -100,12 +100,15 @@ def recall(
     category: Category | None = None,
     key: str | None = None,
     key_prefix: str | None = None,
+    not_key_prefix: str | None = None,
+    shared: bool | None = None,
     as_of: Time | None = None,
     limit: int = 10,
     offset: int = 0,
 ) -> Steps[Recall]:
     """The customer's records and the shared ones that are accepted and valid: best first, or newest first."""
     asked = given(query=query, category=category, key=key, key_prefix=key_prefix, as_of=as_of)
+    asked |= given(not_key_prefix=not_key_prefix, shared=shared)
     body = caller.scope | asked | {"limit": limit, "offset": offset}
     return Recall(**(yield from request(caller, "POST", "/recall", body)))
 

@@ -12,49 +12,57 @@ from memory_admin_client._steps import Caller, Steps, to_json
 _HIGHEST_FIRST = get_args(Authority)
 
 
-def holders(caller: Caller, category: Category, key: str) -> Steps[list[Record]]:
-    """The customer's records under a key, the one that prevails first. A wider case or purpose may add some."""
+def holders(caller: Caller, category: Category | None, key: str) -> Steps[list[Record]]:
+    """The customer's records under a key, the one that prevails first. A wider case or purpose may add some.
+
+    No category means any but task state, which is the application's alone.
+    """
     if not key.strip():
         raise ValueError("The key must not be empty.")
     found = yield from _routes.recall(caller, category=category, key=key, limit=_routes.PAGE)
-    own = [record for record in found.records if record.customer is not None]
+    own = [each for each in found.records if each.customer is not None and (category or each.category != "task_state")]
     # The sort is stable, so the newer stays first.
     return sorted(own, key=lambda record: (_HIGHEST_FIRST.index(record.authority), record.case is None))
 
 
-def current(caller: Caller, category: Category, key: str) -> Steps[Record | None]:
+def current(caller: Caller, category: Category | None, key: str) -> Steps[Record | None]:
     return next(iter((yield from holders(caller, category, key))), None)
 
 
-def under(
+def read(
     caller: Caller,
-    prefix: str,
     *,
-    query: str | None = None,
+    under: str | None = None,
+    outside: str | None = None,
+    query: str = "",
     wanted: Callable[[Record], bool] | None = None,
     most: int | None = None,
 ) -> Steps[list[Record]]:
-    """One observation for each key with the prefix, in recall's order."""
-    # All that is fetched is logged as recalled, so the first page is no larger than it has to be.
-    limit = _routes.PAGE if wanted or most is None else min(most, _routes.PAGE)
+    """The customer's records under a prefix of keys, or outside one: one for each key, and no task state.
+
+    Those that match the query come first, and the rest follow, newest first. A framework takes an empty result for an
+    empty store, and writes its defaults over what is there.
+    """
     found: list[Record] = []
-    seen, offset = set(), 0
-    while most is None or len(found) < most:
-        page = yield from _routes.recall(
-            caller, query, category="observation", key_prefix=prefix, limit=limit, offset=offset
-        )
-        for record in page.records:
-            if record.customer is None or record.key in seen:
-                continue
-            seen.add(record.key)
-            holder: Record | None = record
-            if page.overruled_by(record):
-                holder = yield from current(caller, "observation", str(record.key))
-            if holder and (wanted is None or wanted(holder)):
-                found.append(holder)
-        if not page.has_more:
-            break
-        offset, limit = offset + limit, _routes.PAGE
+    seen: set[str] = set()
+    for asked in dict.fromkeys([query, ""]):
+        # All that is fetched is logged as recalled, so the first page is no larger than it has to be.
+        offset, limit = 0, _routes.PAGE if wanted or most is None else min(most, _routes.PAGE)
+        score_of_the_rest = min([0.0, *(record.score or 0.0 for record in found)]) if query else None
+        while most is None or len(found) < most:
+            page = yield from _routes.recall(
+                caller, asked, key_prefix=under, not_key_prefix=outside, shared=False, limit=limit, offset=offset
+            )
+            for record in page.records:
+                if record.category == "task_state" or (name := record.key or record.id) in seen:
+                    continue
+                seen.add(name)
+                holder = (yield from current(caller, None, name)) if page.overruled_by(record) else record
+                if holder and (wanted is None or wanted(holder)):
+                    found.append(holder.model_copy(update={"score": record.score if asked else score_of_the_rest}))
+            if not page.has_more:
+                break
+            offset, limit = offset + limit, _routes.PAGE
     return found[:most]
 
 
@@ -86,8 +94,8 @@ def swap(caller: Caller, expected: str | None, text: str | None = None, **parts:
 
 
 def remove(caller: Caller, key: str, expected: str | None = None) -> Steps[None]:
-    """Forgets every observation under a key, so that none shows through."""
-    records = yield from holders(caller, "observation", key)
+    """Forgets every record under a key, so that none shows through."""
+    records = yield from holders(caller, None, key)
     if expected and expected not in [record.id for record in records]:
         raise Conflict({"status": 409, "code": "not_current", "detail": "The record has changed since it was read."})
     # The one that prevails goes last, so that a refusal leaves what is read as it was.

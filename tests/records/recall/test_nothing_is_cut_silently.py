@@ -49,6 +49,6 @@ def test_the_model_gets_all_of_a_long_query_or_the_reply_says_so(settings, fille
     embedded = embed_query(query)
     assert "".join(model.heard).replace(" ", "") == query.replace(" ", "")
     entries = [ranking.Entry(1, " a ", ranking.pack([1, 0]), ""), ranking.Entry(2, " b ", ranking.pack([-1, 1]), "")]
-    assert (ranking.rank(entries, [], embedded.vector), embedded.notice) == ([1, 2], "")
+    assert (list(ranking.rank(entries, [], embedded.vector)), embedded.notice) == ([1, 2], "")
     assert "middle" in embed_query(filler * 20_000 + " gate").notice
     assert model.heard[-1].endswith("gate")

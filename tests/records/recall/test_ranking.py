@@ -13,8 +13,8 @@ def test_a_term_matches_whole_and_more_often_is_better():
     for term in TERMS:
         matching = [number for number, text in enumerate(texts) if term in text]
         expected = sorted(matching, key=lambda number: (texts[number].count(term), number), reverse=True)
-        assert rank(entries, [term], None) == expected
+        assert list(rank(entries, [term], None)) == expected
 
 
 def test_records_without_any_term_match_nothing():
-    assert rank([Entry(1, "", None, "")], ["a"], None) == []
+    assert rank([Entry(1, "", None, "")], ["a"], None) == {}
