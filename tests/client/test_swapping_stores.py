@@ -184,6 +184,8 @@ def test_a_read_can_extend_a_ttl_but_not_a_records_age(api, store_of, time_machi
     assert store.get(HOME, "a", refresh_ttl=False) == before
     time_machine.shift(timedelta(minutes=2))
     assert not reads[read]()
+    store.put(HOME, "a", PEANUTS, ttl=60)
+    assert reads[read]()
 
 
 def test_a_read_extends_nothing_that_staff_settled_or_that_the_reader_may_not_change(
