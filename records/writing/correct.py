@@ -125,7 +125,7 @@ def draft_from(tx: Change, old: Record, correction: Correction, authority: str) 
         key=old.key,
         text=correction.text if correction.text is not None else old.text if keeps_text else "",
         value=value,
-        metadata=old.metadata | shape_kept_from(old),
+        metadata=old.metadata | shape_kept_from(old.key, old.value, old.metadata),
         source_system=old.source_system,
         source_ref=old.source_ref,
         source_version=old.source_version,

@@ -9,8 +9,6 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-from records.models import Record
-
 ROOT = "langgraph/"
 WORDS = "{words}"
 _FOR_WORDS = ("content", "text", "memory")
@@ -53,13 +51,13 @@ def shape_of(value: Any, *, has_schema: bool = False) -> Any:
     return emptied | {place or "content": WORDS}
 
 
-def shape_kept_from(old: Record) -> dict[str, Any]:
-    """Metadata for a person's new version of an item, so that the graph can still read it."""
-    if not old.key.startswith(ROOT):
+def shape_kept_from(key: str, value: Any, metadata: dict[str, Any]) -> dict[str, Any]:
+    """Given an item's record, the metadata for a person's new version of it, so that the graph can still read that."""
+    if not key.startswith(ROOT):
         return {}
-    if "shape" in old.metadata:
-        return {"shape": old.metadata["shape"]}
-    return {"shape": shape_of(old.value)} if isinstance(old.value, dict) else {}
+    if "shape" in metadata:
+        return {"shape": metadata["shape"]}
+    return {"shape": shape_of(value)} if isinstance(value, dict) else {}
 
 
 def _has_kind(value: Any) -> bool:

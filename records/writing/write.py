@@ -140,7 +140,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     decision = policy.decide(claim, grid)
 
     if replaced and record.authority in TRUSTED_AUTHORITIES and not draft.import_id:
-        record.metadata = shape_kept_from(replaced[0]) | record.metadata
+        record.metadata = shape_kept_from(record.key, replaced[0].value, replaced[0].metadata) | record.metadata
     start_freshness(record, proposal.field, inputs, record.stored_at)
     record.stated_until = record.valid_until
     if outdated:
