@@ -1,5 +1,6 @@
 """Erasure requests, from opening to reinstating."""
 
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID
@@ -14,13 +15,14 @@ from memory_admin.api.inputs import NOT_EMPTY, WITHOUT_BLANKS, Body, Boolean, Cu
 from memory_admin.api.request_clock import HANDLE, ClockReply, RequestClock, RequestRejection, done
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.actor import Actor
-from records.errors import Invalid
+from records.errors import Invalid, Problem
 from records.permissions import Permission
 from retention.connectors.status import copies_of
 from retention.erasure import intake, job
-from retention.erasure.approval import MAX_SAME_PERSON, approve_erasure
+from retention.erasure.approval import MAX_SAME_PERSON, approve_erasure, survey_for_approval
 from retention.erasure.others import still_on_file
 from retention.erasure.reinstate import reinstate
+from retention.erasure.survey import Survey
 from retention.models.connector import CopyErasure
 from retention.models.erasure import ErasureRequest, ErasureStatus, Step
 from retention.requests.lookup import erasures_for, get_erasure, naming
@@ -141,10 +143,17 @@ class Reject(ErasureView):
 
 
 class Approve(ErasureView):
+    survey: Survey | None = None
+
+    def prepared(self) -> AbstractContextManager[None]:
+        with suppress(Problem):  # the approval raises it again, unless this is a repeat
+            self.survey = survey_for_approval(self.kwargs["id"], actor=self.actor)
+        return nullcontext()
+
     @changes("Approve an erasure's preview", body=ErasureApproval, replies={202: ErasureReply}, needs=HANDLE)
     def post(self, id: UUID, body: Fields) -> Done:
         """The request stays as it is if the workspace requires a second approver. 409 `undecided` asks for a list."""
-        return done(202, approve_erasure(id, **body, actor=self.actor))
+        return done(202, approve_erasure(id, **body, survey=self.survey, actor=self.actor))
 
 
 class ConfirmCopy(ErasureView):

@@ -32,6 +32,7 @@ def approve_erasure(
     redact: Collection[UUID] | None = None,
     delete: Collection[UUID] | None = None,
     same_person: Collection[str] | None = None,
+    survey: Survey | None = None,
     actor: Actor,
 ) -> ErasureRequest:
     """Starts or resumes the job, or leaves the request as it is until a second person approves the same.
@@ -39,9 +40,7 @@ def approve_erasure(
     `redact` ticks doubtful mentions, `delete` names those whose record goes whole, and `same_person` the others to
     erase too. A second approver who leaves one out accepts the first one's choice.
     """
-    actor.require(Permission.HANDLE_REQUESTS)
-    request = _approvable(request_id, actor)
-    survey = Survey(target_to_approve(request.workspace, request))
+    survey = survey or survey_for_approval(request_id, actor=actor)
     with change(actor) as tx:
         request = _approvable(request_id, actor)
         target = target_to_approve(tx.workspace, request)
@@ -66,6 +65,12 @@ def approve_erasure(
         return request
 
 
+def survey_for_approval(request_id: UUID, *, actor: Actor) -> Survey:
+    """A caller that takes the lock before it approves has to make this earlier still."""
+    request = _approvable(request_id, actor)
+    return Survey(target_to_approve(request.workspace, request))
+
+
 def save_progress(request: ErasureRequest) -> None:
     request.save()
     ErasureRequest.objects.filter(answered_by=request).update(status=request.status, closed_at=request.closed_at)
@@ -86,6 +91,7 @@ def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
 
 
 def _approvable(request_id: UUID, actor: Actor) -> ErasureRequest:
+    actor.require(Permission.HANDLE_REQUESTS)
     request = get_erasure(actor, request_id)
     if request.status == ErasureStatus.RECEIVED:
         raise Conflict("Verify the requester's identity first.", code="not_verified")

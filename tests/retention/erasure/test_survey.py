@@ -131,7 +131,7 @@ def test_the_final_check_sees_a_mention_written_just_before_its_lock(cast, monke
     assert fresh(made[0]).text == "Ask [redacted]"
 
 
-def test_under_the_lock_no_record_or_customer_is_searched_that_has_not_changed(cast, monkeypatch):
+def test_under_the_lock_no_record_or_customer_is_searched_that_has_not_changed(cast, client, monkeypatch):
     describe(cast)
     cast.write("C-3")
     mention, searched, read = cast.write("C-2", text=f"Ask {EMAIL}"), set(), set()
@@ -147,5 +147,12 @@ def test_under_the_lock_no_record_or_customer_is_searched_that_has_not_changed(c
 
     monkeypatch.setattr(sieve, "rows_with", noting_records)
     monkeypatch.setattr(others, "_details", noting_customers)
-    assert run(approve(cast, verified(cast))).status == "completed"
+    request = verified(cast)
+    body = {"digest": preview_erasure(request.id, actor=cast.operator).digest}
+    # With this header, the route takes the lock before the action does.
+    headers = {"Authorization": f"Bearer {cast.secrets[cast.operator.id]}", "Idempotency-Key": "once"}
+    for _ in range(2):
+        reply = client.post(f"/api/v1/erasures/{request.id}/approve", body, "application/json", headers=headers)
+        assert reply.status_code == 202
+    assert run(request).status == "completed"
     assert (searched, read) == ({mention.id}, {"C-1"})
