@@ -175,8 +175,10 @@ class ResetPassword(Action):
         advice = (
             "Whoever has this can choose the member's password, so hand it to them alone. It works once, for a day."
         )
-        member_page = reverse("settings:member", args=[self.kwargs["id"]])
-        return go_to_result(self.request, member_page, title="Password reset link", link=link, advice=advice)
+        # Someone who is only invited back has no page yet.
+        is_member = Membership.objects.filter(workspace=self.workspace, user=self.kwargs["id"]).exists()
+        shown_on = reverse("settings:member", args=[self.kwargs["id"]]) if is_member else reverse("settings:team")
+        return go_to_result(self.request, shown_on, title="Password reset link", link=link, advice=advice)
 
 
 class ResetSecondFactor(Action):
