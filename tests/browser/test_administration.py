@@ -98,7 +98,7 @@ def test_searching_filtering_and_switching_leave_nothing_in_the_browser(open_tab
     user = scene.member().user
     add_member(outsider.workspace, user.email, "viewer")
     page = open_tab(user=user)
-    page.goto("/audit/")
+    page.goto("/w/northwind/audit/")
     page.get_by_label("Customer id").fill("C-7")
     page.wait_for_url("**/audit/?customer=C-7")
     expect(page.locator("#results tbody tr")).to_have_count(1)

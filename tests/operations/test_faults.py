@@ -86,7 +86,7 @@ def without_the_database_each_reply_says_so(site, visitor):
         assert figures["memory_admin_service_up", "database"] == 0
         assert ("memory_admin_review_candidates", "northwind") not in figures
     assert visitor.get("/readyz").json()["status"] == "ok"
-    assert visitor.get("/").status_code == 200
+    assert visitor.get("/", follow_redirects=True).status_code == 200
 
 
 def without_redis_agents_go_on_and_the_worker_catches_up(site, visitor):
