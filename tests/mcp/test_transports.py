@@ -186,3 +186,13 @@ def test_heavy_libraries_wait_until_they_are_needed(server, monkeypatch, modules
     loaded = server.installation.python(f"import sys, {modules}; print(*sys.modules)").split()
     assert "django" in loaded
     assert not heavy.intersection(loaded)
+
+
+def test_sloppy_arguments_get_past_the_protocol(server):
+    async def converse():
+        async with connect(server, "http", server.agent.token(f"C-{marker()}").secret) as client:
+            await client.list_tools()
+            await say(client, "save_memory", text="Has a dog", key="null", category="", derived_from="[]")
+            return await say(client, "search_memory", limit="5", key=None)
+
+    assert "Has a dog" in asyncio.run(converse())
