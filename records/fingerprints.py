@@ -28,6 +28,8 @@ def origin(record: Record) -> tuple[str, str]:
 
 def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     """Unsaved. They ignore category, case and purpose, so that a new label does not bring the content back."""
+    if record.proposes_outdating:  # its words are another record's
+        return []
     customer = record.customer.external_id if record.customer else None
     contents: list[object] = []
     if record.value is not None:

@@ -4,6 +4,7 @@ from django.db.models import TextChoices
 
 GENERAL_PURPOSE = "general"
 FILE_SYSTEM = "import"  # the source system of rows whose file names no other
+OUTDATING = "outdating"  # the reason of a candidate that only proposes that one record outdates another
 
 
 class Category(TextChoices):

@@ -1,5 +1,6 @@
 """Writing, reading and correcting records."""
 
+from typing import Annotated
 from uuid import UUID
 
 from django.urls import path
@@ -16,15 +17,16 @@ from memory_admin.api.representations import (
     ready_to_show,
     standing,
 )
-from memory_admin.api.shapes import optional
+from memory_admin.api.shapes import Reply, about, one_of, optional
 from memory_admin.api.written import WrittenRecordReply
 from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.lookup import get_record, records_in_reach
 from records.permissions import Permission
 from records.recall.access_log import log_get
 from records.visibility import is_recallable
-from records.vocabulary import Authority, Category, Status
+from records.vocabulary import Authority, Category, Outcome, Status
 from records.writing.correct import Correction, correct
+from records.writing.outdate import outdate
 from records.writing.propose import authorise
 from records.writing.write import write_record
 
@@ -57,6 +59,17 @@ class RecordCorrection(Body):
     valid_until: Time | None = optional("Null removes the end.")
     reason: Text = optional("Kept with the new record, for operators.")
     authority: Authority = optional("By default the credential's lowest.")
+
+
+class RecordOutdating(Body):
+    by: Id = about("A later record of the same customer, case and purpose.")
+    authority: Authority = optional("Of whoever says so. By default the credential's highest.")
+
+
+class OutdatedReply(Reply):
+    outcome: Annotated[str, one_of([Outcome.ACCEPTED.value, Outcome.REVIEW.value])] = about(
+        "With `review`, both records stay in use until a reviewer decides."
+    )
 
 
 WRITE_REPLIES = {201: WrittenRecordReply, 200: WrittenRecordReply}
@@ -108,8 +121,20 @@ class CorrectRecord(ApiView):
         return written.with_facts(whole or {name: body[name] for name in body if name != "reason"}, done.facts)
 
 
+class OutdateRecord(ApiView):
+    @changes("Outdate a record", body=RecordOutdating, replies={200: OutdatedReply}, needs=Permission.WRITE)
+    def post(self, id: UUID, body: Fields) -> Done:
+        """It was true until the later record began, and stays in the history. Both must be recallable now."""
+        outcome = outdate(id, **body, actor=self.actor)
+        return Done(200, {"outcome": outcome.value}, [get_record(self.actor, id).customer_id])
+
+    def reply(self, done: Done, body: Fields) -> Fields:
+        return done.facts
+
+
 urlpatterns = [
     path("records", Records.as_view()),
     path("records/<uuid:id>", OneRecord.as_view()),
     path("records/<uuid:id>/correct", CorrectRecord.as_view()),
+    path("records/<uuid:id>/outdate", OutdateRecord.as_view()),
 ]

@@ -12,6 +12,7 @@ from records.models.quarantine import Quarantine
 from records.models.workspace import Workspace
 from records.vocabulary import (
     GENERAL_PURPOSE,
+    OUTDATING,
     TRUSTED_AUTHORITIES,
     Authority,
     Category,
@@ -177,6 +178,11 @@ class Record(Identified):
     @property
     def has_assumed_authority(self) -> bool:
         return self.import_id is not None and not self.authority_stated
+
+    @property
+    def proposes_outdating(self) -> bool:
+        """Whether it is only a copy for the queue: see records.writing.outdate."""
+        return OUTDATING in self.reasons
 
     def has_ended(self, now: datetime) -> bool:
         return self.valid_until is not None and self.valid_until <= max(now, self.valid_from)

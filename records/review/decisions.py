@@ -23,8 +23,9 @@ from records.permissions import Permission
 from records.recall.index import refold
 from records.vocabulary import Consequence, EndedBy, Replacement, StaleReason, State
 from records.writing import field_schemas, policy
-from records.writing.correct import Correction, checked_note, draft_from
+from records.writing.correct import Correction, checked_note, correct, draft_from
 from records.writing.give_back import give_back, replaced_by
+from records.writing.outdate import apply_outdating, check_outdates
 from records.writing.placement import place
 from records.writing.prefetch import Prefetched, active_at_most
 from records.writing.propose import propose
@@ -112,9 +113,12 @@ def _approve(
     candidate = get_record_to_change(tx.actor, record_id)
     _check_approvable(tx, candidate)
     is_edited = edit is not None and (edit.text not in (None, candidate.text) or edit.value is not None)
-    record = _edited(tx, candidate, edit) if edit and is_edited else candidate
     if not is_edited:
         tx.ledger("approved", record=record_id, verify=verify, replaces=replaces, by=tx.actor.id)
+    if candidate.proposes_outdating:
+        later = _approve_outdating(tx, candidate, replaces)
+        return correct(later.id, edit, actor=tx.actor).record if edit and is_edited else later
+    record = _edited(tx, candidate, edit) if edit and is_edited else candidate
 
     declared = tx.workspace.fields.filter(key=record.key).first() if record.key else None
     if declared and declared.consequence == Consequence.OWNED:
@@ -131,12 +135,31 @@ def _approve(
         record.save()
     else:
         insert_records([record], [Derivation(derived=record, input=each) for each in inputs])
-        candidate.state, candidate.corrected_at, candidate.replaced_by = State.CORRECTED, tx.now, record
-        candidate.decided_at, candidate.decided_by = tx.now, tx.actor.id
-        candidate.replaces, candidate.replacement = None, ""
-        candidate.save()
-        note_retired(tx, candidate, record)
+        _give_way(tx, candidate, record)
     return record
+
+
+def _approve_outdating(tx: Change, proposal: Record, chosen_id: UUID | None) -> Record:
+    """Returns the later record."""
+    (later,) = inputs_of(proposal)
+    named = dict.fromkeys(filter(None, [chosen_id, proposal.replaces_id]))
+    outdated = [get_record_to_change(tx.actor, each) for each in named if each != later.id]
+    if not outdated:
+        raise Conflict("The record that this would end has been deleted. Reject it.", code="not_current")
+    for old in outdated:
+        check_outdates(tx, later, old)
+    apply_outdating(tx, later, outdated)
+    _give_way(tx, proposal, later)
+    return later
+
+
+def _give_way(tx: Change, candidate: Record, record: Record) -> None:
+    """For a candidate that was approved, and in whose place another record is in force."""
+    candidate.state, candidate.corrected_at, candidate.replaced_by = State.CORRECTED, tx.now, record
+    candidate.decided_at, candidate.decided_by = tx.now, tx.actor.id
+    candidate.replaces, candidate.replacement = None, ""
+    candidate.save()
+    note_retired(tx, candidate, record)
 
 
 @replays("approved")

@@ -109,6 +109,8 @@ def _same_source(new: Record, old: Record) -> bool:
 
 
 def _says_the_same(new: Record, old: Record) -> bool:
+    if old.proposes_outdating:
+        return False
     if new.key and (new.key, new.text) != (old.key, old.text):  # a keyed text may be a file, where spacing matters
         return False
     return new.value is None or _same_value(new, old)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import TextChoices
 
-from records.vocabulary import AUTHORITY_RANK, TRUSTED_AUTHORITIES, Authority, Category, Consequence, Outcome
+from records.vocabulary import AUTHORITY_RANK, OUTDATING, TRUSTED_AUTHORITIES, Authority, Category, Consequence, Outcome
 
 Grid = dict[str, dict[str, str]]
 
@@ -95,6 +95,20 @@ def decide(claim: Claim, policy: Grid) -> Decision:
     if not doubts:
         return Decision(Outcome.ACCEPTED)
     return Decision(Outcome.REVIEW, (*doubts, "change_pending") if claim.displaces else doubts)
+
+
+def decide_outdating(claim: Claim, *, is_verified: bool) -> Decision:
+    """The later record has passed the grid already, so this is about the one that it would end."""
+    unread = not claim.operator_correction
+    doubts = _that_hold(
+        {
+            "conflict": any(AUTHORITY_RANK[claim.authority] < AUTHORITY_RANK[old] for old in claim.displaces),
+            "ends_verified": unread and is_verified,
+            "high_consequence": unread and claim.consequence == Consequence.HIGH,
+            "shared": unread and claim.shared,
+        }
+    )
+    return Decision(Outcome.REVIEW, (OUTDATING, *doubts, "change_pending")) if doubts else Decision(Outcome.ACCEPTED)
 
 
 def may_replace(category: str, new: str, old: str) -> bool:

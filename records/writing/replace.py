@@ -19,7 +19,7 @@ from records.writing.staleness import mark_derived_stale
 def apply_change(tx: Change, record: Record, replaced: Sequence[Record], successor: Record | None) -> None:
     """The replaced records were true until this one starts; it holds until its slot's next record does."""
     for old in replaced:
-        _close(tx, old, record)
+        close(tx, old, record)
     record.replaces = replaced[0] if replaced else None
     record.replacement = Replacement.CHANGE if replaced else ""
     if successor and end_at(record, successor) and successor.replaces_id in (None, record.replaces_id):
@@ -80,7 +80,7 @@ def move_boundaries(tx: Change, record: Record, old: Record) -> None:
         return
     holder, successor = slot_from(record)
     if holder:
-        _close(tx, holder, record)
+        close(tx, holder, record)
     if successor:
         end_at(record, successor)
 
@@ -93,7 +93,7 @@ def _neighbours(record: Record) -> RecordQuerySet:
     return _with_time(Record.objects.filter(pk__in=id_list(versions)))
 
 
-def _close(tx: Change, old: Record, record: Record) -> None:
+def close(tx: Change, old: Record, record: Record) -> None:
     end = max(record.valid_from, old.valid_from)
     old.valid_until, old.ended_by = min(end, old.valid_until or end), EndedBy.CHANGE
     old.replaced_by_id = record.id

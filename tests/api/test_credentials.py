@@ -20,6 +20,7 @@ ADMITS = {
     "POST /records": "agent source operator token",
     "POST /records/batch": "agent source operator token",
     "GET /records/{id}": " ".join(ROLES),
+    "POST /records/{id}/outdate": "agent operator token",
     "POST /records/{id}/correct": "agent source operator token",
     "POST /records/{id}/forget": "agent operator token",
     "POST /recall": "reader agent operator token read-only",

@@ -124,6 +124,10 @@ class Profile(Reply):
     omitted: int = 0  # how many records did not fit
 
 
+class Outdated(Reply):
+    outcome: Literal["accepted", "review"]  # with "review", both records stay in use until a reviewer decides
+
+
 class Forgotten(Reply):
     deleted: int
     hidden: int

@@ -20,6 +20,7 @@ from memory_admin_client._models import (
     Field,
     Forgotten,
     NewRecord,
+    Outdated,
     Profile,
     Recall,
     Record,
@@ -80,6 +81,14 @@ def correct(
         body["valid_until"] = as_sent(valid_until)
     path = f"/records/{UUID(id)}/correct"
     return Written(**(yield from request(caller, "POST", path, body, idempotency_key=idempotency_key)))
+
+
+def outdate(
+    caller: Caller, id: str, by: str, *, authority: Authority | None = None, idempotency_key: str | None = None
+) -> Steps[Outdated]:
+    """Says that a record was true until the later record `by` began. It stays in the history."""
+    path, body = f"/records/{UUID(id)}/outdate", given(by=by, authority=authority)
+    return Outdated(**(yield from request(caller, "POST", path, body, idempotency_key=idempotency_key)))
 
 
 def forget(caller: Caller, id: str, *, idempotency_key: str | None = None) -> Steps[Forgotten]:
