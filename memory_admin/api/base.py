@@ -45,7 +45,7 @@ class Route:
     replies: dict[int, type[Reply] | type[dict[str, Any]] | None]  # `dict` is a document with a format of its own
     body: type[Body] | None = None
     query: type[Query] | None = None
-    needs: Permission | None = None  # checked before the body is read
+    needs: Permission | tuple[Permission, ...] = ()  # checked before the body is read
     is_public: bool = False
     is_change: bool = False
 
@@ -105,8 +105,8 @@ class ApiView(View):
         if not route.is_public:
             self.secret = bearer_secret(self.request.headers.get("Authorization", ""))
             self.actor = bound(admit(self.secret), self.request)
-        if route.needs:
-            self.actor.require(route.needs)
+        for permission in route.needs if isinstance(route.needs, tuple) else [route.needs]:
+            self.actor.require(permission)
         arguments = path_parts | self._inputs(route)
         if not route.is_public and self.actor.only_customer:
             keep_to_customer(self.actor, self.request, arguments, route.body or route.query)

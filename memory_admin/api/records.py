@@ -122,7 +122,12 @@ class CorrectRecord(ApiView):
 
 
 class OutdateRecord(ApiView):
-    @changes("Outdate a record", body=RecordOutdating, replies={200: OutdatedReply}, needs=Permission.WRITE)
+    @changes(
+        "Outdate a record",
+        body=RecordOutdating,
+        replies={200: OutdatedReply},
+        needs=(Permission.WRITE, Permission.RECALL),
+    )
     def post(self, id: UUID, body: Fields) -> Done:
         """It was true until the later record began, and stays in the history. Both must be recallable now."""
         outcome = outdate(id, **body, actor=self.actor)

@@ -1,5 +1,7 @@
 """A writer says that a later record outdates an earlier one."""
 
+from uuid import uuid4
+
 import pytest
 
 from records.models import AuditEvent, Record
@@ -62,7 +64,7 @@ def test_a_pair_that_does_not_fit_changes_nothing(api):
         (api.agent.write(valid_from=days(3)), 409),
         (forgotten, 409),
         (ended, 409),
-        ({"id": "0" * 32}, 404),
+        ({"id": uuid4()}, 404),
     ]
     later, others = api.agent.write(), api.agent.token("C-2")
     before = list(Record.objects.order_by("id").values()), AuditEvent.objects.count()
