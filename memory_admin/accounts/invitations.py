@@ -43,6 +43,14 @@ def invite(email: str, role: str, *, actor: Actor) -> tuple[Invitation, str]:
     return invitation, secret
 
 
+def renew_invitation(invitation_id: UUID, *, actor: Actor) -> tuple[Invitation, str]:
+    with change(actor) as tx:
+        require_administrator(tx)
+        if earlier := tx.workspace.invitations.filter(id=invitation_id).first():
+            return invite(earlier.email, earlier.role, actor=actor)
+    raise NotFound("There is no such invitation.")
+
+
 def withdraw_invitation(invitation_id: UUID, *, actor: Actor) -> None:
     with change(actor) as tx:
         require_administrator(tx)

@@ -20,13 +20,13 @@ from django.urls import reverse
 
 from memory_admin.accounts import notes
 from memory_admin.accounts.middleware import Handler
+from memory_admin.redirects import go_to
 from records.db.waiting import Busy, Wait, write_when_free
 
 REMEMBERED = timedelta(days=1)
 COOKIE_SECONDS = 30  # they carry the message, and may carry a new session, which a late copy must not get
 FORM_BYTES = 4096  # what an upload's request holds beside the file
 POLL_SECONDS = 0.05
-REDIRECTS = ("Location", "HX-Redirect")
 SENT_ALREADY = "That form had been sent already, so nothing was done this time."
 
 
@@ -81,22 +81,25 @@ def _claim_or_await(request: HttpRequest, key: str) -> HttpResponse | None:
     return None
 
 
+def _destination(response: HttpResponse) -> str:
+    return response.get("Location") or response.get("HX-Redirect") or ""
+
+
 def _has_acted(response: HttpResponse) -> bool:
-    to = next((response[name] for name in REDIRECTS if name in response), "")
+    to = _destination(response)
     return bool(to) and response.status_code != 307 and not to.startswith(reverse(settings.LOGIN_URL))
 
 
 def _note_of(response: HttpResponse) -> dict[str, Any]:
     return {
         "at": time.time(),
-        "status": response.status_code,
-        "headers": {name: response[name] for name in REDIRECTS if name in response},
+        "to": _destination(response),
         "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
     }
 
 
 def _response_from(request: HttpRequest, note: dict[str, Any]) -> HttpResponse:
-    response = HttpResponse(status=note["status"], headers=note["headers"])
+    response = go_to(request, note["to"])
     if time.time() - note["at"] < COOKIE_SECONDS:
         for cookie in note["cookies"]:
             response.cookies.load(cookie)

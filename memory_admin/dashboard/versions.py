@@ -19,7 +19,7 @@ class Difference:
 
 class Version:
     def __init__(self, form: forms.BaseForm, stored: dict[str, Any]) -> None:
-        self.fields = [(form[name], _shown(form[name], stored[name])) for name in sorted(stored) if name in form.fields]
+        self.fields = [(form[name], _shown(form[name], stored[name])) for name in form.fields if name in stored]
 
     def __str__(self) -> str:
         return ".".join(_digest(field, now) for field, now in self.fields)

@@ -41,6 +41,7 @@ def visits(scene):
         Visit("settings:team"),
         Visit("settings:invite", permission=ADMINISTER),
         Visit("settings:invite", permission=ADMINISTER, post={"email": "a@example.com", "role": "administrator"}),
+        Visit("settings:invitation_renew", invitation, ADMINISTER, post={}),
         Visit("settings:invitation_withdraw", invitation, ADMINISTER, post={}),
         Visit("settings:member", member, ADMINISTER),
         Visit("settings:member", member, ADMINISTER, post={"role": "administrator"}),

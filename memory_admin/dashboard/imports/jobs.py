@@ -1,5 +1,6 @@
 """The list of imports, and one import from its dry run on."""
 
+from hashlib import sha256
 from typing import Any
 
 import django_filters as filters
@@ -18,6 +19,7 @@ from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, 
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, Page, go_to
 from records.change import change
+from records.errors import Conflict
 from records.importing.jobs import cancel_import, start_import
 from records.importing.readers.refusals import Refusal
 from records.models import Quarantine
@@ -104,6 +106,7 @@ class ImportDetail(ImportView, Page):
         return super().get_context_data(
             job=job,
             badge=state_badge(job),
+            matching=_matching_of(job),
             steps=steps_at(step),
             error=without_flags(job.error),
             new_records=job.accepted + job.review,
@@ -124,7 +127,11 @@ class Progress(ImportView, Page):
 
 class Start(ImportView, Action):
     def act(self) -> str:
-        start_import(self.job.id, actor=self.actor)
+        with change(self.actor):
+            self.load()
+            if self.request.POST.get("matching") not in (None, _matching_of(self.job)):
+                raise Conflict("Nothing was imported: the matching has changed since. Check this dry run.")
+            start_import(self.job.id, actor=self.actor)
         return self.url_of("detail")
 
 
@@ -145,3 +152,7 @@ class RefusedRows(ImportView):
             content_type="text/csv; charset=utf-8",
             headers={"Content-Disposition": 'attachment; filename="refused-rows.csv"'},
         )
+
+
+def _matching_of(job: ImportJob) -> str:
+    return sha256(ascii(job.options).encode()).hexdigest()

@@ -11,7 +11,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.html import format_html
@@ -106,18 +106,14 @@ class Invite(FormPage):
     cancel_url = reverse_lazy("settings:team")
 
     def act(self, form: InvitationForm) -> HttpResponse | str:
-        invitation, secret = invitations.invite(**form.cleaned_data, actor=self.actor)
-        link = absolute(self.request, reverse("account_join", args=[secret]))
-        why = "This installation sends no mail"
-        if settings.EMAIL_URL:
-            context = {"invitation": invitation, "link": link, "inviter": self.request.user}
-            text = render_to_string("account/email/invitation.txt", context)
-            if send_promptly(f"Join {self.workspace.name} in Memory Admin", text, invitation.email):
-                messages.success(self.request, f"An invitation is on its way to {invitation.email}.")
-                return "settings:team"
-            why = "The mail server did not take the message"
-        advice = f"{why}, so pass this on to {invitation.email}. It works once, for {settings.INVITATION_DAYS} days."
-        return go_to_result(self.request, reverse("settings:team"), title="Invitation link", link=link, advice=advice)
+        return _hand_over(self.request, *invitations.invite(**form.cleaned_data, actor=self.actor))
+
+
+class Renew(Action):
+    permission = Permission.ADMINISTER
+
+    def act(self) -> HttpResponse | str:
+        return _hand_over(self.request, *invitations.renew_invitation(self.kwargs["id"], actor=self.actor))
 
 
 class Withdraw(Action):
@@ -187,3 +183,17 @@ class ResetSecondFactor(Action):
     def act(self) -> None:
         user = sign_in.reset_second_factor(self.kwargs["id"], actor=self.actor)
         messages.success(self.request, f"{user.display_name} is signed out, and can sign in without a code.")
+
+
+def _hand_over(request: HttpRequest, invitation: Invitation, secret: str) -> HttpResponse | str:
+    link = absolute(request, reverse("account_join", args=[secret]))
+    why = "This installation sends no mail"
+    if settings.EMAIL_URL:
+        context = {"invitation": invitation, "link": link, "inviter": request.user}
+        text = render_to_string("account/email/invitation.txt", context)
+        if send_promptly(f"Join {invitation.workspace.name} in Memory Admin", text, invitation.email):
+            messages.success(request, f"An invitation is on its way to {invitation.email}.")
+            return "settings:team"
+        why = "The mail server did not take the message"
+    advice = f"{why}, so pass this on to {invitation.email}. It works once, for {settings.INVITATION_DAYS} days."
+    return go_to_result(request, reverse("settings:team"), title="Invitation link", link=link, advice=advice)

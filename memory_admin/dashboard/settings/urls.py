@@ -17,6 +17,7 @@ urlpatterns = [
     path("keys/<uuid:id>/revoke/", keys.RevokeKey.as_view(), name="key_revoke"),
     path("team/", team.Team.as_view(), name="team"),
     path("team/invite/", team.Invite.as_view(), name="invite"),
+    path("team/invitations/<uuid:id>/renew/", team.Renew.as_view(), name="invitation_renew"),
     path("team/invitations/<uuid:id>/withdraw/", team.Withdraw.as_view(), name="invitation_withdraw"),
     path("team/<uuid:id>/", team.MemberPage.as_view(), name="member"),
     path("team/<uuid:id>/remove/", team.Remove.as_view(), name="member_remove"),
