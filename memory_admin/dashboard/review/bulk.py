@@ -12,6 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
+from memory_admin.dashboard.forms import in_labels
 from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, STALE, Queue
 from memory_admin.dashboard.views import Action, FormPage
 from records.actor import Actor
@@ -102,7 +103,7 @@ def _decide(
     if result.decided or not result.skipped:
         messages.success(request, f"{DONE[decision]} {len(result.decided):,} record{pluralize(len(result.decided))}.")
     causes = Counter(
-        "Someone decided first." if problem.code == "already_decided" else problem.detail
+        "Someone decided first." if problem.code == "already_decided" else in_labels(problem)
         for problem in result.skipped.values()
     )
     for cause, count in causes.most_common(3):

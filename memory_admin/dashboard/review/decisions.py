@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonR
 from django.utils import dateformat, timezone
 
 from memory_admin.accounts.session import seat_of
+from memory_admin.dashboard.forms import in_labels
 from memory_admin.dashboard.records.fields import TextField, ValueField, edit_of
 from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import page
@@ -76,7 +77,7 @@ def _result_of(request: HttpRequest, form: DecisionForm, actor: Actor) -> dict[s
         _carry_out(get_record(actor, record_id), form.cleaned_data, actor)
     except Problem as problem:
         if queue.waiting(actor.workspace).filter(id=record_id).exists():
-            return {"saved": False, "waiting": True, "detail": problem.detail}
+            return {"saved": False, "waiting": True, "detail": in_labels(problem)}
         try:
             happened = what_happened(request, get_record(actor, record_id))
         except NotFound:
