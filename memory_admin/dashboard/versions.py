@@ -26,7 +26,7 @@ class Version:
 
     def merge(self, sent: QueryDict) -> tuple[QueryDict, list[Difference]]:
         """The input with the stored value in each changed field that the sender left alone, and what has changed."""
-        merged, differences, opened_on = sent.copy(), [], sent[PARAMETER].split(".")
+        merged, differences, opened_on = sent.copy(), [], str(sent[PARAMETER]).split(".")
         for field, now in self.fields:
             if _digest(field, now) in opened_on:
                 continue

@@ -93,7 +93,7 @@ class EditPage(Page):
         raise NotImplementedError
 
     def is_saving(self) -> bool:
-        """False for a request that only previews."""
+        """False for a request that replaces nothing, such as a preview."""
         return True
 
     def lock(self) -> AbstractContextManager[object]:
@@ -108,7 +108,7 @@ class EditPage(Page):
         return HiddenInput().render(versions.PARAMETER, sent or str(versions.Version(self.get_form(), stored)))
 
     def respond(self, handle: Callable[[], HttpResponseBase]) -> HttpResponseBase:
-        if not (versions.PARAMETER in self.request.POST and self.is_saving()):
+        if not (self.is_saving() and versions.PARAMETER in self.request.POST):
             return super().respond(handle)
         try:
             with self.lock():

@@ -23,7 +23,7 @@ def test_an_invited_person_joins_sets_up_two_steps_and_signs_in_again(open_tab, 
     admin.get_by_label("E-mail address").fill(EMAIL)
     admin.get_by_label("Privacy officer").check()
     admin.get_by_role("button", name="Invite").click()
-    look(admin, "Invitation link")
+    look(admin, "Team")
     Workspace.objects.update(require_totp=True)
 
     page.goto(admin.get_by_label("Invitation link").input_value())

@@ -29,6 +29,9 @@ class Upload(FormPage):
     lead = "Nothing is stored until you have seen a dry run. Every row goes through the write policy."
     form_class = UploadForm
 
+    def is_saving(self) -> bool:
+        return False  # looking for a version would read the body
+
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         try:
             check_size(int(request.headers.get("Content-Length") or 0) - FORM_BYTES, "The upload is about")
