@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
+from graphlib import TopologicalSorter
 
 import pytest
 from django.db.models import Q
@@ -101,10 +102,12 @@ class History:
             assert bool(current and not self.in_force()) == preview.leaves_a_gap
         return record
 
-    def check_never_two_at_once(self):
+    def check_versions(self):
         accepted = list(self.records.filter(state="accepted"))
         for at in {each.valid_from for each in accepted}:
             assert sum(each.is_valid_at(at) for each in accepted) <= 1
+        for link in ("replaces", "replaced_by"):  # versions form no circle
+            TopologicalSorter({each: [other] for each, other in self.records.values_list("id", link)}).prepare()
 
 
 @pytest.mark.parametrize("key", ["home", ""])
@@ -115,5 +118,5 @@ def test_each_preview_equals_its_result_and_no_value_is_lost_unannounced(cast, k
         for step in history.dice.choices(["change", "propose", "approve", "correct", "undo"], [3, 3, 3, 1, 3], k=20):
             with suppress(Conflict, Invalid):  # dates that cross, or run backwards
                 done[step] += bool(getattr(history, step)())
-            history.check_never_two_at_once()
+            history.check_versions()
     assert min(done.values()) >= 3, done

@@ -10,7 +10,7 @@ from records.fingerprints import source_fingerprint
 from records.models import ClosedCase, PublishedSource, Record, RecordQuerySet
 from records.vocabulary import EndedBy, Replacement, StaleReason, State
 from records.writing import field_schemas
-from records.writing.replace import end_at, move_boundaries, rivals_from
+from records.writing.replace import dates_cross, end_at, move_boundaries, rivals_from
 from records.writing.staleness import postpone_derived_staleness, start_freshness
 
 # A candidate that was approved with an edit counts as corrected, but it was never in force.
@@ -48,7 +48,9 @@ def _uncorrect(tx: Change, old: Record, correction: Record) -> None:
     old.state, old.corrected_at = State.ACCEPTED, None
     if old.ended_by == EndedBy.CHANGE:  # what ended it may have been undone or moved since
         old.valid_until, old.ended_by = old.stated_until, ""
-    if correction.valid_from and correction.valid_from != old.valid_from:
+    has_moved = correction.valid_from not in (None, old.valid_from)
+    # A change that has overtaken the correction since also prevails over what it corrected.
+    if has_moved and correction.valid_until != correction.valid_from and not dates_cross(old, correction):
         move_boundaries(tx, old, correction)
 
 

@@ -33,11 +33,14 @@ def note_overruled(tx: Change, record: Record, replaced: Sequence[Record]) -> No
             note_retired(tx, old, record)
 
 
-def check_correctable_dates(record: Record, old: Record) -> None:
-    if record.valid_from == old.valid_from:
-        return
+def dates_cross(record: Record, old: Record) -> bool:
+    """Whether another version starts between the two."""
     earlier, later = sorted([record.valid_from, old.valid_from])
-    if _neighbours(old).filter(valid_from__gte=earlier, valid_from__lte=later).exists():
+    return earlier != later and _neighbours(old).filter(valid_from__range=(earlier, later)).exists()
+
+
+def check_correctable_dates(record: Record, old: Record) -> None:
+    if dates_cross(record, old):
         raise Conflict(
             "valid_from: that would move this value past another version. Correct that one first.",
             code="dates_cross",

@@ -47,6 +47,17 @@ def test_undoing_a_corrected_date_moves_the_boundary_back(cast, undo):
     assert again.outcome == "duplicate"
 
 
+@pytest.mark.parametrize("key", ["home", ""])
+@pytest.mark.parametrize("day", [-30, -20, -10])
+def test_undoing_a_correction_leaves_a_later_change_in_force(cast, undo, key, day):
+    first = cast.write(key=key, valid_from=days(-20))
+    postponed = correct(first.id, Correction(valid_from=days(5)), actor=cast.operator).record
+    start = first.valid_from if day == -20 else days(day)
+    change = cast.write(key=key, authority="staff", replaces=postponed.id, valid_from=start)
+    undo(postponed)
+    assert cast.recallable() == cast.recallable(as_of=days(9)) == {change}
+
+
 @pytest.mark.parametrize("how", ["undone", "rejected"])
 def test_the_unedited_words_of_a_candidate_never_come_into_force(cast, undo, how):
     old = cast.write(category="fact", authority="system")
