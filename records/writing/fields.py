@@ -1,11 +1,9 @@
 """Declaring keys, and moving their values to a new schema."""
 
 import copy
-from datetime import timedelta
 from typing import Any
 
 import jsonpatch
-from django.db.models import F, Q
 from jsonpointer import JsonPointerException
 
 from records import validation
@@ -19,13 +17,13 @@ from records.ledger.replay import replays
 from records.lineage import inputs_of
 from records.models import Derivation, Field, Record, RecordQuerySet
 from records.models.columns import new_id
-from records.models.record import not_ended, not_stale
+from records.models.record import not_ended
 from records.permissions import Permission
-from records.vocabulary import Category, Consequence, StaleReason, State
+from records.vocabulary import Category, Consequence, State
 from records.writing import field_schemas
+from records.writing.confirmation import reschedule_confirmation
 from records.writing.field_schemas import Patch, check_patch, patched
 from records.writing.replace import apply_change
-from records.writing.staleness import mark_derived_stale, postpone_derived_staleness
 from records.writing.store import insert_records
 
 MAX_CONFIRM_DAYS = 36_500
@@ -61,7 +59,7 @@ def declare_field(
         field.save()
         migrated = _migrate(tx, field, migration) if is_new_schema else 0
         if is_new_period:
-            _reschedule_confirmation(tx, key, confirm_after_days)
+            reschedule_confirmation(tx, key, confirm_after_days)
         tx.ledger("field_consequence", field=field.id, consequence=consequence)
         tx.audit(
             "field.declared", field=field.id, version=field.schema_version, consequence=consequence, migrated=migrated
@@ -84,10 +82,10 @@ def remove_field(key: str, *, actor: Actor) -> None:
         ).first()
         if field is None:
             raise NotFound("No field has that key.")
-        _reschedule_confirmation(tx, field.key, None)
         tx.ledger(RULES_CHANGED)
         tx.audit("field.removed", field=field.id)
         field.delete()
+        reschedule_confirmation(tx, field.key, None)
 
 
 def _in_force(tx: Change, key: str) -> RecordQuerySet:
@@ -132,15 +130,3 @@ def _write_next_version(tx: Change, old: Record, value: Any, field: Field) -> No
     new.content_digest = content_digest(tx.workspace, new)
     apply_change(tx, new, [old], None)
     insert_records([new], [Derivation(derived=new, input=each) for each in inputs_of(old)])
-
-
-def _reschedule_confirmation(tx: Change, key: str, days: int | None) -> None:
-    fresh = _in_force(tx, key).filter(not_stale(tx.now))
-    fresh.filter(stale_reason=StaleReason.UNCONFIRMED).update(stale_at=None, stale_reason="")
-    if days is not None:
-        due = F("confirmed_at") + timedelta(days=days)
-        fresh.filter(Q(stale_at=None) | Q(stale_at__gt=due)).update(stale_at=due, stale_reason=StaleReason.UNCONFIRMED)
-    postpone_derived_staleness(tx, fresh.filter(derived_links__isnull=False).values_list("id", flat=True))
-    with_derived = _in_force(tx, key).filter(stale_reason=StaleReason.UNCONFIRMED, derived_links__isnull=False)
-    for record_id, stale_at in with_derived.values_list("id", "stale_at").distinct():
-        mark_derived_stale(tx, [record_id], at=stale_at)

@@ -62,6 +62,13 @@ def _handles(record: Record) -> set[object]:
     return {each for each in (record.content_digest, record.slot, memory) if each is not None}
 
 
+def has_moved_on(workspace: Workspace, source: PublishedSource | None, version: str) -> bool:
+    if source is None or workspace.stands_for(source.version, version):
+        return False
+    is_retired = any(workspace.stands_for(each, version) for each in source.retired_versions)
+    return is_retired or is_older(version, source.version)
+
+
 class Prefetched:
     def __init__(self, workspace: Workspace, drafts: Sequence[Draft], now: datetime) -> None:
         self.workspace, self.now = workspace, now
@@ -135,11 +142,7 @@ class Prefetched:
         if not (record.source_version and self.published):
             return False
         source = self.published.get(source_fingerprint(self.workspace, record.source_system, record.source_ref))
-        version = record.source_version
-        if source is None or self.workspace.stands_for(source.version, version):
-            return False
-        is_retired = any(self.workspace.stands_for(each, version) for each in source.retired_versions)
-        return is_retired or is_older(version, source.version)
+        return has_moved_on(self.workspace, source, record.source_version)
 
     def is_quarantined(self, record: Record) -> bool:
         return any(each.covers(record, self.now, self.now) for each in self.quarantines)

@@ -74,7 +74,7 @@ class FieldForm(forms.Form):
         required=False,
         min_value=1,
         max_value=MAX_CONFIRM_DAYS,
-        help_text="Older values, also those stored already, leave recall and wait in review. Empty means never.",
+        help_text="Older values leave recall and wait in review. A longer period brings them back. Empty means never.",
     )
     migration = forms.CharField(
         label="JSON Patch",

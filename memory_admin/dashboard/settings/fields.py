@@ -8,6 +8,7 @@ import django_filters as filters
 import django_tables2 as tables
 from django.contrib import messages
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.html import format_html
@@ -15,8 +16,9 @@ from django.utils.http import urlencode
 from django.utils.text import Truncator
 
 from memory_admin.dashboard.lists import ListPage
+from memory_admin.dashboard.settings.field_effects import NotAgreed, moving_records
 from memory_admin.dashboard.settings.field_form import KINDS, FieldForm, initial_for, kind_of
-from memory_admin.dashboard.settings.starters import STARTERS
+from memory_admin.dashboard.settings.starters import STARTERS, Starter
 from memory_admin.dashboard.tables import PlainValueColumn, Table
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import Action, FormPage
@@ -104,17 +106,28 @@ class FieldEditor(FormPage):
             self.title = "Edit a field"
 
     def get_initial(self) -> dict[str, Any]:
-        return initial_for(self.field) if self.field else {}
+        if self.field:
+            return initial_for(self.field)
+        starter = _starter(self.request.GET.get("start"))
+        return initial_for(Field(**asdict(starter))) if starter else {}
 
     def get_form(self, form_class: Any = None) -> FieldForm:
         form = super().get_form(form_class)
         form.fields["key"].disabled = bool(self.field)
         return form
 
-    def act(self, form: FieldForm) -> str:
+    def act(self, form: FieldForm) -> HttpResponse | str:
         parts = {name: value for name, value in form.cleaned_data.items() if name not in ("kind", "options")}
-        field = (declare_field if self.field else _declare_new)(**parts, actor=self.actor)
-        messages.success(self.request, f"Saved {field.key}.")
+        try:
+            with moving_records(self.actor, agreed=self.request.POST.get("previewed", "")) as moved:
+                field = (declare_field if self.field else _declare_new)(**parts, actor=self.actor)
+                if parts["migration"] and self.field and field.schema_version == self.field.schema_version:
+                    raise Invalid.at(
+                        "migration", "runs only when the value's schema changes. Change that, or empty this."
+                    )
+        except NotAgreed as asking:
+            return self.render_to_response(self.get_context_data(form=form, leaving=asking.count))
+        messages.success(self.request, f"Saved {field.key}.{moved}")
         return "settings:fields"
 
 
@@ -122,10 +135,15 @@ class AddStarter(Action):
     permission = Permission.MANAGE_FIELDS
 
     def act(self) -> str:
-        starter = next((each for each in STARTERS if each.key == self.request.POST.get("key")), None)
+        starter = _starter(self.request.POST.get("key"))
         if not starter:
             raise Invalid("There is no such common field.")
-        _declare_new(**asdict(starter), actor=self.actor)
+        try:
+            with moving_records(self.actor):
+                _declare_new(**asdict(starter), actor=self.actor)
+        except NotAgreed as asking:
+            messages.warning(self.request, f"Not added yet: its period would take {asking} out of recall. Check it.")
+            return f"{reverse('settings:field_new')}?{urlencode({'start': starter.key})}"
         messages.success(self.request, f"Added {starter.key}.")
         return "settings:fields"
 
@@ -135,9 +153,14 @@ class RemoveField(Action):
 
     def act(self) -> str:
         field = _field(self.workspace, self.kwargs["id"])
-        remove_field(field.key, actor=self.actor)
-        messages.success(self.request, f"{field.key} is no longer declared. Its records stay.")
+        with moving_records(self.actor) as moved:
+            remove_field(field.key, actor=self.actor)
+        messages.success(self.request, f"{field.key} is no longer declared. Its records stay.{moved}")
         return "settings:fields"
+
+
+def _starter(key: str | None) -> Starter | None:
+    return next((each for each in STARTERS if each.key == key), None)
 
 
 def _declare_new(key: str, *, actor: Actor, **parts: Any) -> Field:
