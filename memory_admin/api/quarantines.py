@@ -8,7 +8,7 @@ from django.urls import path
 
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import NOT_EMPTY, Body, Id, Key, Name, Text, Time
+from memory_admin.api.inputs import NOT_EMPTY, Body, Boolean, Id, Key, Name, Text, Time
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.models import Quarantine
 from records.permissions import Permission
@@ -44,6 +44,7 @@ class QuarantineRelease(Body):
 
 class QuarantineRejection(QuarantineRelease):
     reason: Annotated[Text, NOT_EMPTY]
+    keep_open: Boolean = optional("Rejects all without closing, so that new writes that it covers still wait.")
 
 
 def _counts(quarantine: Quarantine) -> dict[str, int]:
@@ -144,8 +145,8 @@ class RejectQuarantine(QuarantineChange):
         "Reject quarantined records", body=QuarantineRejection, replies={200: QuarantineReply}, needs=Permission.REVIEW
     )
     def post(self, body: Fields, id: UUID) -> Done:
-        """What they had replaced is in force again."""
-        reject(id, body["reason"], body.get("records"), actor=self.actor)
+        """What they had replaced is in force again. All includes the writes that it has since sent to review."""
+        reject(id, body["reason"], body.get("records"), actor=self.actor, keep_open=body.get("keep_open", False))
         return Done(200, {"id": id})
 
 

@@ -39,6 +39,9 @@ class Quarantine(Identified):
             and (self.written_until is None or handed_in < self.written_until)
         )
 
+    def covers_writes_after(self, moment: datetime) -> bool:
+        return self.import_id is None and (self.written_until is None or moment < self.written_until)
+
     def criteria(self) -> Q:
         """A filter on records."""
         wanted = {

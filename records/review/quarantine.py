@@ -26,12 +26,12 @@ from records.models import ApiKey, Derivation, Quarantine, Record, RecordQuerySe
 from records.models.record import has_status
 from records.permissions import Permission
 from records.recall.access_log import Readership, who_recalled
-from records.review import decisions
+from records.review import decisions, queue
 from records.validation import clean_note
 from records.vocabulary import State, Status
 from records.writing.correct import checked_note
 from records.writing.staleness import mark_derived_stale
-from records.writing.statements import also_said_by, other_statements, reject_statements, step_aside
+from records.writing.statements import also_said_by, other_statements, reject_statements, step_aside, would_step_aside
 
 CHUNK = 500
 NAMES = ("source_system", "source_ref")  # the criteria that are text
@@ -93,6 +93,7 @@ class Preview:
     records: RecordQuerySet
     counts: dict[str, int]
     readership: Readership
+    said_by_others: int  # left out of the rest: these stay in recall, in another source's name
 
 
 def preview(criteria: Criteria, *, actor: Actor) -> Preview:
@@ -100,6 +101,9 @@ def preview(criteria: Criteria, *, actor: Actor) -> Preview:
     quarantine = criteria.as_quarantine(actor.workspace)
     records = covered_by(quarantine)
     now = timezone.now()
+    said_twice = records.filter(quarantine=None, also_said__isnull=False)
+    staying = would_step_aside(Change(actor, actor.workspace, now), said_twice, quarantine)
+    records = records.exclude(id__in=id_list(staying))
     counts = records.aggregate(
         records=Count("id"),
         active=Count("id", filter=has_status(Status.ACTIVE, now)),
@@ -110,13 +114,19 @@ def preview(criteria: Criteria, *, actor: Actor) -> Preview:
     used = Derivation.objects.filter(input__in=records).values_list("input", flat=True)
     derived = Record.objects.filter(id__in=id_list(descendants(used))).exclude(quarantine.criteria())
     counts["derived"] = derived.with_status(Status.ACTIVE, now).count()
-    return Preview(records, counts, who_recalled(actor.workspace, records))
+    return Preview(records, counts, who_recalled(actor.workspace, records), len(staying))
 
 
 def who_recalled_from(quarantine: Quarantine) -> Readership:
     """Decided records count too: an agent that got one may have acted on it."""
     records = Record.objects.filter(quarantine.criteria(), created_at__lte=quarantine.marked_at or timezone.now())
     return who_recalled(quarantine.workspace, records)
+
+
+def later_writes(quarantine: Quarantine) -> RecordQuerySet:
+    """Those that it has sent to review since it was opened, and that still wait there."""
+    written = queue.candidates(quarantine.workspace).filter(quarantine.criteria(), created_at__gte=quarantine.opened_at)
+    return queue.held_because(written, "quarantined")
 
 
 @dataclass(frozen=True)
@@ -174,8 +184,13 @@ def _release_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
     return len(ids)
 
 
-def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None = None, *, actor: Actor) -> Settled:
-    """Rejects the records, which brings back what they had replaced. `record_ids` is as for `release`."""
+def reject(
+    quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None = None, *, actor: Actor, keep_open: bool = False
+) -> Settled:
+    """Rejects the records, which brings back what they had replaced.
+
+    Without `record_ids`, all of them and its `later_writes`. That closes the quarantine, unless it is to be kept open.
+    """
     reason = checked_note(clean_note("reason", reason, required=True))
 
     def reject_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
@@ -192,7 +207,23 @@ def reject(quarantine_id: UUID, reason: str, record_ids: Sequence[UUID] | None =
             with change(actor) as tx:
                 if reject_statements(tx, quarantine):
                     tx.ledger("statements_rejected", id=quarantine.id)
-    return _settle(quarantine_id, record_ids, reject_chunk, actor)
+    settled = _settle(quarantine_id, record_ids, reject_chunk, actor, keep_open)
+    # After the closing, so that no write slips in between.
+    later = _reject_later_writes(settled.quarantine, reason, actor) if record_ids is None else 0
+    return Settled(get_quarantine(actor, quarantine_id), settled.count + later)
+
+
+def _reject_later_writes(quarantine: Quarantine, reason: str, actor: Actor) -> int:
+    total = 0
+    for chunk in chunks(_ids(later_writes(quarantine)), CHUNK):
+        with change(actor) as tx:
+            waiting = _ids(later_writes(quarantine).filter(id__in=chunk))
+            if count := len(decisions.reject_many(waiting, reason, actor=actor).decided):
+                _count(quarantine, record_count=count, rejected_count=count)
+                tx.ledger("later_rejected", id=quarantine.id, count=count)
+                tx.audit("quarantine.rejected", quarantine=quarantine.id, count=count)
+        total += count
+    return total
 
 
 def _settle(
@@ -200,6 +231,7 @@ def _settle(
     record_ids: Sequence[UUID] | None,
     settle_chunk: Callable[[Change, Quarantine, list[UUID]], int],
     actor: Actor,
+    keep_open: bool = False,
 ) -> Settled:
     actor.require(Permission.REVIEW)
     if record_ids is not None and not 0 < len(record_ids) <= CHUNK:
@@ -214,9 +246,9 @@ def _settle(
         with change(actor) as tx:
             if ids := _ids(held.filter(id__in=chunk)):
                 count += settle_chunk(tx, quarantine, ids)
-    if record_ids is None:
+    if record_ids is None and not keep_open:
         _close_if_empty(quarantine, actor)
-    elif not count:
+    if record_ids is not None and not count:
         raise Conflict("These records are no longer in this quarantine. Nothing was changed.", code="already_decided")
     return Settled(get_quarantine(actor, quarantine_id), count)
 
@@ -279,6 +311,12 @@ def _count_rejections_again(tx: Change, step: Step) -> None:
     if quarantine := _marked(tx, step):
         settled = quarantine.released_count + quarantine.rejected_count + quarantine.records.count()
         _count(quarantine, rejected_count=max(min(step.data["count"], quarantine.record_count - settled), 0))
+
+
+@replays("later_rejected")
+def _count_later_writes_again(tx: Change, step: Step) -> None:
+    if quarantine := _marked(tx, step):
+        _count(quarantine, record_count=step.data["count"], rejected_count=step.data["count"])
 
 
 @replays("statements_rejected")

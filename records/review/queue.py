@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from records.models import Derivation, Record, RecordQuerySet, Workspace
@@ -27,6 +29,10 @@ def stale(workspace: Workspace) -> RecordQuerySet:
 
 def waiting(workspace: Workspace) -> RecordQuerySet:
     return (candidates(workspace) | stale(workspace)).order_by("-priority", "created_at", "id")
+
+
+def held_because(records: RecordQuerySet, reason: str) -> RecordQuerySet:
+    return records.alias(codes=Cast("reasons", TextField())).filter(codes__contains=f'"{reason}"')
 
 
 def _in_status(workspace: Workspace, status: Status) -> RecordQuerySet:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
+from uuid import UUID
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
@@ -127,6 +128,12 @@ def step_aside(tx: Change, records: Iterable[Record]) -> None:
             others = other_statements(record)
             if heir := _ready_heir(tx, record, others, quarantines):
                 _hand_over(tx, record, heir, [*others, Statement(copy(record))])
+
+
+def would_step_aside(tx: Change, records: Iterable[Record], quarantine: Quarantine) -> list[UUID]:
+    """Those for which `step_aside` would find another source, were this quarantine open too."""
+    quarantines = [*_open_quarantines(tx), quarantine]
+    return [each.id for each in records if _ready_heir(tx, each, other_statements(each), quarantines)]
 
 
 def reject_statements(tx: Change, quarantine: Quarantine) -> int:

@@ -5,13 +5,16 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from memory_admin.dashboard.forms import add_problem
 from memory_admin.dashboard.records.fields import MinuteField, TextField
 from memory_admin.dashboard.views import FormPage
-from records.errors import Invalid
+from memory_admin.redirects import go_to
+from records.errors import Conflict, Invalid
 from records.filters import NEWEST_FIRST
 from records.models import Workspace
 from records.permissions import KeyRole, Permission
@@ -19,6 +22,8 @@ from records.review.quarantine import Criteria, open_quarantine, preview
 from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 
 SAMPLE = 8
+NAMES = [each.name for each in fields(Criteria)]
+NOT_PREVIEWED = "Nothing was quarantined yet: you changed what it covers after the preview. Check this one."
 
 
 class CriteriaForm(forms.Form):
@@ -30,8 +35,7 @@ class CriteriaForm(forms.Form):
     import_id = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, given: Any, workspace: Workspace) -> None:
-        is_asked = any(each.name in given for each in fields(Criteria))
-        super().__init__(given if is_asked else None)
+        super().__init__(given if any(name in given for name in NAMES) else None)
         keys = workspace.keys.exclude(role=KeyRole.READER).order_by("name")
         self.fields["key_id"].widget.choices = [("", "Any key"), *((k.id, f"{k.name} (…{k.hint})") for k in keys)]
 
@@ -41,7 +45,7 @@ class NoteForm(forms.Form):
 
 
 class OpenQuarantine(FormPage):
-    """The criteria are in the address, so that what is opened is what was previewed."""
+    """The address has the criteria that were previewed, and nothing is opened while the form has others."""
 
     permission = Permission.REVIEW
     template_name = "quarantine/new.html"
@@ -50,7 +54,14 @@ class OpenQuarantine(FormPage):
     lead = "Every record that meets all that you name leaves recall, until a reviewer releases or rejects it."
 
     def load(self) -> None:
-        self.criteria = CriteriaForm(self.request.GET, self.workspace)
+        self.previewed = CriteriaForm(self.request.GET, self.workspace)
+        typed = CriteriaForm(self.request.POST, self.workspace)
+        self.criteria = typed if typed.is_bound else self.previewed
+        query = urlencode({name: self.criteria[name].data for name in NAMES if self.criteria[name].data})
+        self.address = f"{reverse('quarantine:new')}?{query or 'source_system='}"
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return go_to(request, self.address) if "preview" in request.POST else super().post(request, **kwargs)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         if self.criteria.is_valid():
@@ -60,13 +71,16 @@ class OpenQuarantine(FormPage):
                 add_problem(self.criteria, problem)
             else:
                 sample = found.records.select_related("customer").order_by(*NEWEST_FIRST)[:SAMPLE]
+                kwargs["taken"] = found.counts["records"] - found.counts["already_quarantined"]
                 kwargs |= {"preview": found, "readership": found.readership, "sample": sample}
-        return super().get_context_data(criteria=self.criteria, **kwargs)
+        return super().get_context_data(criteria=self.criteria, address=self.address, **kwargs)
 
     def act(self, form: NoteForm) -> str:
         if not self.criteria.is_valid():
             raise Invalid("Name a source, a key or a time span, and preview it first.")
+        if not self.previewed.is_valid() or self.previewed.cleaned_data != self.criteria.cleaned_data:
+            raise Conflict(NOT_PREVIEWED)
         opened = open_quarantine(Criteria(**self.criteria.cleaned_data), form.cleaned_data["note"], actor=self.actor)
         count = opened.record_count
-        messages.success(self.request, f"{count:,} record{pluralize(count)} left recall. Nothing was deleted.")
+        messages.success(self.request, f"Quarantined {count:,} record{pluralize(count)}. Nothing was deleted.")
         return reverse("quarantine:detail", args=[opened.id])

@@ -1,6 +1,8 @@
 """The list of quarantines, and deciding on what one holds."""
 
+from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 import django_filters as filters
 import django_tables2 as tables
@@ -9,20 +11,24 @@ from django.db.models import Count, QuerySet
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.http import urlencode
 
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.records.tables import RecordTable
 from memory_admin.dashboard.records.views import RecordList
 from memory_admin.dashboard.review.bulk import ticked_ids
+from memory_admin.dashboard.settings.keys import state_of
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Action, MemberView
+from records.credentials import revoke_key
 from records.errors import Invalid
 from records.models import Quarantine, Record
 from records.permissions import Permission
-from records.review.quarantine import get_quarantine, reject, release, who_recalled_from
+from records.review.quarantine import Settled, get_quarantine, later_writes, reject, release, who_recalled_from
 
 NUMBER = {"th": {"class": "text-end"}, "td": {"class": "text-end"}}
 
@@ -78,6 +84,8 @@ class QuarantineList(ListPage):
 class OneQuarantine(MemberView):
     def load(self) -> None:
         self.quarantine = get_quarantine(self.actor, self.kwargs["id"])
+        key = self.workspace.keys.filter(id=self.quarantine.key_id).first() if self.quarantine.key_id else None
+        self.live_key = key if key and state_of(key) == "live" else None
 
 
 class HeldTable(RecordTable):
@@ -106,7 +114,32 @@ class QuarantinePage(OneQuarantine, RecordList):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         held, readership = self.quarantine.records.count(), who_recalled_from(self.quarantine)
-        return super().get_context_data(quarantine=self.quarantine, held=held, readership=readership, **kwargs)
+        later = 0 if self.quarantine.closed_at else later_writes(self.quarantine).count()
+        is_revoked = self.quarantine.key_id and not self.live_key
+        return super().get_context_data(
+            quarantine=self.quarantine,
+            held=held,
+            later=later,
+            later_url=_in_review(self.quarantine),
+            to_reject=held + later,
+            more_may_come=self.quarantine.covers_writes_after(timezone.now()) and not is_revoked,
+            readership=readership,
+            **kwargs,
+        )
+
+
+def _in_review(quarantine: Quarantine) -> str:
+    """The queue, narrowed to the quarantine's later writes."""
+    wanted = {
+        "reason": "quarantined",
+        "source_system": quarantine.source_system,
+        "source_ref": quarantine.source_ref,
+        "author_id": quarantine.key_id,
+        "import_id": quarantine.import_id,
+        "created_from": max(quarantine.opened_at, quarantine.written_from or quarantine.opened_at).isoformat(),
+        "created_until": quarantine.written_until and quarantine.written_until.isoformat(),
+    }
+    return f"{reverse('review:index')}?{urlencode({name: value for name, value in wanted.items() if value})}"
 
 
 class Decide(OneQuarantine, Action):
@@ -117,13 +150,26 @@ class Decide(OneQuarantine, Action):
         if verb not in ("release", "reject") or scope not in ("ticked", "all"):
             raise Invalid.at("decision", "must release or reject, and say what.")
         ids = ticked_ids(self.request) if scope == "ticked" else None
-        if verb == "release":
-            settled = release(self.quarantine.id, ids, actor=self.actor)
-        else:
-            settled = reject(self.quarantine.id, self.request.POST.get("reason", ""), ids, actor=self.actor)
+        then = self.request.POST.get("then")
+        settled = release(self.quarantine.id, ids, actor=self.actor) if verb == "release" else self._reject(ids, then)
 
         said = f"{'Released' if verb == 'release' else 'Rejected'} {settled.count:,} record{pluralize(settled.count)}."
         messages.success(self.request, f"{said} The quarantine is closed." if settled.quarantine.closed_at else said)
-        if scope == "all" and not settled.quarantine.closed_at:
+        if scope == "all" and not settled.quarantine.closed_at and then != "keep_open":
             messages.warning(self.request, "It stays open: forgotten records cannot be rejected. Release those.")
         return reverse("quarantine:detail", args=[self.quarantine.id])
+
+    def _reject(self, ids: Sequence[UUID] | None, then: str | None) -> Settled:
+        revoking = self.live_key if then == "revoke" else None
+        if revoking:
+            self.actor.require(Permission.ADMINISTER)
+        reason = self.request.POST.get("reason", "")
+        settled = reject(self.quarantine.id, reason, ids, actor=self.actor, keep_open=then in ("keep_open", "revoke"))
+        if then != "revoke":
+            return settled
+        # Closed only once the key is dead, so that no write goes live in between.
+        if revoking:
+            revoke_key(revoking.id, actor=self.actor)
+            messages.success(self.request, "The key and its tokens no longer work.")
+        last = reject(self.quarantine.id, reason, ids, actor=self.actor)
+        return Settled(last.quarantine, settled.count + last.count)

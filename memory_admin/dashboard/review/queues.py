@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import django_filters as filters
-from django.db.models import TextField
-from django.db.models.functions import Cast
 
 from memory_admin.dashboard.templatetags.record_parts import REASON_LABELS
 from records.filters import RecordFilter
@@ -23,7 +21,7 @@ class CandidateFilter(RecordFilter):
     )
 
     def held_because(self, records: RecordQuerySet, _: str, code: str) -> RecordQuerySet:
-        return records.alias(codes=Cast("reasons", TextField())).filter(codes__contains=f'"{code}"')
+        return queue.held_because(records, code)
 
 
 class StaleFilter(RecordFilter):
