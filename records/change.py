@@ -9,7 +9,7 @@ another shares its lock, its time and its transaction. One that does not get the
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ from records.db import dialect, health
 from records.db.sql import execute, fetch, insert
 from records.ledger.entry import Step
 from records.ledger.writing import append
-from records.models import AuditEvent, Workspace
+from records.models import AuditEvent, Record, Workspace
 
 _CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
 _open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
@@ -40,7 +40,17 @@ class Change:
     ledger_steps: list[Step] = field(default_factory=list)
 
     def audit(self, action: str, *, record: UUID | None = None, customer: UUID | None = None, **details: Any) -> None:
-        """Adds an event. Details are internal ids, codes and counts, or lists and dicts of those."""
+        """Adds an event. Details are internal ids, codes and counts, or lists and dicts of those.
+
+        One about several records lists them in `records`, and is then found under each of them and of their customers.
+        Those are looked up, so for records that are gone they have to be given, as `customers`.
+        """
+        if customer is None and isinstance(details.get("records"), list):
+            owners = details.pop("customers") if "customers" in details else owners_of(details["records"])
+            customer = owners[0] if len(owners) == 1 else None
+            details |= {"customers": owners} if len(owners) > 1 else {}
+        elif details.get("customers") == [customer]:
+            del details["customers"]
         self.events.append(
             AuditEvent(
                 workspace=self.workspace,
@@ -79,6 +89,11 @@ def change(actor: Actor) -> Iterator[Change]:
         if tx.ledger_steps:
             append(workspace, tx.ledger_steps)
     health.note_commit()
+
+
+def owners_of(record_ids: Iterable[UUID]) -> list[UUID]:
+    records = Record.objects.filter(id__in=dialect.id_list(record_ids), customer__isnull=False)
+    return sorted(records.values_list("customer", flat=True).distinct())
 
 
 def is_in_a_change() -> bool:

@@ -17,7 +17,7 @@ from uuid import UUID
 from django.db.models import Q, Value, prefetch_related_objects
 from django.db.models.functions import Coalesce
 
-from records.change import Change
+from records.change import Change, owners_of
 from records.content import text_from_value
 from records.db.batches import chunks
 from records.db.dialect import id_array, id_list, is_among
@@ -49,7 +49,15 @@ _DELETE = (
 class Destruction:
     deleted: frozenset[UUID]
     held: frozenset[UUID]  # hidden instead
+    customers: list[UUID]
     sweep_marks: list[list[str]] = field(default_factory=list)  # for the ledger
+
+    @property
+    def for_audit(self) -> dict[str, Any]:
+        """The details by which each record's and each customer's events show this deletion."""
+        counts = {"deleted": len(self.deleted), "held": len(self.held)}
+        hidden = {"hidden": sorted(self.held)} if self.held else {}
+        return counts | hidden | {"records": sorted(self.deleted), "customers": self.customers}
 
 
 def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruction:
@@ -61,10 +69,11 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
             hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.HOLD, delete_after=None
         )
     marks = _mark_imported(tx, doomed) if cause == "retention" else []
+    customers = owners_of(reach.everything)
     _relink_survivors(doomed)
     for chunk in chunks(doomed):
         _run_on(chunk, *_DELETE)
-    return Destruction(doomed, reach.held, marks)
+    return Destruction(doomed, reach.held, customers, marks)
 
 
 def _mark_imported(tx: Change, doomed: frozenset[UUID]) -> list[list[str]]:

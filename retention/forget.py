@@ -1,9 +1,10 @@
 """Forgetting a record: at once for operators and customers, after a grace period for agents."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -43,6 +44,7 @@ class Forgetting:
     hidden: frozenset[UUID] = frozenset()  # an operator can restore these until `delete_after`
     held: frozenset[UUID] = frozenset()  # hidden, and deleted when their hold ends
     delete_after: datetime | None = None
+    for_audit: dict[str, Any] = field(default_factory=lambda: {"deleted": 0, "held": 0}, compare=False)
 
 
 def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
@@ -56,8 +58,7 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
             "record.forgotten",
             record=record.id,
             customer=record.customer_id,
-            deleted=len(done.deleted),
-            held=len(done.held),
+            **done.for_audit,
         )
     return done
 
@@ -78,7 +79,7 @@ def withdraw_source(system: str, ref: str, *, actor: Actor, version: str = "") -
             tx.ledger("unsay", record_ids=sorted(each.id for each in shared), source=mark, tombstones=tombstones)
         sources = withdrawal_marks(tx.workspace, *names, version, actor.purposes)  # for jobs that wait to write from it
         tx.ledger("withdrawal", sources=sources)
-        tx.audit(WITHDRAWN, deleted=len(done.deleted), held=len(done.held), sources=sources)
+        tx.audit(WITHDRAWN, sources=sources, **done.for_audit)
     return done
 
 
@@ -112,7 +113,13 @@ def undo_forgetting(record_id: UUID, *, actor: Actor) -> frozenset[UUID]:
         if record.id not in restored:
             raise Conflict("It also depends on another forgotten record. Restore that first.", code="still_hidden")
         tx.ledger("restore", root=record.hidden_with)
-        tx.audit("record.restored", record=record.id, customer=record.customer_id, count=len(restored))
+        tx.audit(
+            "record.restored",
+            record=record.id,
+            customer=record.customer_id,
+            count=len(restored),
+            records=sorted(restored),
+        )
     return restored
 
 
@@ -125,7 +132,7 @@ def finish_forgetting(workspace: Workspace) -> int:
             if not ids:
                 return deleted
             done = forget_records(tx, ids, with_versions=False, announced=True)
-            tx.audit("records.forgotten", deleted=len(done.deleted), held=len(done.held))
+            tx.audit("records.forgotten", **done.for_audit)
         deleted += len(done.deleted)
 
 
@@ -170,7 +177,7 @@ def forget_records(
     destruction = destroy_records(tx, everything, cause="forget")
     if not announced:
         announce(tx, Announcement.Kind.FORGOTTEN, [(record.id, record.customer_id) for record in records])
-    return Forgetting(deleted=destruction.deleted, held=destruction.held)
+    return Forgetting(deleted=destruction.deleted, held=destruction.held, for_audit=destruction.for_audit)
 
 
 def _hide(tx: Change, record: Record) -> Forgetting:
@@ -190,7 +197,7 @@ def _hide(tx: Change, record: Record) -> Forgetting:
         tx.ledger("hide", record_ids=ids, root=record.id, delete_after=delete_after, tombstones=tombstones)
         _hide_records(tx, everything, record.id, delete_after)
         announce(tx, Announcement.Kind.FORGOTTEN, [(each.id, each.customer_id) for each in records])
-        tx.audit("record.hidden", record=record.id, customer=record.customer_id, count=len(everything))
+        tx.audit("record.hidden", record=record.id, customer=record.customer_id, count=len(everything), records=ids)
     return Forgetting(hidden=everything, delete_after=delete_after)
 
 

@@ -71,9 +71,8 @@ def _undo(tx: Change, record_id: UUID) -> Undoing:
         "record.undone",
         record=record.id,
         customer=record.customer_id,
-        records=[old.id for old in restored],
-        deleted=len(gone.deleted),
-        held=len(gone.held),
+        restored=[old.id for old in restored],
+        **gone.for_audit,
     )
     return Undoing(restored, gone.deleted, gone.held, was_recalled and not recallable_among(restored, tx.now))
 

@@ -8,6 +8,7 @@ from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.inputs import MAX_INTEGER, Id, Integer, Name, Query
 from memory_admin.api.shapes import Reply, about, optional
+from records.audit import search
 from records.audit.chain import chain_of, verify_chain
 from records.audit.gaps import known_gaps
 from records.audit.verify import AuditCheck, verify_audit
@@ -16,7 +17,7 @@ from records.permissions import Permission
 
 
 class AuditQuery(paging.PageQuery):
-    record_id: Id = optional()
+    record_id: Id = optional("Also finds the events that list it among their `details`, as `customer_id` does.")
     customer_id: Id = optional("The internal id, from `GET /customers`.")
     actor_id: Id = optional()
     action: Name = optional("Such as `record.approved`.")
@@ -63,8 +64,11 @@ class AuditEvents(ApiView):
         "List audit events", query=AuditQuery, replies={200: paging.page_of(AuditEventReply)}, needs=Permission.INSPECT
     )
     def get(self, query: Fields) -> Fields:
-        asked = {name: part for name, part in query.items() if name not in ("limit", "cursor")}
-        return paging.page(self.request, query, chain_of(self.actor.workspace).filter(**asked), "sequence")
+        asked = {name: query[name] for name in ("actor_id", "action") if name in query}
+        events = chain_of(self.actor.workspace).filter(**asked)
+        for name, narrow in (("record_id", search.of_record), ("customer_id", search.of_customer)):
+            events = narrow(events, query[name]) if query.get(name) else events
+        return paging.page(self.request, query, events, "sequence")
 
 
 class VerifyAudit(ApiView):

@@ -210,6 +210,7 @@ def check_replaceable(tx: Change, record: Record, target: Record) -> None:
 
 
 def _audit(tx: Change, records: list[Record]) -> None:
+    imported = {"import_id": records[0].import_id} if records and records[0].import_id else {}
     if len(records) == 1:
         (record,) = records
         tx.audit(
@@ -219,13 +220,14 @@ def _audit(tx: Change, records: list[Record]) -> None:
             state=record.state,
             reasons=record.reasons,
             replaces=record.replaces_id,
+            **imported,
         )
     elif records:
-        customers = {record.customer_id for record in records}
         tx.audit(
             "records.written",
-            customer=customers.pop() if len(customers) == 1 else None,
             count=len(records),
             candidates=sum(record.state == State.CANDIDATE for record in records),
             records=[record.id for record in records],
+            customers=sorted({record.customer_id for record in records if record.customer_id}),
+            **imported,
         )

@@ -13,7 +13,7 @@ from records.models import ErasedCustomer, Record
 from records.vocabulary import HiddenReason
 from retention.erasure.intake import audit
 from retention.erasure.redaction import redact_mentions
-from retention.erasure.shredders import SHREDDERS, count_all
+from retention.erasure.shredders import SHREDDERS, Records, count_all
 from retention.erasure.snapshot import snapshot
 from retention.erasure.survey import Survey
 from retention.erasure.target import Target
@@ -38,6 +38,8 @@ def shred(tx: Change, request: ErasureRequest) -> None:
     target = Target.of(tx.workspace, request)
     tallies = count_all(target)
     tx.ledger("erasure", **snapshot(request))
+    theirs = Records().rows(target).values_list("id", flat=True)
+    stored = set(theirs.all())
     for shredder in SHREDDERS:
         shredder.delete(tx, target)
     for fingerprint in target.customer_by_fingerprint:
@@ -50,7 +52,7 @@ def shred(tx: Change, request: ErasureRequest) -> None:
     request.counts |= {name: request.counts.get(name, 0) + count for name, count in erased.items()}
     request.held = {name: tally.held for name, tally in tallies.items() if tally.held}
     request.step = Step.COPIES
-    audit(tx, "shredded", request, erased=+Counter(erased), held=request.held)
+    audit(tx, "shredded", request, erased=+Counter(erased), held=request.held, records=sorted(stored - set(theirs)))
 
 
 def check(tx: Change, request: ErasureRequest, survey: Survey) -> None:
@@ -102,6 +104,9 @@ def _delete_mentioning_records(tx: Change, request: ErasureRequest) -> None:
     gone = {*map(UUID, request.to_delete), *new.deleted, *resumed.deleted} - held
     request.counts["mentioning_records"] = request.counts.get("mentioning_records", 0) + len(gone)
     request.to_delete = sorted(map(str, held))
+    if along := (new.deleted | resumed.deleted) - {each.id for each in records if each.id not in begun}:
+        customers = sorted({*new.for_audit.get("customers", ()), *resumed.for_audit.get("customers", ())})
+        tx.audit("mention.deleted", records=sorted(along), customers=customers, request=request.id)
     for record in records:
         if record.id not in begun:
             tx.audit("mention.deleted", record=record.id, customer=record.customer_id, request=request.id)

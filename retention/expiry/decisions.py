@@ -70,11 +70,11 @@ def delete_awaiting(ids: Iterable[UUID], reason: str, *, actor: Actor) -> Dispos
     check_choice("reason", reason, DeleteReason.values)
 
     def delete(tx: Change, waiting: list[UUID]) -> set[UUID]:
-        _audit(tx, "disposition.deleted", waiting, reason=reason)
         everything = reach_of(tx.workspace, waiting, by_policy=True).everything
         announce_expiry(tx, waiting)
         done = destroy_records(tx, waiting, cause="retention")
         tx.ledger("forget", record_ids=sorted(everything), tombstones=done.sweep_marks)
+        _audit(tx, "disposition.deleted", waiting, reason=reason, **done.for_audit)
         return set(done.deleted)
 
     return _decide(set(ids), delete, actor)
@@ -114,8 +114,4 @@ def _decide(chosen: set[UUID], act: Callable[[Change, list[UUID]], set[UUID]], a
 
 
 def _audit(tx: Change, action: str, ids: list[UUID], **details: Any) -> None:
-    if len(ids) == 1:
-        customer = Record.objects.values_list("customer", flat=True).get(pk=ids[0])
-        tx.audit(action, record=ids[0], customer=customer, **details)
-    else:
-        tx.audit(action, records=ids, **details)
+    tx.audit(action, record=ids[0] if len(ids) == 1 else None, **{"records": ids} | details)

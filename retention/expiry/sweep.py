@@ -161,7 +161,7 @@ def _delete_due_records(run: SweepRun) -> None:
             done = destroy_records(tx, doomed, cause="retention")
             if done.deleted:
                 tx.ledger("swept", record_ids=list(map(str, done.deleted | done.held)), tombstones=done.sweep_marks)
-                tx.audit("sweep.deleted", run=run.id, deleted=len(done.deleted), held=len(done.held))
+                tx.audit("sweep.deleted", run=run.id, **done.for_audit)
             _save(run, checked=run.checked + len(batch), deleted=run.deleted + len(done.deleted))
 
 

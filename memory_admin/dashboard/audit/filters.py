@@ -3,9 +3,9 @@ from uuid import UUID
 
 import django_filters as filters
 from django import forms
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q, QuerySet
 
+from records.audit import search
 from records.filters import TimeFilter
 from records.models import ActorKind, AuditEvent, Customer, Workspace
 from records.models.audit import NOT_A_WRITE
@@ -14,9 +14,9 @@ from records.normal_forms import normalise
 Events = QuerySet[AuditEvent]
 
 TOPICS = {
-    "Records": ("record", "quarantine", "source", "case", "customer", "transcript"),
+    "Records": ("record", "quarantine", "source", "case", "customer", "transcript", "extraction"),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
-    "Retention": ("sweep", "policy", "disposition", "backup", "ledger"),
+    "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),
     "Settings": ("workspace.c", "write_policy", "field"),
@@ -25,12 +25,24 @@ TOPICS = {
 BY_SLUG = {name.split()[0].lower(): name for name in TOPICS}
 
 
+class ShownIdField(forms.Field):
+    def to_python(self, value: Any) -> UUID | str | None:
+        typed = str(value or "").strip()
+        if typed and not search.read_id(typed):
+            raise forms.ValidationError("Enter an id, or its last 8 characters.")
+        return search.read_id(typed)
+
+
+class ShownIdFilter(filters.Filter):
+    field_class = ShownIdField
+
+
 class EventFilter(filters.FilterSet):
     actor = filters.ChoiceFilter(method="by_actor", label="Who", empty_label="Anyone")
     topic = filters.ChoiceFilter(method="on_topic", choices=list(BY_SLUG.items()), label="What", empty_label="Anything")
     customer = filters.CharFilter(method="of_customer", label="Customer id")
-    customer_id = filters.UUIDFilter(widget=forms.HiddenInput, label="Customer")
-    record = filters.UUIDFilter(method="of_record", label="Record id")
+    customer_id = filters.UUIDFilter(method="of_customer_id", widget=forms.HiddenInput, label="Customer")
+    record = ShownIdFilter(method="of_record", label="Record id")
     request_id = filters.UUIDFilter(method="naming", widget=forms.HiddenInput, label="Request")
     since = TimeFilter("at", "gte", label="From")
     before = TimeFilter("at", "lt", label="Before")
@@ -49,14 +61,17 @@ class EventFilter(filters.FilterSet):
         events = events if slug == "records" else events.filter(NOT_A_WRITE)
         return events.filter(Q(*(("action__startswith", each) for each in TOPICS[BY_SLUG[slug]]), _connector=Q.OR))
 
-    def of_customer(self, events: Events, _: str, external_id: str) -> Events:
-        named = Customer.objects.filter(workspace=self.workspace, external_id=normalise("NFC", external_id))
-        # With a subquery the planner walks the whole log in order.
-        return events.filter(customer_id__in=list(named.values_list("id", flat=True)))
+    def of_customer(self, events: Events, _: str, typed: str) -> Events:
+        """By their own id, or by the internal one, which is all that the table has of a customer who is gone."""
+        named = Customer.objects.filter(workspace=self.workspace, external_id=normalise("NFC", typed))
+        customer_id = named.values_list("id", flat=True).first() or search.read_id(typed)
+        return search.of_customer(events, customer_id) if customer_id else events.none()
 
-    def of_record(self, events: Events, name: str, record_id: UUID) -> Events:
-        """A bulk change has one event a chunk, which lists its records among the details."""
-        return self.naming(events.filter(record_id=None), name, record_id) | events.filter(record_id=record_id)
+    def of_customer_id(self, events: Events, _: str, customer_id: UUID) -> Events:
+        return search.of_customer(events, customer_id)
+
+    def of_record(self, events: Events, _: str, record_id: UUID | str) -> Events:
+        return search.of_record(events, record_id)
 
     def naming(self, events: Events, _: str, internal_id: UUID) -> Events:
-        return events.alias(text=Cast("details", TextField())).filter(text__contains=str(internal_id))
+        return events.filter(search.naming(internal_id))

@@ -56,7 +56,8 @@ class EventTable(Table):
         return format_html('<a class="font-monospace small" href="{}">{}</a>', url, value.hex[-8:])
 
     def render_details(self, record: AuditEvent) -> str:
-        said = [(name, value) for name, value in record.details.items() if value not in (None, "", [], {})]
+        nothing_new: tuple[Any, ...] = (None, "", [], {}, [str(record.record_id)])
+        said = [(name, value) for name, value in record.details.items() if value not in nothing_new]
         parts = ((name.removesuffix("_id").replace("_", " "), self._detail(name, value)) for name, value in said)
         return format_html_join(
             " ", '<span class="audit-detail"><span class="text-secondary">{}</span> {}</span>', parts

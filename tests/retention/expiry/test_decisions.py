@@ -34,7 +34,8 @@ def test_deleting_takes_what_was_made_from_it_and_notes_the_reason(cast, waiting
     assert delete_awaiting([waiting.id], "out_of_date", actor=cast.operator) == Disposal(1, derived=1, skipped=0)
     assert (exists(waiting), exists(summary)) == (False, False)
     event = AuditEvent.objects.get(action="disposition.deleted")
-    assert (event.record_id, event.actor_id, event.details) == (waiting.id, cast.operator.id, {"reason": "out_of_date"})
+    assert (event.record_id, event.actor_id, event.details["reason"]) == (waiting.id, cast.operator.id, "out_of_date")
+    assert set(event.details["records"]) == {str(waiting.id), str(summary.id)}
 
 
 def test_an_extension_comes_up_again_when_it_ends(cast, clock, waiting):
