@@ -69,17 +69,25 @@ class PolicyPreviewDayReply(Reply):
     without_change: int
 
 
+class OverruledLimitReply(Reply):
+    policy: Annotated[str, Read("policy.name")]
+    limit: str = about("Such as `max_age_days`.")
+    by: Annotated[list[str], Read(lambda each: [policy.name for policy in each.by])]
+
+
 class PolicyPreviewReply(Reply):
+    next_sweep_at: datetime | None = about("The time that the counts are for. Null: none is scheduled, so for now.")
     delete_now: int = about("All that the next sweep would delete, under every policy.")
     newly: int = about("Of those, how many would stay without this change.")
     derived: int = about("Of those, how many go with a record that they were made from.")
-    spared: int = about("Due now under the present policies, and not after this change.")
-    held: int = about("Due now, and kept by a hold.")
+    spared: int = about("Due then under the present policies, and not after this change.")
+    held: int = about("Due then, and kept by a hold.")
     review_now: int = about("Records that would wait for an operator's decision.")
     delete_later: int = about("The sum of `days`.")
     days: list[PolicyPreviewDayReply]
     samples: list[PolicySampleReply]
     held_samples: list[PolicySampleReply]
+    overruled: list[OverruledLimitReply] = about("This policy's limits that never apply, and those that it overrules.")
 
 
 class Policies(ApiView):

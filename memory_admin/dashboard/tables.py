@@ -9,7 +9,8 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from memory_admin.dashboard.templatetags import ui
-from records.models import Customer
+from memory_admin.dashboard.templatetags.record_parts import marks
+from records.models import Customer, Record
 
 
 class Table(tables.Table):
@@ -44,9 +45,14 @@ class TimeColumn(PlainValueColumn):
         return ui.ago(value) if self.relative else ui.when(value)
 
 
-class StatusColumn(PlainValueColumn):
-    def render(self, value: str) -> str:
-        return ui.status_badge(value)
+class StatusColumn(tables.Column):
+    """A record's status, and the quarantine that stands beside it."""
+
+    def render(self, record: Record) -> str:
+        return marks(record)
+
+    def value(self, record: Record) -> str:
+        return f"{record.status}, quarantined" if record.quarantine_id else str(record.status)
 
 
 class AuthorityColumn(tables.Column):

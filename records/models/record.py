@@ -18,11 +18,16 @@ from records.vocabulary import (
     Category,
     EndedBy,
     HiddenReason,
+    Outcome,
     Replacement,
     StaleReason,
     State,
     Status,
 )
+
+# What the write policy said of a record. A reviewer's edit of a candidate is a new record, and no second write.
+_IS_EDIT = Q(decided_at=F("created_at"), stored_at__lt=F("created_at"))
+WRITTEN_AS: dict[str, Q] = {Outcome.ACCEPTED.value: Q(reasons=[]), Outcome.REVIEW.value: ~Q(reasons=[]) & ~_IS_EDIT}
 
 
 def not_ended(at: datetime) -> Q:

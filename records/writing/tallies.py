@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.db import connection
-from django.db.models import Sum
+from django.db.models import Count, Sum
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from records.change import Change
 from records.db.sql import cursor
 from records.models import Workspace
+from records.models.record import WRITTEN_AS
 
 # Written out, since every write pays for it, and the ORM's upsert can only overwrite a column, not add to it.
 _ADD = """
@@ -39,6 +41,14 @@ def writes_by_day(workspace: Workspace, since: date) -> Counter[tuple[date, str]
     """By day and outcome."""
     rows = workspace.write_tallies.filter(day__gte=since).values_list("day", "outcome").annotate(Sum("count"))
     return Counter({(day, outcome): count for day, outcome, count in rows})
+
+
+def stored_by_day(workspace: Workspace, since: date) -> Counter[tuple[date, str]]:
+    """As `writes_by_day`, of the writes whose records are still there. It reads each of them."""
+    records = workspace.records.filter(created_at__gte=datetime.combine(since, time(), workspace.zone))
+    counts = {outcome: Count("id", filter=wanted) for outcome, wanted in WRITTEN_AS.items()}
+    rows = records.values(day=TruncDate("created_at", tzinfo=workspace.zone)).annotate(**counts)
+    return Counter({(row["day"], outcome): row[outcome] for row in rows for outcome in WRITTEN_AS})
 
 
 def writes_by_cell(workspace: Workspace, since: date) -> defaultdict[tuple[str, str], Counter[str]]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from records.models import Workspace
 from retention.connectors import Connector, ConnectorError, Subject, connectors_of
@@ -54,9 +54,12 @@ def failing_connectors(workspace: Workspace) -> list[ConnectorStatus]:
 
 def waiting_requests(workspace: Workspace) -> dict[str, int]:
     """By connector, how many erasures have tried it and wait for it."""
+    return dict(waiting_copies(workspace).values_list("connector").annotate(Count("id")))
+
+
+def waiting_copies(workspace: Workspace) -> QuerySet[CopyErasure]:
     waiting = (CopyErasure.Status.FAILING, CopyErasure.Status.MANUAL)
-    copies = CopyErasure.objects.filter(workspace=workspace, status__in=waiting)
-    return dict(copies.values_list("connector").annotate(Count("id")))
+    return CopyErasure.objects.filter(workspace=workspace, status__in=waiting)
 
 
 def count_copies(workspace: Workspace, subject: Subject) -> list[CopyCount]:

@@ -13,6 +13,7 @@ from records.db.dialect import has_id_among
 from records.models import Record, Workspace
 from records.vocabulary import HiddenReason
 from retention.expiry.rulebook import Rulebook
+from retention.expiry.sweep_health import next_sweep_at
 from retention.holds import Holds
 from retention.models import SweepRun
 from retention.reach import AllLinks, LinksFrom, follow, keep_earliest, links_from
@@ -55,15 +56,15 @@ def deletions_until(
     return ComingDeletions(goes, taken_by.keys() - held_ids, protected, deadlines)
 
 
-def now_and_later(book: Rulebook, now: datetime) -> tuple[ComingDeletions, Counter[date]]:
-    """What goes up to now, and how many records go on each later day of the workspace's calendar.
+def first_and_later(book: Rulebook, first: datetime, horizon: datetime) -> tuple[ComingDeletions, Counter[date]]:
+    """What goes in a sweep at `first`, and how many records go on each later day of the workspace's calendar.
 
     Most records go alone and on their own deadline, so the database counts deadlines. Those that are due, hidden, held
     or linked are then followed one by one, and moved to their true day.
     """
-    horizon, zone = horizon_from(now), book.workspace.zone
+    zone = book.workspace.zone
     records = Record.objects.filter(workspace=book.workspace)
-    singled_out = (book.due_by(now), Q(hidden_at__isnull=False), *Holds.active(book.workspace).ways_to_keep_records())
+    singled_out = (book.due_by(first), Q(hidden_at__isnull=False), *Holds.active(book.workspace).ways_to_keep_records())
     links = AllLinks(book.workspace)
     # Not a subquery: PostgreSQL would run that again for each record of a workspace that it has not analysed yet.
     ids = links.ends.union(*(records.filter(each).values_list("id", flat=True) for each in singled_out))
@@ -72,13 +73,15 @@ def now_and_later(book: Rulebook, now: datetime) -> tuple[ComingDeletions, Count
     by_own_day = records.filter(book.due_by(horizon)).values_list(TruncDate(book.due_at(), tzinfo=zone))
     later = Counter(dict(by_own_day.annotate(count=Count("*"))))
     later -= Counter(at.astimezone(zone).date() for at in followed.deadlines.values())
-    later += Counter(at.astimezone(zone).date() for at in followed.goes.values() if at > now)
+    later += Counter(at.astimezone(zone).date() for at in followed.goes.values() if at > first)
     return followed, later
 
 
-def going_now(workspace: Workspace, among: QuerySet[Record] | None = None) -> set[UUID]:
-    """What a sweep would delete now. With `among`: those of them that are due, and what derives from those."""
-    return set(deletions_until(Rulebook.of(workspace), timezone.now(), among).goes)
+def going_on(workspace: Workspace, day: date) -> set[UUID]:
+    """The records that `forecast` counts for that day."""
+    now = timezone.now()
+    goes = deletions_until(Rulebook.of(workspace), horizon_from(now)).goes
+    return {each for each, at in goes.items() if max(at, now).astimezone(workspace.zone).date() == day}
 
 
 def horizon_from(now: datetime) -> datetime:
@@ -93,14 +96,18 @@ def chart_days(workspace: Workspace, now: datetime) -> list[date]:
 def forecast(workspace: Workspace) -> dict[str, int]:
     """How many records go on each of the coming days, by ISO date. What is due already counts for today."""
     now = timezone.now()
-    coming, counts = now_and_later(Rulebook.of(workspace), now)
+    coming, counts = first_and_later(Rulebook.of(workspace), now, horizon_from(now))
     counts[now.astimezone(workspace.zone).date()] += len(coming.going_by(now))
     return {day.isoformat(): count for day, count in sorted(counts.items()) if count}
 
 
+def has_live_forecast(workspace: Workspace) -> bool:
+    return not Record.objects.filter(workspace=workspace)[LIVE_FORECAST_RECORDS:].exists()
+
+
 def coming_deletions(workspace: Workspace) -> list[tuple[date, int]]:
     """Each day from today to 90 days ahead, with its count. A large workspace gets what its last sweep foresaw."""
-    if Record.objects.filter(workspace=workspace)[LIVE_FORECAST_RECORDS:].exists():
+    if not has_live_forecast(workspace):
         runs = SweepRun.objects.filter(workspace=workspace, status=SweepRun.Status.COMPLETED).order_by("-created_at")
         counts = runs.values_list("forecast", flat=True).first() or {}
     else:
@@ -113,5 +120,8 @@ def coming_deletions(workspace: Workspace) -> list[tuple[date, int]]:
 
 
 def count_due(workspace: Workspace, record_ids: list[UUID]) -> int:
-    """How many of these records a sweep would delete now."""
-    return len(going_now(workspace, Record.objects.filter(workspace=workspace, id__in=record_ids))) if record_ids else 0
+    """How many of these records the next sweep would delete."""
+    if not record_ids:
+        return 0
+    among = Record.objects.filter(workspace=workspace, id__in=record_ids)
+    return len(deletions_until(Rulebook.of(workspace), next_sweep_at(workspace) or timezone.now(), among).goes)

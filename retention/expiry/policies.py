@@ -91,7 +91,7 @@ def preview_policy(draft: PolicyDraft, policy_id: UUID | None = None, *, actor: 
     book = _rulebook_to_change(actor)
     proposed = _filled(draft, policy_id, actor)
     policies = [proposed if policy.id == policy_id else policy for policy in book.policies]
-    return preview(book, Rulebook(book.workspace, policies if policy_id else [*policies, proposed]))
+    return preview(book, Rulebook(book.workspace, policies if policy_id else [*policies, proposed]), proposed)
 
 
 def preview_removal(policy_id: UUID, *, actor: Actor) -> Preview:

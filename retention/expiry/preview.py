@@ -1,7 +1,7 @@
 """What a change to the rules would do, beside what the present rules do."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from heapq import nsmallest
 from uuid import UUID
 
@@ -10,8 +10,11 @@ from django.utils import timezone
 from records.models import Record
 from retention.expiry.decisions import needing_a_decision
 from retention.expiry.deletion_date import DeletionDate, deletion_dates_of
-from retention.expiry.forecast import chart_days, now_and_later
+from retention.expiry.forecast import chart_days, first_and_later, horizon_from
+from retention.expiry.overruled import Overruled, overruled_limits
 from retention.expiry.rulebook import Rulebook
+from retention.expiry.sweep_health import next_sweep_at
+from retention.models import Policy
 
 SAMPLES = 8
 
@@ -31,15 +34,18 @@ class Day:
 
 @dataclass(frozen=True)
 class Preview:
+    next_sweep_at: datetime | None  # when the counts are for. With no sweep scheduled they are for now
     deleted: set[UUID]  # all that the next sweep would delete, under every rule
     newly: int  # of those, how many the present rules would keep
     derived: int  # of those, how many go with an input
-    spared: int  # what the present rules would delete now, and these would not
-    held: int  # what would go now, but for a hold
+    spared: int  # what the present rules would delete then, and these would not
+    held: int  # what would go then, but for a hold
     review_now: int  # what would wait for an operator's decision
     days: list[Day]  # what goes later, if nothing is recalled, written or decided meanwhile
     samples: list[Sample]
     held_samples: list[Sample]
+    saved: Policy | None  # the one that is added or edited
+    overruled: list[Overruled]  # the limits of that one, and of those that it puts out of use
 
     @property
     def delete_now(self) -> int:
@@ -54,12 +60,16 @@ class Preview:
         return sum(each.without_change for each in self.days)
 
 
-def preview(present: Rulebook, proposed: Rulebook) -> Preview:
+def preview(present: Rulebook, proposed: Rulebook, saved: Policy | None = None) -> Preview:
     now, workspace = timezone.now(), proposed.workspace
-    before, later_anyway = now_and_later(present, now)
-    after, later = (before, later_anyway) if proposed.says_the_same_as(present) else now_and_later(proposed, now)
-    deleted, deleted_anyway = after.going_by(now), before.going_by(now)
-    protected = [each for each, at in after.protected.items() if at <= now]
+    scheduled = next_sweep_at(workspace)
+    then, horizon = scheduled or now, horizon_from(now)
+    before, later_anyway = first_and_later(present, then, horizon)
+    is_the_same = proposed.says_the_same_as(present)
+    after, later = (before, later_anyway) if is_the_same else first_and_later(proposed, then, horizon)
+    deleted, deleted_anyway = after.going_by(then), before.going_by(then)
+    protected = [each for each, at in after.protected.items() if at <= then]
+    overruled_anyway = {(each.policy.id, each.limit) for each in overruled_limits(present)}
 
     # The latest to fall due are the likeliest to be missed, and what this change adds matters most.
     shown = nsmallest(SAMPLES, deleted, key=lambda each: (each in deleted_anyway, now - after.goes[each], each))
@@ -71,13 +81,20 @@ def preview(present: Rulebook, proposed: Rulebook) -> Preview:
         return [Sample(records[each], deletion_dates[each]) for each in ids if each in records]
 
     return Preview(
+        next_sweep_at=scheduled,
         deleted=deleted,
         newly=len(deleted - deleted_anyway),
         derived=len(deleted & after.with_input),
         spared=len(deleted_anyway - deleted),
         held=len(protected),
-        review_now=len(set(needing_a_decision(proposed, now).values_list("id", flat=True)) - deleted),
+        review_now=len(set(needing_a_decision(proposed, then).values_list("id", flat=True)) - deleted),
         days=[Day(day, later[day], later_anyway[day]) for day in chart_days(workspace, now)],
         samples=samples(shown),
         held_samples=samples(shown_held),
+        saved=saved,
+        overruled=[
+            each
+            for each in overruled_limits(proposed)
+            if each.policy == saved or (each.policy.id, each.limit) not in overruled_anyway
+        ],
     )

@@ -76,9 +76,13 @@ class Rulebook:
     def of(cls, workspace: Workspace) -> "Rulebook":
         return cls(workspace, Policy.objects.filter(workspace=workspace).order_by("created_at", "id"))
 
-    def _rules_for(self, clock: Clock) -> list[Rule]:
+    def policy_rules(self, clock: Clock) -> list[Rule]:
+        """In order of precedence."""
         limits = ((getattr(policy, clock.policy_limit, None), policy) for policy in self.policies)
-        rules = sorted((Rule(clock, days, policy) for days, policy in limits if days is not None), key=_precedence)
+        return sorted((Rule(clock, days, policy) for days, policy in limits if days is not None), key=_precedence)
+
+    def _rules_for(self, clock: Clock) -> list[Rule]:
+        rules = self.policy_rules(clock)
         if clock.default_limit:
             rules.append(Rule(clock, getattr(self.workspace, clock.default_limit)))
         # Nothing gets past a rule that matches every record.

@@ -68,6 +68,12 @@ def schedule_of(workspace: Workspace) -> SweepSchedule:
     return schedule
 
 
+def next_sweep_at(workspace: Workspace) -> datetime | None:
+    """Now, if it is overdue. None if sweeps are off or paused."""
+    health = sweep_health(workspace)
+    return None if health.paused or not health.next_at else max(health.next_at, timezone.now())
+
+
 def sweep_health(workspace: Workspace) -> SweepHealth:
     now = timezone.now()
     schedule = schedule_of(workspace)

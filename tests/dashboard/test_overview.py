@@ -39,7 +39,7 @@ def test_each_bar_of_writes_opens_the_records_of_its_day(scene):
     today = scene.write(category="fact")
     with pytest.raises(Refused):
         scene.write(category="preference")
-    accepted, review, _, refused = overview(scene).context["writes"].series
+    accepted, review, _, refused, _ = overview(scene).context["writes"].series
     assert (accepted.values[-3:], review.values[-3:], refused.values[-3:]) == ([1, 0, 0], [0, 0, 1], [0, 0, 1])
     listed = scene.client().get(accepted.links[-3]).text
     assert (earlier.text in listed, today.text in listed) == (True, False)

@@ -53,6 +53,7 @@ def visits(scene):
 
     return [
         *(Visit(f"requests:{name}") for name in ("index", "access_index", "receipts", "check_receipt")),
+        Visit("requests:open"),
         Visit("requests:index", query=f"q={EMAIL}&status=open"),
         Visit("requests:new", permission=HANDLE, query=f"q={EMAIL}&customer={scene.customer(MARKUP).id}"),
         Visit("requests:new", permission=HANDLE, post={"find": "1", "q": MARKUP}),

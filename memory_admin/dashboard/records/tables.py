@@ -3,8 +3,14 @@ from typing import Any
 import django_tables2 as tables
 from django.template.loader import render_to_string
 
-from memory_admin.dashboard.tables import AuthorityColumn, CustomerColumn, PlainValueColumn, Table, TimeColumn
-from memory_admin.dashboard.templatetags.record_parts import marks
+from memory_admin.dashboard.tables import (
+    AuthorityColumn,
+    CustomerColumn,
+    PlainValueColumn,
+    StatusColumn,
+    Table,
+    TimeColumn,
+)
 from records.models import Record
 from records.validation import to_json
 
@@ -18,7 +24,7 @@ class RecordTable(Table):
     customer = CustomerColumn("Customer", attrs={"td": {"class": "customer-cell"}})
     category = tables.Column("Category", attrs={"td": {"class": "text-nowrap"}})
     authority = AuthorityColumn("Authority")
-    status = PlainValueColumn("Status")
+    status = StatusColumn("Status")
     created_at = TimeColumn("Written", relative=True, orderable=True, initial_sort_descending=True)
 
     id = _exported(verbose_name="Id")
@@ -35,17 +41,11 @@ class RecordTable(Table):
     def render_text(self, record: Record) -> str:
         return render_to_string("records/parts/cell.html", {"record": record})
 
-    def render_status(self, record: Record) -> str:
-        return marks(record)
-
     def value_text(self, record: Record) -> str:
         return record.text
 
     def value_category(self, record: Record) -> str:
         return record.category
-
-    def value_status(self, record: Record) -> str:
-        return str(record.status)
 
     def value_json(self, record: Record) -> str:
         return "" if record.value is None else to_json(record.value)

@@ -9,6 +9,7 @@ from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.records import contract, picture
 from memory_admin.dashboard.records.changes import OneRecord
+from memory_admin.dashboard.records.filters import OUTCOMES, ChartedRecordFilter
 from memory_admin.dashboard.records.tables import RecordTable
 from memory_admin.dashboard.views import Page
 from records.filters import NEWEST_FIRST, RecordFilter
@@ -37,7 +38,7 @@ class RecordList(ListPage):
         return Record.objects.filter(workspace=self.workspace).select_related("customer").order_by(*NEWEST_FIRST)
 
     def get_filterset(self, rows: QuerySet[Record]) -> RecordFilter:
-        return RecordFilter(self.request.GET, rows, workspace=self.workspace)
+        return ChartedRecordFilter(self.request.GET, rows, workspace=self.workspace)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(narrowed_to=describe_links(self, self.filterset), **kwargs)
@@ -56,6 +57,10 @@ def describe_links(page: Page, filters: Any) -> list[tuple[str, str]]:
     for name, label in (("quarantine", "Quarantine"), ("import_id", "Import")):
         if given.get(name):
             described.append((label, given[name].hex[-8:].upper()))
+    if outcome := given.get("outcome"):
+        described.append(("When written", OUTCOMES[outcome]))
+    if day := given.get("goes_on"):
+        described.append(("Due to go on", f"{day.day} {day:%b %Y}"))
     return described
 
 

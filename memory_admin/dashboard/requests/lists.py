@@ -16,9 +16,10 @@ from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, 
 from memory_admin.dashboard.templatetags import privacy, ui
 from records.customers.search import search_customers
 from records.models import Workspace
+from retention.connectors.status import waiting_copies
 from retention.erasure.others import still_on_file
 from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, ErasureStatus, RequestSubject
-from retention.requests.lookup import access_requests_for, erasures_for, naming, referenced, search_requests
+from retention.requests.lookup import access_requests_for, count_open, erasures_for, naming, referenced, search_requests
 from retention.requests.regimes import Regime
 
 BY_DUE_DATE = (F("closed_at").desc(nulls_first=True), "due_on", "id")
@@ -63,6 +64,10 @@ def _status_filter(statuses: list[tuple[str, Any]]) -> filters.Filter:
 class ErasureFilter(RequestFilter):
     status = _status_filter(ErasureStatus.choices)
     regime = filters.ChoiceFilter(label="Law", choices=Regime.choices, empty_label="Any")
+    connector = filters.CharFilter(label="Waits for", method="waiting_for", widget=forms.HiddenInput)
+
+    def waiting_for(self, requests: QuerySet[Any], name: str, connector: str) -> QuerySet[Any]:
+        return requests.filter(id__in=waiting_copies(self.workspace).filter(connector=connector).values("request_id"))
 
 
 class AccessFilter(ErasureFilter):
@@ -106,6 +111,16 @@ class RequestTable(Table):
         return ui.day(value)
 
 
+class OpenTable(RequestTable):
+    kind = tables.Column("Asks for", accessor="KIND", orderable=True)
+
+    class Meta:
+        sequence = ("person", "kind", "...")
+
+    def render_kind(self, value: str) -> str:
+        return value.capitalize()
+
+
 class ReceiptTable(Table):
     reference = PlainValueColumn("Receipt")
     person = PlainValueColumn("Person")
@@ -132,21 +147,35 @@ class RequestList(ListPage):
 
     def get_filterset(self, rows: QuerySet[Any]) -> Any:
         filterset: Any = super().get_filterset(rows)
-        filterset.workspace = self.workspace
+        if filterset:
+            filterset.workspace = self.workspace
         return filterset
 
     def prepare_rows(self, rows: list[Any]) -> None:
-        prefetch_related_objects(rows, *{row.PERSON for row in rows})
+        for model in (ErasureRequest, AccessRequest):
+            prefetch_related_objects([row for row in rows if isinstance(row, model)], model.PERSON)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         term = self.request.GET.get("q", "")[:255]
         found = search_requests(self.workspace, term) if term and self.filterset_class is not AccessFilter else []
         return super().get_context_data(
             still_on_file=still_on_file(self.workspace, term, found),
-            open_erasures=erasures_for(self.actor).filter(closed_at=None).count(),
-            open_access=access_requests_for(self.actor).filter(closed_at=None).count(),
+            open_requests=count_open(self.workspace),
+            narrowed_to=[("Waits for", name) for name in self.request.GET.getlist("connector")],
             **kwargs,
         )
+
+
+class OpenRequests(RequestList):
+    lead = "Open requests of both kinds, by due date."
+    table_class = OpenTable
+    empty_icon, empty_title = "calendar", "No open requests"
+    empty_text = "Those that are closed are under Erasure and Access."
+
+    def get_queryset(self) -> list[ErasureRequest | AccessRequest]:
+        kinds: list[QuerySet[Any]] = [erasures_for(self.actor), access_requests_for(self.actor)]
+        found = [each for requests in kinds for each in requests.filter(closed_at=None)]
+        return sorted(found, key=lambda each: (each.due_on, each.id))
 
 
 class Erasures(RequestList):

@@ -5,6 +5,7 @@ from memory_admin.dashboard.requests import access, erasure, links, lists, openi
 app_name = "requests"
 urlpatterns = [
     path("", lists.Erasures.as_view(), name="index"),
+    path("open/", lists.OpenRequests.as_view(), name="open"),
     path("new/", opening.NewErasure.as_view(), name="new"),
     path("new/many/", opening.NewErasures.as_view(), name="new_many"),
     path("<uuid:id>/", erasure.Detail.as_view(), name="detail"),

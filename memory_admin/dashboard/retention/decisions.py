@@ -1,5 +1,6 @@
 """The queue of records whose time is up, and the two decisions on them."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 from uuid import UUID
@@ -10,6 +11,7 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import reverse, reverse_lazy
+from django.utils import timezone
 from django.utils.html import format_html
 
 from memory_admin.dashboard.retention.forms import DeleteForm, ExtendForm
@@ -18,6 +20,7 @@ from memory_admin.dashboard.retention.wording import counted
 from memory_admin.dashboard.tables import CustomerColumn, StatusColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.views import FormPage, go_to
+from records.db.dialect import id_list
 from records.errors import Conflict, Invalid
 from records.filters import MAX_QUERY_LENGTH, NameFilter, containing
 from records.models import Record, Workspace
@@ -28,6 +31,7 @@ from retention.models.policy import PolicyAction
 from retention.reach import reach_of
 
 SAMPLES = 5
+MOST_EXTENDED = 50
 
 
 class DecisionFilter(filters.FilterSet):
@@ -110,7 +114,7 @@ class Decide(FormPage):
         self.records = _chosen(_queue(self.workspace), self.request.GET)
         self.ids = list(self.records.values_list("id", flat=True))
         self.title = self.submit_label = f"{self.verb} {counted(len(self.ids), 'record')}"
-        self.digest = sha256(b"".join(each.bytes for each in sorted(self.ids))).hexdigest()
+        self.digest = _digest(self.ids)
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return super().get(request, *args, **kwargs) if self.ids else self._nothing_waits()
@@ -141,9 +145,27 @@ class Delete(Decide):
     lead = "They are deleted at once, and cannot be restored."
     is_destructive = True
 
+    def load(self) -> None:
+        super().load()
+        self.reach = reach_of(self.workspace, self.ids, by_policy=True)
+        self.derived = Record.objects.filter(id__in=id_list(self.reach.derived - self.reach.held))
+        self.extended = self.derived.filter(keep_until__gt=timezone.now())
+        self.digest = _digest(self.ids, self.reach.derived, self.reach.held, self.extended.values_list("id", flat=True))
+
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        reach = reach_of(self.workspace, self.ids, by_policy=True)
-        return super().get_context_data(derived=len(reach.derived - reach.held), held=len(reach.held), **kwargs)
+        """Each that someone chose to keep is named, up to a page of them, and the rest by example."""
+        extended = list(self.extended.select_related("customer").order_by("-keep_until", "id")[:MOST_EXTENDED])
+        others = self.derived.exclude(id__in=self.extended).select_related("customer").order_by("id")[:SAMPLES]
+        derived = len(self.reach.derived - self.reach.held)
+        return super().get_context_data(
+            derived=derived,
+            extended_count=self.extended.count(),
+            extended=extended,
+            others=others,
+            more_derived=derived - len(extended) - len(others),
+            held=len(self.reach.held),
+            **kwargs,
+        )
 
     def decide(self, values: dict[str, Any]) -> str:
         done = delete_awaiting(self.ids, values["reason"], actor=self.actor)
@@ -169,6 +191,10 @@ def _chosen(queue: QuerySet[Record], query: QueryDict) -> QuerySet[Record]:
         raise Invalid.at("record", "must be a record's id.") from None
     matching = DecisionFilter(query, queue)
     return matching.qs if matching.is_valid() else queue.none()
+
+
+def _digest(*groups: Iterable[UUID]) -> str:
+    return sha256(" ".join("".join(each.hex for each in sorted(group)) for group in groups).encode()).hexdigest()
 
 
 def _skipped(done: Disposal) -> str:

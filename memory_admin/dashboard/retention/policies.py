@@ -1,5 +1,6 @@
 """The list of policies, with what they will delete."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -9,14 +10,14 @@ from django.db.models import Case, Q, QuerySet, When
 from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 
-from memory_admin.dashboard.charts import BarChart, Series
+from memory_admin.dashboard.overview.charts import deletions_chart
 from memory_admin.dashboard.retention.section import RetentionList
-from memory_admin.dashboard.retention.wording import conditions_of, limits_of
+from memory_admin.dashboard.retention.wording import LIMIT_WORDS, conditions_of, limits_of
 from memory_admin.dashboard.tables import Table, TextColumn
 from memory_admin.dashboard.templatetags import ui
 from records.permissions import Permission
 from records.vocabulary import Authority, Category
-from retention.expiry.forecast import coming_deletions
+from retention.expiry.overruled import Overruled, overruled_limits
 from retention.expiry.starting_points import STARTING_POINTS
 from retention.models.policy import Policy, PolicyAction
 
@@ -39,6 +40,7 @@ class PolicyTable(Table):
     options = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "row-buttons"}})
 
     may_change = False
+    overruled: Sequence[Overruled] = ()
 
     def render_conditions(self, record: Policy) -> str:
         chip = '<span class="condition"><span>{}</span> <bdi class="user-text">{}</bdi></span>'
@@ -48,10 +50,17 @@ class PolicyTable(Table):
         return "; ".join(f"{name}: {value}" for name, value in conditions_of(record))
 
     def render_limits(self, record: Policy) -> str:
-        return format_html_join("", '<div>{} <span class="text-secondary">{}</span></div>', limits_of(record))
+        unused = self._unused(record)
+        never = ui.badge("Never applies", "yellow")
+        lines = ((days, words, never if words in unused else "") for days, words in limits_of(record))
+        return format_html_join("", '<div>{} <span class="text-secondary">{}</span> {}</div>', lines)
 
     def value_limits(self, record: Policy) -> str:
-        return "; ".join(map(" ".join, limits_of(record)))
+        unused = self._unused(record)
+        return "; ".join(f"{days} {words}{' (never applies)' * (words in unused)}" for days, words in limits_of(record))
+
+    def _unused(self, policy: Policy) -> set[str]:
+        return {LIMIT_WORDS[each.limit] for each in self.overruled if each.policy == policy}
 
     def render_action(self, record: Policy) -> str:
         look = ("yellow", "user") if record.action == PolicyAction.REVIEW else ("grey", "trash")
@@ -79,15 +88,11 @@ class Policies(RetentionList):
     def get_table(self, rows: Any) -> tables.Table:
         table = PolicyTable(rows)
         table.may_change = self.actor.can(Permission.MANAGE_POLICIES)
+        table.overruled = overruled_limits(self.book)
         return table
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        coming = coming_deletions(self.workspace)
-        chart = BarChart(
-            "Records to be deleted in the next 90 days",
-            [f"{day.day} {day:%b}" for day, _ in coming],
-            [Series("Records", [count for _, count in coming])],
-        )
+        chart = deletions_chart(self.workspace, "Records to be deleted in the next 90 days")
         taken = [policy.conditions for policy in self.book.policies]
         starting_points = {
             code: point for code, point in STARTING_POINTS.items() if Policy(**point.terms).conditions not in taken

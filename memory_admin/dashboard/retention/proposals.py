@@ -12,7 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from memory_admin.dashboard.charts import BarChart, Series
 from memory_admin.dashboard.forms import add_problem
 from memory_admin.dashboard.retention.forms import DefaultsForm, PolicyForm
-from memory_admin.dashboard.retention.wording import conditions_of, limits_of
+from memory_admin.dashboard.retention.outdated import stamp_of, still_holds
+from memory_admin.dashboard.retention.wording import conditions_of, limits_of, overruled_in_words
 from memory_admin.dashboard.views import EditPage, go_to
 from records.change import change
 from records.errors import Conflict, Problem
@@ -20,12 +21,16 @@ from records.models import Workspace
 from records.permissions import Permission
 from records.purpose_spelling import spelling_in_use
 from retention.expiry import policies
+from retention.expiry.overruled import overruled_limits
 from retention.expiry.policies import Defaults, PolicyDraft, get_policy
 from retention.expiry.preview import Preview
+from retention.expiry.rulebook import Rulebook
 from retention.expiry.starting_points import STARTING_POINTS
 from retention.models import Policy
 
-NOT_PREVIEWED = "Nothing was saved yet: the form or the other rules changed since the last preview. Check this one."
+NOT_PREVIEWED = (
+    "Nothing was saved yet: the form, the rules or the records changed since the last preview. Check this one."
+)
 
 
 class Proposal(EditPage):
@@ -66,7 +71,8 @@ class Proposal(EditPage):
         if form.is_valid() and self.is_saving():
             try:
                 with change(self.actor) as tx:
-                    if request.POST["previewed"] != _digest(tx.workspace, form.cleaned_data):
+                    rules = _digest(tx.workspace, form.cleaned_data)
+                    if not still_holds(request.POST["previewed"], self.preview(form.cleaned_data), rules):
                         raise Conflict(NOT_PREVIEWED)
                     messages.success(request, self.save(form.cleaned_data))
                 return go_to(request, "retention:index")
@@ -89,7 +95,8 @@ class Proposal(EditPage):
             except Problem as problem:
                 add_problem(form, problem)
             else:
-                context |= {"preview": preview, "chart": _chart(preview), "digest": digest}
+                context |= {"preview": preview, "chart": _chart(preview), "digest": stamp_of(preview, digest)}
+                context["overruled"] = [overruled_in_words(each, preview.saved) for each in preview.overruled]
         return self.render_to_response(self.get_context_data(**context))
 
 
@@ -111,7 +118,9 @@ class NewPolicy(Proposal):
 
     def save(self, values: dict[str, Any]) -> str:
         policy = policies.save_policy(self._draft(values), self.policy_id, actor=self.actor)
-        return f"Saved “{policy.name}”. It applies from the next sweep."
+        unused = [each for each in overruled_limits(Rulebook.of(self.workspace)) if each.policy == policy]
+        applies = ["It applies from the next sweep."] * (len(unused) < len(limits_of(policy)))
+        return " ".join([f"Saved “{policy.name}”.", *applies, *(overruled_in_words(each, policy) for each in unused)])
 
     def _draft(self, values: dict[str, Any]) -> PolicyDraft:
         draft = PolicyDraft(**values)

@@ -1,6 +1,7 @@
 """Policies and sweeps in an operator's words."""
 
 from records.vocabulary import Authority, Category
+from retention.expiry.overruled import Overruled
 from retention.models import Policy
 
 LIMIT_WORDS = {
@@ -8,6 +9,7 @@ LIMIT_WORDS = {
     "idle_days": "without a recall",
     "keep_after_end_days": "after it ends",
 }
+LIMIT_NAMES = {"max_age_days": "maximum age", "idle_days": "idle time", "keep_after_end_days": "time after ending"}
 CLEARED_WORDS = {
     "forgotten_records": ("forgotten record", "forgotten records"),
     "access_logs": ("access log entry", "access log entries"),
@@ -38,6 +40,13 @@ def conditions_of(policy: Policy) -> list[tuple[str, str]]:
 def limits_of(policy: Policy) -> list[tuple[str, str]]:
     limits = ((getattr(policy, name), words) for name, words in LIMIT_WORDS.items())
     return [(counted(days, "day"), words) for days, words in limits if days is not None]
+
+
+def overruled_in_words(overruled: Overruled, saved: Policy | None) -> str:
+    limit, winners = LIMIT_NAMES[overruled.limit], " or ".join(dict.fromkeys(f"“{each.name}”" for each in overruled.by))
+    if overruled.policy == saved:
+        return f"Its {limit} never applies: {winners} wins for every record that it matches."
+    return f"The {limit} of “{overruled.policy.name}” would no longer apply to any record."
 
 
 def cleared_in_words(cleared: dict[str, int]) -> str:

@@ -17,6 +17,7 @@ from retention.expiry.decisions import awaiting_decision, extend_awaiting
 from retention.expiry.deletion_date import deletion_dates_of
 from retention.expiry.policies import Defaults, PolicyDraft
 from retention.expiry.rulebook import Rulebook
+from retention.expiry.schedule import set_schedule
 from retention.forget import forget
 from retention.holds import place_hold, release_hold
 from retention.models import Hold
@@ -141,6 +142,7 @@ def test_the_sweep_deletes_what_the_preview_showed_and_nothing_held(cast, clock,
         policies.save_policy(world.draft(), actor=cast.operator)
     for steps in (45, 15):
         world.live(steps)
+        set_schedule(world.dice.choice(["off", "daily", "weekly"]), actor=cast.operator)
         before, held = stored(), under_hold()
         links = list(Derivation.objects.values_list("input", "derived"))
         preview = world.change_the_rules()
@@ -153,6 +155,8 @@ def test_the_sweep_deletes_what_the_preview_showed_and_nothing_held(cast, clock,
                 if deletion.goes_at and deletion.goes_at <= moment and not deletion.held
             }
 
+        horizon = timezone.now() + timedelta(days=90)
+        clock.move_to(preview.next_sweep_at or timezone.now())
         run = swept(cast)
 
         gone = before - stored()
@@ -166,7 +170,7 @@ def test_the_sweep_deletes_what_the_preview_showed_and_nothing_held(cast, clock,
 
         # Left alone for 90 days, it loses what the chart showed.
         if steps == 15:
-            clock.shift(timedelta(days=90))
+            clock.move_to(horizon)
             assert swept(cast).deleted == preview.delete_later
             assert before - stored() == fated_by(timezone.now())
             assert held <= stored()
