@@ -110,7 +110,7 @@ def test_searching_filtering_and_switching_leave_nothing_in_the_browser(open_tab
     page.keyboard.type("/Khujand\n")
     expect(page.get_by_text("Moved to Хуҷанд")).to_be_visible()
     page.get_by_role("button", name="Northwind Memory Admin").click()
-    page.get_by_role("button", name="Contoso").click()
+    page.get_by_role("link", name="Contoso").click()
     expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
 
 
