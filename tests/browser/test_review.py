@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from memory_admin.dashboard.review import views
+from memory_admin.dashboard.review.tabs import UNDO_MILLISECONDS
 from records.models import Record
 from tests.browser.conftest import axe_violations
 from tests.cast import fresh
@@ -35,7 +36,7 @@ def press(page, *keys):
 
 
 def let_it_save(page):
-    page.clock.run_for(views.UNDO_MILLISECONDS)
+    page.clock.run_for(UNDO_MILLISECONDS)
     expect(page.get_by_text("Every decision is saved.")).to_be_visible()
 
 
@@ -64,7 +65,7 @@ def test_undo_cancels_a_decision_until_it_is_sent(open_queue, scene):
     first, second, third = (candidate(scene) for _ in range(3))
     page = open_queue()
     press(page, "a", "a")
-    page.clock.run_for(views.UNDO_MILLISECONDS - 1)
+    page.clock.run_for(UNDO_MILLISECONDS - 1)
     press(page, "u", "u")
     expect(pane(page)).to_contain_text(first.text)
     press(page, "j", "j", "k", "r", "Enter")
@@ -137,7 +138,7 @@ def test_a_decision_that_cannot_be_sent_is_not_lost_silently(open_queue, scene):
     page = open_queue()
     page.route("**/review/decide/", lambda route: route.abort(), times=1)
     press(page, "a")
-    page.clock.run_for(views.UNDO_MILLISECONDS)
+    page.clock.run_for(UNDO_MILLISECONDS)
     expect(pane(page).get_by_role("alert")).to_contain_text("The decision was not saved")
     page.faults[:] = [fault for fault in page.faults if "ERR_FAILED" not in fault]
     press(page, "a")

@@ -15,7 +15,8 @@ from memory_admin.dashboard.records.diff import Diff, word_diff
 from memory_admin.dashboard.records.fields import has_own_words, show_value
 from memory_admin.dashboard.records.views import RecordList, describe_links
 from memory_admin.dashboard.review.decisions import what_changed, what_happened
-from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, STALE, Queue
+from memory_admin.dashboard.review.queues import CANDIDATES, REJECTION_REASONS, Queue
+from memory_admin.dashboard.review.tabs import ReviewPage
 from memory_admin.dashboard.views import Page
 from records.actor import Actor
 from records.errors import Invalid
@@ -26,7 +27,6 @@ from records.review.similar import similar_to
 from records.vocabulary import Category, Replacement, StaleReason, State, Status
 
 PER_PAGE = 25
-UNDO_MILLISECONDS = 5000
 SHOWN_FILTERS = ("q", "reason", "category", "authority")
 
 
@@ -87,9 +87,8 @@ class QueueExport(RecordList):
         return self.queue.filtered(self.workspace, self.request.GET)
 
 
-class QueuePage(Page):
+class QueuePage(ReviewPage):
     template_name = "review/index.html"
-    title = "Review"
     queue: Queue = CANDIDATES
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
@@ -112,8 +111,7 @@ class QueuePage(Page):
             items=_items(found, self.actor),
             after=after,
             matching=count_up_to(matching),
-            candidate_count=count_up_to(CANDIDATES.records(self.workspace)),
-            stale_count=count_up_to(STALE.records(self.workspace)),
+            in_sidebar=self.queue is CANDIDATES,
             filter=filters,
             shown_filters=[filters.form[name] for name in SHOWN_FILTERS],
             other_filters=others,
@@ -121,7 +119,6 @@ class QueuePage(Page):
             is_filtered=any(each.data for each in filters.form),
             order=order,
             rejection_reasons=REJECTION_REASONS,
-            delay=UNDO_MILLISECONDS,
             **kwargs,
         )
 
