@@ -164,6 +164,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.review.stale",
     "records.workspaces",
     "records.writing.fields",
+    "records.writing.lasting",
     "records.writing.retire",
     "records.writing.sources",
     "retention.access.portal_links",

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from records.content import comparable_text, comparable_value, text_from_value
 from records.models import Record, Tombstone, Workspace
-from records.vocabulary import FILE_SYSTEM
+from records.vocabulary import FILE_SYSTEM, OUTDATING, Category
+from records.wording import same_words
 
 
 def content_digest(workspace: Workspace, record: Record) -> str:
-    return workspace.fingerprint("content", *_scope(workspace, record), record.category, comparable_text(record.text))
+    return workspace.fingerprint("content", *_scope(workspace, record), record.category, same_words(record.text))
 
 
 def slot_number(workspace: Workspace, record: Record) -> int | None:
@@ -26,8 +27,20 @@ def origin(record: Record) -> tuple[str, str]:
     return record.source_system, "" if record.source_system == FILE_SYSTEM else record.source_ref
 
 
-def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
-    """Unsaved. They ignore category, case and purpose, so that a new label does not bring the content back."""
+def owner_fingerprint(workspace: Workspace, record: Record) -> str:
+    return workspace.customer_fingerprint(record.customer.external_id) if record.customer else ""
+
+
+def words_fingerprint(workspace: Workspace, record: Record) -> str | None:
+    """Of free text, for its customer. A typed value and an application's state are no such words."""
+    is_state = record.category == Category.TASK_STATE and record.value is not None
+    if record.typed or is_state or OUTDATING in record.reasons:
+        return None
+    return workspace.fingerprint("words", record.customer and record.customer.external_id, same_words(record.text))
+
+
+def tombstone_fingerprints(workspace: Workspace, record: Record) -> list[str]:
+    """They ignore category, case and purpose, so that a new label does not bring the content back."""
     if record.proposes_outdating:  # its words are another record's
         return []
     customer = record.customer.external_id if record.customer else None
@@ -35,14 +48,17 @@ def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     if record.value is not None:
         contents.append([record.key, comparable_value(record.value)])
     if record.value is None or record.text != text_from_value(record.key, record.value):
-        contents.append(comparable_text(record.text))
+        # Release 0.1.0 marked only the first form, and forgotten words cannot be marked again.
+        contents += dict.fromkeys([comparable_text(record.text), same_words(record.text)])
+    return [workspace.fingerprint("tombstone", customer, *origin(record), content) for content in contents]
+
+
+def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
+    """Unsaved."""
+    owner = owner_fingerprint(workspace, record)
     return [
-        Tombstone(
-            workspace=workspace,
-            fingerprint=workspace.fingerprint("tombstone", customer, *origin(record), content),
-            customer_fingerprint=workspace.customer_fingerprint(customer) if customer else "",
-        )
-        for content in contents
+        Tombstone(workspace=workspace, fingerprint=each, customer_fingerprint=owner)
+        for each in tombstone_fingerprints(workspace, record)
     ]
 
 
@@ -55,7 +71,7 @@ def sweep_mark(workspace: Workspace, row: Record, *, undated: bool = False) -> T
     return Tombstone(
         workspace=workspace,
         fingerprint=workspace.fingerprint("swept", customer, *origin(row), said),
-        customer_fingerprint=workspace.customer_fingerprint(customer) if customer else "",
+        customer_fingerprint=owner_fingerprint(workspace, row),
     )
 
 

@@ -81,6 +81,14 @@ class HiddenReason(TextChoices):
     REDACTION = "redaction", "It mentions an erased person, and a legal hold keeps it from being redacted"
 
 
+class Ruling(TextChoices):
+    """What a person did to some words. Each value is also the reason why they wait when they are said again."""
+
+    FORGOTTEN = "forgotten_before", "Forgotten"
+    REJECTED = "rejected_before", "Rejected"
+    CORRECTED = "corrected_before", "Corrected"
+
+
 class Consequence(TextChoices):
     LOW = "low"
     HIGH = "high"

@@ -24,7 +24,8 @@ from records.lookup import get_record_to_change
 from records.models import Announcement, Derivation, Record, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
-from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, State
+from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, Ruling, State
+from records.writing.lasting import rule_out
 from records.writing.meanwhile import WITHDRAWN, withdrawal_marks
 from records.writing.sources import records_from_source, records_with_other_sources, source_named
 from records.writing.statements import other_statements, withdraw_statements
@@ -53,7 +54,7 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
         record = get_record_to_change(actor, record_id)
         if not actor.can(Permission.FORGET):
             return _hide(tx, record)
-        done = forget_records(tx, [record.id])
+        done = forget_records(tx, [record.id], by_a_person=True)
         tx.audit(
             "record.forgotten",
             record=record.id,
@@ -167,13 +168,15 @@ def _is_due(workspace: Workspace, now: datetime) -> Q:
 
 
 def forget_records(
-    tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, announced: bool = False
+    tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, announced: bool = False, by_a_person: bool = False
 ) -> Forgetting:
     everything = reach_of(tx.workspace, ids, with_versions=with_versions).everything
     if not everything:
         return Forgetting()
     records = _load(everything)
     tx.ledger("forget", record_ids=sorted(everything), tombstones=leave_tombstones(tx.workspace, records))
+    if by_a_person:
+        rule_out(tx, records, Ruling.FORGOTTEN)
     destruction = destroy_records(tx, everything, cause="forget")
     if not announced:
         announce(tx, Announcement.Kind.FORGOTTEN, [(record.id, record.customer_id) for record in records])

@@ -17,8 +17,9 @@ from records.outbox import announce
 from records.permissions import Permission
 from records.review.decisions import take_back
 from records.visibility import is_recallable, recallable_among
-from records.vocabulary import State
+from records.vocabulary import Ruling, State
 from records.writing.give_back import replaced_by
+from records.writing.lasting import rule_out
 from retention.destroy import destroy_records
 from retention.reach import reach_of
 
@@ -59,6 +60,7 @@ def _undo(tx: Change, record_id: UUID) -> Undoing:
     own = [record, *record.predecessors.filter(state=State.CORRECTED).exclude(pk__in=[old.pk for old in earlier])]
     still_said = {(old.content_digest, old.source_system, old.source_ref) for old in earlier}
     unsaid = [each for each in own if (each.content_digest, each.source_system, each.source_ref) not in still_said]
+    rule_out(tx, own, Ruling.FORGOTTEN, sparing=earlier)
     take_back(tx, record, leave_tombstones(tx.workspace, unsaid))
 
     doomed = reach_of(tx.workspace, [each.id for each in own], with_versions=False).everything

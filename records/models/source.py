@@ -2,6 +2,7 @@ from django.db import models
 
 from records.models.columns import Identified, JSONText
 from records.models.workspace import Workspace
+from records.vocabulary import Ruling
 
 
 class PublishedSource(Identified):
@@ -18,10 +19,14 @@ class PublishedSource(Identified):
 
 
 class Tombstone(models.Model):
-    """The fingerprint of content that must not come back from the source that it came from."""
+    """The fingerprint of content that must not come back from the source that it came from.
+
+    With a `ruling`, it is of words that must not go live again from any source.
+    """
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
     fingerprint = models.CharField(max_length=32)
+    ruling = models.CharField(max_length=20, choices=Ruling.choices, blank=True, db_default="")
     customer_fingerprint = models.CharField(max_length=32, blank=True)  # outlives the customer's row; empty if shared
 
     class Meta:

@@ -21,10 +21,11 @@ from records.lookup import get_record_to_change
 from records.models import Derivation, Record
 from records.permissions import Permission
 from records.recall.index import refold
-from records.vocabulary import Consequence, EndedBy, Replacement, StaleReason, State
+from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleReason, State
 from records.writing import field_schemas, policy
 from records.writing.correct import Correction, checked_note, correct, draft_from
 from records.writing.give_back import give_back, replaced_by
+from records.writing.lasting import rule_in, rule_out
 from records.writing.outdate import apply_outdating, check_outdates
 from records.writing.placement import place
 from records.writing.prefetch import Prefetched, active_at_most
@@ -130,12 +131,14 @@ def _approve(
     record.state, record.verified = State.ACCEPTED, verify
     record.decided_at, record.decided_by = tx.now, tx.actor.id
     _put_in_force(tx, record, replaces)
+    rule_in(tx, [record])
 
     if record is candidate:
         record.save()
     else:
         insert_records([record], [Derivation(derived=record, input=each) for each in inputs])
         _give_way(tx, candidate, record)
+        rule_out(tx, [candidate], Ruling.CORRECTED, sparing=[record])
     return record
 
 
@@ -218,6 +221,7 @@ def _reject(tx: Change, record_id: UUID, note: str) -> Record:
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     if record.hidden_at or record.state == State.REJECTED or (was_in_force and not record.quarantine_id):
         raise _already_decided(tx, record)
+    rule_out(tx, [record], Ruling.REJECTED, sparing=[record.replaces])
     take_back(tx, record, leave_tombstones(tx.workspace, [record]), note)
     return record
 
@@ -225,6 +229,7 @@ def _reject(tx: Change, record_id: UUID, note: str) -> Record:
 def take_back(tx: Change, record: Record, tombstones: list[list[str]], note: str = "") -> None:
     """Rejects a record, and puts what it replaced in force again."""
     replaced = list(replaced_by(record))
+    rule_in(tx, [old for old in replaced if old.state == State.CORRECTED])
     tx.ledger(
         "rejected",
         record=record.id,

@@ -19,6 +19,7 @@ from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, 
 from records.writing import policy, screening
 from records.writing.draft import Draft
 from records.writing.graph_items import shape_kept_from
+from records.writing.lasting import rule_in
 from records.writing.prefetch import Prefetched
 from records.writing.propose import propose, usable_inputs
 from records.writing.reasons import explain
@@ -81,10 +82,13 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
             record.stale_at, record.stale_reason = tx.now, StaleReason.SOURCE
         holder, _ = slot_from(record)
         displaces = tuple(each.authority for each in {old, holder or old})
-        decision = policy.decide(replace(proposal.claim, displaces=displaces), grid)
+        claim = replace(proposal.claim, displaces=displaces, ruling=known.rulings.get(record.id, ""))
+        decision = policy.decide(claim, grid)
         if decision.outcome == Outcome.ACCEPTED:
             record.state, record.verified = State.ACCEPTED, by_operator
             apply_correction(tx, record, old)
+            if by_operator:
+                rule_in(tx, [record])
         else:
             hold_for_review(record, decision, old, Replacement.CORRECTION)
         # It keeps the old inputs too: its words may still come from them, and must go when they go.

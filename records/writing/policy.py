@@ -50,6 +50,7 @@ class Claim:
     secret: str | None = None
     suspicions: tuple[str, ...] = ()
     quarantined: bool = False
+    ruling: str = ""  # what a person did to the same words
     displaces: tuple[str, ...] = ()  # the authorities of the records that it would replace
     operator_correction: bool = False
     imported: bool = False
@@ -84,6 +85,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
     doubts = _that_hold(
         {
             **dict.fromkeys(claim.suspicions, claim.is_screened),
+            claim.ruling: bool(claim.ruling),
             "quarantined": claim.quarantined,
             "conflict": not all(may_replace(claim.category, claim.authority, old) for old in claim.displaces),
             "high_consequence": claim.consequence == Consequence.HIGH and not from_system,

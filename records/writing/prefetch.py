@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from records.db.sql import M, fetch, listed, rows
-from records.fingerprints import source_fingerprint, sweep_mark, tombstones_for
+from records.fingerprints import source_fingerprint, sweep_mark, tombstone_fingerprints, words_fingerprint
 from records.models import (
     ClosedCase,
     Customer,
@@ -95,6 +95,7 @@ class Prefetched:
         self.active_at_most = active_at_most(workspace, owners, len(drafts), now)
         self.forgotten_before: set[UUID] = set()
         self.swept_before: set[UUID] = set()
+        self.rulings: dict[UUID, str] = {}
         self._used: set[object] = set()
 
     def _having(self, model: type[M], column: str, values: Collection[str]) -> list[M]:
@@ -104,24 +105,24 @@ class Prefetched:
 
     def look_for(self, records: Sequence[Record]) -> None:
         """Notes which of these were rejected, forgotten or swept before, and what of theirs is in use."""
-        tombstones = [
-            (each.id, tombstone.fingerprint) for each in records for tombstone in tombstones_for(self.workspace, each)
-        ]
+        tombstones = [(each.id, mark) for each in records for mark in tombstone_fingerprints(self.workspace, each)]
+        words = [(each.id, mark) for each in records if (mark := words_fingerprint(self.workspace, each))]
         marks = [(each.id, sweep_mark(self.workspace, each).fingerprint) for each in records if each.import_id]
-        any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones + marks}, "tombstone")
+        any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones + marks + words}, "tombstone")
         any_digest, of_digests = listed({each.content_digest for each in records}, "digest")
         any_slot, of_slots = listed({each.slot for each in records} - {None}, "slot")
         sql = f"""
-            SELECT fingerprint, NULL, CAST(NULL AS bigint) FROM records_tombstone
+            SELECT fingerprint, ruling, NULL, CAST(NULL AS bigint) FROM records_tombstone
                 WHERE workspace_id = %(workspace)s AND fingerprint IN ({any_tombstone})
-            UNION SELECT NULL, content_digest, NULL FROM records_record WHERE content_digest IN ({any_digest})
-            UNION SELECT NULL, NULL, slot FROM records_record WHERE slot IN ({any_slot})
+            UNION SELECT NULL, NULL, content_digest, NULL FROM records_record WHERE content_digest IN ({any_digest})
+            UNION SELECT NULL, NULL, NULL, slot FROM records_record WHERE slot IN ({any_slot})
         """
         found = rows(sql, workspace=self.workspace.id, **of_tombstones, **of_digests, **of_slots)
-        found_tombstones = {tombstone for tombstone, _, _ in found}
+        found_tombstones = {tombstone: ruling for tombstone, ruling, _, _ in found}
         self.forgotten_before = {record_id for record_id, tombstone in tombstones if tombstone in found_tombstones}
         self.swept_before = {record_id for record_id, mark in marks if mark in found_tombstones}
-        self._used.update(each for _, *pair in found for each in pair if each is not None)
+        self.rulings = {record_id: found_tombstones[mark] for record_id, mark in words if mark in found_tombstones}
+        self._used.update(each for _, _, *pair in found for each in pair if each is not None)
         if memories := list(filter(is_tools_memory, records)):
             owners = Q(customer__in={each.customer_id for each in memories} - {None}) | Q(customer=None)
             refs = {each.source_ref for each in memories}

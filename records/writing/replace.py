@@ -11,7 +11,9 @@ from records.lineage import earlier_versions, later_versions, same_line
 from records.models import Announcement, Record, RecordQuerySet
 from records.models.record import not_ended
 from records.outbox import announce
-from records.vocabulary import EndedBy, Replacement, StaleReason, State
+from records.permissions import Permission
+from records.vocabulary import EndedBy, Replacement, Ruling, StaleReason, State
+from records.writing.lasting import rule_out
 from records.writing.retire import note_retired
 from records.writing.staleness import mark_derived_stale
 
@@ -64,6 +66,8 @@ def apply_correction(tx: Change, record: Record, old: Record) -> None:
     old.replaced_by_id = record.id
     old.save(update_fields=["replaced_by"])
     note_retired(tx, old, record)
+    if tx.actor.can(Permission.FORGET):  # an operator or the customer
+        rule_out(tx, [old], Ruling.CORRECTED, sparing=[record])
     mark_derived_stale(tx, [old.id], sparing=record.id)
     announce(tx, Announcement.Kind.CORRECTED, [(old.id, old.customer_id)], replaced_by=record.id)
 

@@ -100,6 +100,8 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     """Raises before it changes anything."""
     draft, record = proposal.draft, proposal.record
     check_not_forgotten(record, known)
+    if ruling := known.rulings.get(record.id):
+        proposal = replace(proposal, claim=replace(proposal.claim, ruling=ruling))
     near = Neighbours()
     if draft.replaces or draft.derived_from or known.is_used(record):
         store.flush()

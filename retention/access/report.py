@@ -1,12 +1,14 @@
 """All that is held about one customer, as they get it in answer to an access request."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
-from records.models import Access, ApiKey, Customer, Record
+from records.models import Access, ApiKey, Customer, Record, Tombstone
+from records.vocabulary import Ruling
 from records.writing.statements import other_statements
 from retention.connectors.status import declared_copies
 from retention.expiry.deletion_date import deletion_dates_of
@@ -39,6 +41,7 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             | {"deleted_after": None if deletion_dates[each.id].held else deletion_dates[each.id].goes_at}
             for each in records
         ],
+        "ruled_out": _ruled_out(customer),
         "closed_cases": list(customer.closed_cases.order_by("closed_at").values("name", "closed_at")),
         "conversations": list(
             customer.transcripts.order_by("created_at").values("created_at", "said_at", "case", "messages")
@@ -54,6 +57,16 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
         "other_systems": [each.label for each in declared_copies(workspace)],
     }
     return _as_json(report)
+
+
+def _ruled_out(customer: Customer) -> dict[str, int]:
+    """Counts, since a fingerprint cannot be turned back into words."""
+    workspace = customer.workspace
+    owner = workspace.customer_fingerprint(customer.external_id)
+    marks = Counter(
+        Tombstone.objects.filter(workspace=workspace, customer_fingerprint=owner).values_list("ruling", flat=True)
+    )
+    return {ruling.name.lower(): marks[ruling] for ruling in Ruling}
 
 
 def _record(record: Record, now: datetime) -> dict[str, Any]:

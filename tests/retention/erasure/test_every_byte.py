@@ -27,7 +27,7 @@ IMPERSONAL = {
     "records_indexentry": "vector vector_model",
     "records_record": "content_digest reasons also_said",
     "records_token": "digest",
-    "records_tombstone": "fingerprint customer_fingerprint",
+    "records_tombstone": "fingerprint customer_fingerprint ruling",
     "records_transcript": "error counts record_ids",
     "retention_erasurerequest": "approvals approved_digest ticked to_redact counts held blocking_holds last_check "
     "error receipt proposal decisions seen other_people to_delete",
