@@ -85,7 +85,7 @@ EXCUSED = {
         "records.Record": "content_digest",
         "records.SecretCheck": "name digest",
         "records.Token": "digest",
-        "records.Tombstone": "fingerprint customer_fingerprint ruling",
+        "records.Tombstone": "fingerprint customer_fingerprint",
         "records.Workspace": "fingerprint_key audit_digest",
         "retention.CopyErasure": "subject_digest",
         "retention.ErasureRequest": "approved_digest seen",

@@ -11,7 +11,7 @@ from retention.access.report import access_report_of
 from retention.forget import forget, withdraw_source
 from retention.undo import undo_change
 from tests.cast import days
-from tests.erasing import erase
+from tests.erasing import erase, uncompacted  # noqa: F401
 
 WORDS, OTHER = "Is going through a divorce", Correction(text="Is moving house")
 
@@ -91,6 +91,7 @@ def test_a_typed_value_may_be_chosen_again(cast):
     assert cast.submit(**choice).outcome == "accepted"
 
 
+@pytest.mark.usefixtures("uncompacted")
 def test_the_marks_are_in_the_access_report_and_go_with_an_erasure(cast):
     forget(note(cast), actor=cast.operator)
     reject(cast.write(category="fact").id, actor=cast.operator)
