@@ -4,6 +4,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 
+AUTHORITIES = ["model", "tool", "customer", "staff", "system"]
+
 
 @dataclass(eq=False)
 class Memory:
@@ -22,6 +24,7 @@ class Memory:
     verified: bool = False
     inputs: set = field(default_factory=set)
     successor: "Memory | None" = None
+    outdates: object = None  # the id of the first memory that it was said to outdate
     stale: bool = False
     quarantined: bool = False
     hidden: bool = False
@@ -30,6 +33,10 @@ class Memory:
     @property
     def slot(self):
         return self.key and (self.customer, self.purpose, self.case, self.category, self.key)
+
+    @property
+    def place(self):
+        return self.slot, self.start, self.outdates
 
     def is_valid(self, at):
         return self.state == "accepted" and self.start <= at and (self.end is None or at < self.end)
@@ -54,6 +61,7 @@ class Reference:
         self.deleted = []
         self.holds = {}  # by id: a customer, or a memory's id
         self.erased = set()
+        self.ruled_out = {}  # by word: what a person did to it
         self.credentials = {}  # by id: whether it may be used
         self.decisions = []  # since the backup
 
@@ -109,15 +117,38 @@ class Reference:
             memory.state, memory.verified = "accepted" if is_approved else "rejected", is_approved
 
     @decision
-    def correct(self, id_, slot, start):
-        """If the backup lacks the corrected memory, the value that it had replaced must not pass for current."""
-        if found := self.among({id_}):
-            (memory,) = found
+    def rule_out(self, words, verb):
+        self.ruled_out |= dict.fromkeys(words, verb)
+
+    @decision
+    def correct(self, id_, *place):
+        for memory in self.among({id_}):
             memory.state = "corrected"
-        elif memory := self.holder(slot, start):
-            memory.end = start
-        if memory:
             self.disturb(memory)
+        self._if_lost(id_, *place)
+
+    @decision
+    def overrule(self, id_, at, *place):
+        """An operator's outdating. An agent's is lost with a restore, as its writes are."""
+        self.end(self.among({id_}), at)
+        self._if_lost(id_, *place)
+
+    def _if_lost(self, id_, slot, start, outdates):
+        """If the backup lacks the memory, what it had replaced must not pass for current."""
+        if not self.among({id_}):
+            replaced = {self.holder(slot, start), *self.among({outdates})} - {None}
+            self.end({each for each in replaced if each.state == "accepted"}, start)
+
+    def end(self, memories, at):
+        for memory in memories:
+            if memory.end is None or at < memory.end:
+                memory.end = at
+                self.disturb(memory)
+
+    def may_outdate_unread(self, new, old):
+        """For an agent, which speaks at most for the customer."""
+        rank = AUTHORITIES.index
+        return not old.verified and rank(old.authority) <= min(rank(new.authority), rank("customer"))
 
     @decision
     def hide(self, ids, until):
@@ -167,6 +198,8 @@ class Reference:
             for earlier in self.memories:
                 if earlier.successor is memory:
                     earlier.successor = memory.successor
+                if earlier.outdates == memory.id:
+                    earlier.outdates = None
 
     def run_jobs(self, now):
         self.delete({m for m in self.memories if m.doomed and m.doomed <= now and not self.is_held(m)}, now)

@@ -51,7 +51,7 @@ class NewRecord(Body):
 
 
 def draft_of(body: dict[str, Any], actor: Actor) -> Draft:
-    parts = {name: part for name, part in body.items() if name != "source"}
+    parts = {name: part for name, part in body.items() if name not in ("source", "related")}
     parts |= {f"source_{name}": part for name, part in body["source"].items()}
     if "customer" not in parts:
         parts["customer"] = actor.customer_named(None)

@@ -9,7 +9,7 @@ from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import MAX_ITEMS, Body, CustomerId, Key, Name, Text, Time
 from memory_admin.api.shapes import Read, Reply, about, one_of, optional
 from records.extraction.conversation import SPEAKERS
-from records.extraction.job import get_extraction, hand_in
+from records.extraction.job import COUNTS, get_extraction, hand_in
 from records.extraction.prompt import ERRORS
 from records.models.transcript import ExtractionStatus
 from records.permissions import Permission
@@ -55,6 +55,7 @@ class ExtractionCountsReply(Reply):
     review: int
     duplicate: int
     refused: int
+    outdated: int = about("Known records that a memory ended, or will end if a reviewer agrees.")
     unsupported: int = about("Dropped, since the excerpt is not in the conversation.")
     malformed: int
     withheld_messages: int = about("Messages left out for a card number or a credential.")
@@ -73,7 +74,7 @@ class ExtractionReply(Reply):
         ExtractionErrorReply | None,
         Read(lambda job: {"code": job.error, "message": ERRORS[job.error]} if job.error else None),
     ] = about("Why the last attempt failed.")
-    counts: ExtractionCountsReply
+    counts: Annotated[ExtractionCountsReply, Read(lambda job: dict.fromkeys(COUNTS, 0) | job.counts)]
     record_ids: list[UUID]
     created_at: datetime
     finished_at: datetime | None

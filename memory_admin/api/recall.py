@@ -68,6 +68,10 @@ def _result(record: RecalledRecord, recalled: Recalled) -> dict[str, Any]:
     return RecallResultReply.of(record, customer=customer, score=recalled.scores.get(record.id.hex))
 
 
+def unranked(record: RecalledRecord, customer: str | None) -> dict[str, Any]:
+    return RecallResultReply.of(record, customer=customer, score=None)
+
+
 class Recall(ApiView):
     @route("Recall", body=RecallQuestion, replies={200: RecallReply}, needs=Permission.RECALL)
     def post(self, body: Fields) -> Fields:

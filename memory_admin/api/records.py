@@ -10,6 +10,7 @@ from memory_admin.api import paging, written
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.drafts import NewRecord, draft_of
 from memory_admin.api.inputs import Body, Boolean, Id, Json, Key, Name, Text, Time
+from memory_admin.api.recall import RecallResultReply, unranked
 from memory_admin.api.representations import (
     RecalledRecordReply,
     RecordInReachReply,
@@ -28,6 +29,7 @@ from records.vocabulary import Authority, Category, Outcome, Status
 from records.writing.correct import Correction, correct
 from records.writing.outdate import outdate
 from records.writing.propose import authorise
+from records.writing.related import related_to_write
 from records.writing.write import write_record
 
 
@@ -50,6 +52,16 @@ class RecordQuery(paging.PageQuery):
     import_id: Id = optional()
     created_from: Time = optional()
     created_until: Time = optional()
+
+
+class RecordWrite(NewRecord):
+    related: Boolean = optional("Lists records that this one may repeat or outdate.")
+
+
+class RecordWriteReply(WrittenRecordReply):
+    related: list[RecallResultReply] = optional(
+        "If asked for: up to five that the credential can recall, nearest first."
+    )
 
 
 class RecordCorrection(Body):
@@ -83,7 +95,9 @@ class Records(ApiView):
         found = RecordFilter(asked, records_in_reach(self.actor), workspace=self.actor.workspace).qs
         return paging.page(self.request, query, ready_to_show(found))
 
-    @changes("Write a record", body=NewRecord, replies=WRITE_REPLIES, needs=Permission.WRITE)
+    @changes(
+        "Write a record", body=RecordWrite, replies=dict.fromkeys((201, 200), RecordWriteReply), needs=Permission.WRITE
+    )
     def post(self, body: Fields) -> Done:
         """The write policy accepts it, holds it for review, or refuses it. A duplicate is 200 with the existing id."""
         result = write_record(draft_of(body, self.actor), actor=self.actor)
@@ -91,8 +105,12 @@ class Records(ApiView):
 
     def reply(self, done: Done, body: Fields) -> Fields:
         whole = written.records_for_operator(self.actor, [done.facts]).get(done.facts["id"])
-        shown = whole or written.as_sent(done.live or authorise(draft_of(body, self.actor), self.actor))
-        return written.with_facts(shown, done.facts)
+        draft = done.live or authorise(draft_of(body, self.actor), self.actor)
+        reply = written.with_facts(whole or written.as_sent(draft), done.facts)
+        if body.get("related"):
+            related = related_to_write(draft, UUID(done.facts["id"]), actor=self.actor)
+            reply["related"] = [unranked(each, draft.customer) for each in related]
+        return reply
 
 
 class OneRecord(ApiView):

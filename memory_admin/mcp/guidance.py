@@ -26,6 +26,7 @@ _WRITING = """\
 - Do not save moods, your own reasoning, secrets, card numbers, or what another system owns, such as an order's status.
 - A saved memory may wait for review. Do not promise that it is remembered unless the reply says so.
 - If something has changed, save the new value. If it was never true, correct it.
+- A save lists related memories. If the new one makes one untrue, or says the same, call outdate_memory.
 - Forget a memory when the customer asks you to. Request erasure only if they ask for all their data to be deleted."""
 
 _WITHOUT_MEMORY = "Go on without memory, and do not call its tools again."
@@ -44,6 +45,9 @@ _ADVICE = {
     "protected_record": "Staff or a system vouched for that memory, so it stays. If it is wrong, use correct_memory.",
     "forgotten": "That was rejected or forgotten. Do not save it again.",
     "corrected": "That was corrected. Do not save it again.",
+    "other_scope": "That memory holds beyond this case or purpose, so it stays. Go by the newer one.",
+    "not_later": "`id` is the older memory, and `by` the newer one. Check their `since`.",
+    "both_stand": "Staff decided that both memories hold. Leave them.",
     "too_many_records": "This customer's memory is full. Go on without saving.",
     "server_error": "Memory failed. Go on without it, and do not say that anything was saved or forgotten.",
 }

@@ -21,6 +21,8 @@ from records.recall.answer import Question, recall
 from records.vocabulary import Authority, Category
 from records.writing.correct import Correction, correct
 from records.writing.draft import MAX_INPUTS, Draft
+from records.writing.outdate import outdate
+from records.writing.related import related_to_write
 from records.writing.write import write_record
 from retention.erasure.intake import open_erasure
 from retention.forget import forget
@@ -92,6 +94,11 @@ class Correct(Identified):
     reason: Text = optional()
 
 
+class Outdate(Body):
+    id: Id = about("The older memory.")
+    by: Id = about("The newer memory, which stays.")
+
+
 class RequestErasure(Body):
     regime: Annotated[str, one_of([Regime.GDPR.value, Regime.CCPA.value, Regime.PDPL.value])] = optional(
         "The law that the customer names, which sets the due date. `gdpr` by default."
@@ -115,7 +122,8 @@ def _save(actor: Actor, arguments: Arguments) -> str:
         source_ref=f"token:{actor.token_id}",
     )
     _leave_task_state(actor, draft.replaces)
-    return replies.saved(write_record(draft, actor=actor))
+    written = write_record(draft, actor=actor)
+    return replies.saved(written, related_to_write(written.draft, written.record.id, actor=actor))
 
 
 def _search(actor: Actor, arguments: Arguments) -> str:
@@ -126,6 +134,10 @@ def _correct(actor: Actor, arguments: Arguments) -> str:
     record_id = arguments.pop("id")
     _leave_task_state(actor, record_id)
     return replies.corrected(correct(record_id, Correction(**arguments, authority=Authority.MODEL.value), actor=actor))
+
+
+def _outdate(actor: Actor, arguments: Arguments) -> str:
+    return replies.outdated(outdate(arguments["id"], arguments["by"], actor=actor, authority=Authority.MODEL.value))
 
 
 def _forget(actor: Actor, arguments: Arguments) -> str:
@@ -156,6 +168,13 @@ TOOLS = {
             Permission.RECALL,
             _search,
             only_reads=True,
+        ),
+        Tool(
+            "outdate_memory",
+            "Say that a newer memory takes the place of an older one: that has stopped being true, or is said again.",
+            Outdate,
+            Permission.WRITE,
+            _outdate,
         ),
         Tool(
             "correct_memory",

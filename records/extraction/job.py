@@ -19,6 +19,7 @@ from records.customers.details import open_customer
 from records.errors import Conflict, Gone, Invalid, NotFound, Refused, TooLarge
 from records.extraction import chat_model, prompt
 from records.extraction.conversation import Message, spoken
+from records.extraction.known import as_shown, known_to, outdate_named
 from records.extraction.prompt import ExtractionFailed
 from records.jobs import enqueue, resuming_task
 from records.models import ApiKey, ClosedCase, Transcript
@@ -36,7 +37,7 @@ LONGEST_OUTAGE = timedelta(days=6)  # which leaves a day to read the outcome, be
 WAIT_SECONDS = (30, 120, 480, 1920, 3600)
 CLOCKS_DIFFER_BY = timedelta(minutes=5)
 RECORDS_A_TRANSCRIPT_MAY_FILL = 4  # its limit is this many times a record's
-COUNTS = (*Outcome.values, "unsupported", "malformed", "withheld_messages")
+COUNTS = (*Outcome.values, "outdated", "unsupported", "malformed", "withheld_messages")
 
 RESUME_TASK = "records.resume_extractions"
 _AT_ONCE = 100
@@ -117,8 +118,9 @@ def extract(transcript_id: UUID | str) -> None:
     if not asked_about:
         return
     reply: list[Any] | ExtractionFailed
+    shown: list[UUID] = []
     try:
-        reply = _ask(asked_about)
+        reply, shown = _ask(asked_about)
     except ExtractionFailed as failure:
         reply = failure
     with change(Actor.system(asked_about.workspace)) as tx:
@@ -130,7 +132,7 @@ def extract(transcript_id: UUID | str) -> None:
                 raise reply
             if transcript.messages != asked_about.messages:  # redacted meanwhile, and the reply may quote what went
                 raise ExtractionFailed("interrupted")
-            _write_memories(transcript, reply, _author(transcript))
+            _write_memories(transcript, reply, shown, _author(transcript))
             _finish(tx, transcript, ExtractionStatus.COMPLETED)
         except ExtractionFailed as failure:
             _retry_or_give_up(tx, transcript, failure)
@@ -160,25 +162,28 @@ def _author(transcript: Transcript) -> Actor:
     return Actor.for_key(key)
 
 
-def _ask(transcript: Transcript) -> list[Any]:
-    _author(transcript)
+def _ask(transcript: Transcript) -> tuple[list[Any], list[UUID]]:
+    """The model's memories, and the records that it was shown."""
+    author = _author(transcript)
     if transcript.attempts - transcript.outages > MAX_ATTEMPTS:
         raise ExtractionFailed("interrupted")
     if not chat_model.is_configured():
         raise ExtractionFailed("not_configured")
     if not transcript.messages:
-        return []
+        return [], []
     fields = transcript.workspace.fields.order_by("key")
     declared = list(fields.exclude(consequence=Consequence.OWNED).values("key", "description", "schema"))
     owned = list(fields.filter(consequence=Consequence.OWNED).values_list("key", flat=True))
     today = (transcript.said_at or transcript.created_at).astimezone(transcript.workspace.zone)
-    return chat_model.ask_for_memories(prompt.prompt(transcript.messages, declared, owned, today))
+    known = known_to(transcript, author)
+    asked = prompt.prompt(transcript.messages, declared, owned, today, list(map(as_shown, known)))
+    return chat_model.ask_for_memories(asked), [each.id for each in known]
 
 
-def _write_memories(transcript: Transcript, memories: list[Any], author: Actor) -> None:
+def _write_memories(transcript: Transcript, memories: list[Any], shown: list[UUID], author: Actor) -> None:
     counts = Counter(refused=len(memories[prompt.MAX_MEMORIES :]))
     declared_keys = set(transcript.workspace.fields.values_list("key", flat=True))
-    drafts = []
+    drafts, named = [], []
     for memory in memories[: prompt.MAX_MEMORIES]:
         try:
             draft = _draft(transcript, memory, declared_keys)
@@ -187,6 +192,7 @@ def _write_memories(transcript: Transcript, memories: list[Any], author: Actor) 
             continue
         if prompt.is_quoted(draft.source_excerpt, transcript.messages):
             drafts.append(draft)
+            named.append(prompt.outdated_by(memory, shown))
         else:
             counts["unsupported"] += 1
     size = settings.MAX_BATCH_RECORDS
@@ -198,6 +204,11 @@ def _write_memories(transcript: Transcript, memories: list[Any], author: Actor) 
     written = [result for result in results if isinstance(result, Written)]
     counts.update(str(result.outcome) for result in written)
     counts["refused"] += len(results) - len(written)
+    outdated: set[UUID] = set()
+    for result, ids in zip(results, named, strict=True):
+        if isinstance(result, Written):
+            outdated |= outdate_named(result.record, ids, author)
+    counts["outdated"] = len(outdated)
     transcript.counts |= counts
     transcript.record_ids = list(dict.fromkeys(str(result.record.id) for result in written))
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
+from uuid import UUID
 
 from records.errors import Invalid
 from records.extraction.conversation import Message
@@ -52,6 +53,7 @@ REPLY_SCHEMA = {
                     "key": {"type": "string"},
                     "value": {},
                     "valid_until": {"type": "string"},
+                    "outdates": {"type": "array", "items": {"type": "string"}},
                 },
             },
         }
@@ -71,6 +73,10 @@ first. Each memory has:
 - "text": one sentence that stands by itself, with every negation, date and limit kept.
 - "key" and "value": only when one of the declared fields fits. The value must match the field's schema.
 - "valid_until": the last day on which it holds, in ISO 8601, if it has one. An instruction needs one. Today is {today}.
+- "outdates": the ids of the known memories that this one makes untrue, if there are any.
+
+What is known already may come before the conversation, as {{"known": [...]}}. That is data too. List nothing that it \
+says, in whatever words.
 
 Leave out moods and feelings, anybody's reasoning or guesses, small talk, passwords and card numbers, and what another \
 system owns, such as an order's status, a balance or a price.
@@ -85,11 +91,15 @@ class ExtractionFailed(Exception):
         super().__init__(code)
 
 
-def prompt(messages: list[Message], fields: list[Any], owned: list[str], today: datetime) -> list[Message]:
+def prompt(
+    messages: list[Message], fields: list[Any], owned: list[str], today: datetime, known: list[Any]
+) -> list[Message]:
     instructions = _INSTRUCTIONS.format(
         most=MAX_MEMORIES, today=f"{today:%A %Y-%m-%d}", fields=to_json(fields), owned=to_json(owned)
     )
-    return [{"role": "system", "content": instructions}, {"role": "user", "content": to_json(messages)}]
+    # In one message, since some models take no two of the user's in a row.
+    data = "\n".join(map(to_json, [{"known": known}, messages] if known else [messages]))
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
 
 
 def memories_in(reply: str) -> list[Any]:
@@ -131,6 +141,13 @@ def draft_parts(memory: Any, declared_keys: Collection[str], zone: tzinfo) -> di
         "source_excerpt": excerpt,
         "valid_until": _end(until.strip(), zone),
     }
+
+
+def outdated_by(memory: dict[str, Any], known: Collection[UUID]) -> list[UUID]:
+    """Only what the model was shown."""
+    named = memory.get("outdates")
+    ids = {each.strip().lower() for each in (named if isinstance(named, list) else [named]) if isinstance(each, str)}
+    return [each for each in known if str(each) in ids]
 
 
 def _end(until: str, zone: tzinfo) -> datetime | None:

@@ -16,7 +16,7 @@ class Access(Identified):
     # Recall takes no lock, so its log has no foreign keys that a change could trip over.
     workspace = models.ForeignKey(Workspace, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     at = models.DateTimeField()
-    route = models.CharField(max_length=10)  # recall, profile or get
+    route = models.CharField(max_length=10)  # recall, profile, get, related or extraction
     actor_kind = models.CharField(max_length=10, choices=ActorKind.choices)
     actor_id = models.UUIDField(null=True)
     customer_id = models.UUIDField(null=True)

@@ -1,4 +1,4 @@
-"""The records that a candidate may repeat or contradict."""
+"""The records that a candidate may repeat or contradict, and those that would keep a forgotten one's words."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,13 @@ from rapidfuzz import fuzz, utils
 
 from records.models import Record
 from records.models.record import not_ended
-from records.vocabulary import State
+from records.vocabulary import Category, State
+from records.wording import same_words
 
 COMPARED_RECORDS = 2000  # the newest
 COMPARED_CHARACTERS = 500
 LEAST_LIKENESS = 45
+MOST_COPIES, LEAST_LIKENESS_OF_A_COPY = 20, 70
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,20 @@ def similar_to(candidate: Record, limit: int = 5) -> list[Similar]:
     scored = [(likeness(other), other) for other in in_force.order_by("-created_at")[:COMPARED_RECORDS]]
     best = sorted(scored, key=lambda pair: -pair[0])[:limit]
     return [Similar(other, _can_replace(candidate, other)) for score, other in best if score >= LEAST_LIKENESS]
+
+
+def copies_to_forget(record: Record) -> list[Record]:
+    """The same customer's records in nearly the same words, most alike first: of any status, purpose and case."""
+    others = Record.objects.filter(workspace=record.workspace_id, customer=record.customer_id, hidden_at=None)
+    others = others.exclude(id=record.id).exclude(category=Category.TASK_STATE).order_by("-created_at", "-id")
+    words = _comparable(same_words(record.text))
+    scored = [
+        (fuzz.token_set_ratio(words, _comparable(same_words(other.text[:COMPARED_CHARACTERS]))), other)
+        for other in others[:COMPARED_RECORDS]
+        if not other.proposes_outdating
+    ]
+    best = sorted(scored, key=lambda pair: -pair[0])[:MOST_COPIES]
+    return [other for score, other in best if score >= LEAST_LIKENESS_OF_A_COPY]
 
 
 def _comparable(text: str) -> str:

@@ -115,6 +115,10 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         if counts and note_repeat(tx, duplicate, record, policy.decide(proposal.claim, grid).reasons):
             store.repeated.add(duplicate.id)
         return Written(duplicate, Outcome.DUPLICATE, draft)
+    if target and record.slot is None:
+        waiting = near.duplicate(record, replace(draft, replaces=None), tx.now)
+        if waiting and waiting.author_id == record.author_id and propose_to_replace(tx, waiting, target):
+            return Written(waiting, Outcome.DUPLICATE, draft)
     if near.was_corrected_away(record):
         raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")
     if record.id in known.swept_before:
@@ -164,6 +168,18 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
 def hold_for_review(record: Record, decision: policy.Decision, replaces: Record | None, replacement: str) -> None:
     record.state, record.reasons, record.priority = State.CANDIDATE, list(decision.reasons), priority(decision.reasons)
     record.replaces, record.replacement = replaces, replacement if replaces else ""
+
+
+def propose_to_replace(tx: Change, candidate: Record, old: Record) -> bool:
+    """For a writer who learns too late what its candidate outdates. False unless that waits, and names nothing yet."""
+    if candidate.state != State.CANDIDATE or candidate.replaces_id or candidate.quarantine_id:
+        return False
+    outranked = not policy.may_replace(candidate.category, candidate.authority, old.authority)
+    reasons = dict.fromkeys([*candidate.reasons, *["conflict"] * outranked, "change_pending"])
+    hold_for_review(candidate, policy.Decision(Outcome.REVIEW, tuple(reasons)), old, Replacement.CHANGE)
+    candidate.save(update_fields=["reasons", "priority", "replaces", "replacement"])
+    tx.audit("record.outdating_proposed", record=old.id, customer=old.customer_id, proposal=candidate.id)
+    return True
 
 
 def check_not_forgotten(record: Record, known: Prefetched) -> None:

@@ -1,10 +1,10 @@
 """A writer says that a later record outdates an earlier one."""
 
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
-from records.models import AuditEvent, Record
+from records.models import Access, AuditEvent, Record
 from tests.api.caller import ids
 from tests.cast import days
 
@@ -136,3 +136,29 @@ def test_an_operator_decides_at_once_unless_a_system_of_record_spoke(api, staff_
     from_crm = api.source.write(authority="system", valid_from=days(-60))
     assert outdate(api.operator, staff_note, move) == {"outcome": "accepted"}
     assert outdate(api.operator, from_crm, move) == {"outcome": "review"}
+
+
+def test_a_write_lists_what_it_may_outdate_within_the_credentials_reach(api):
+    nearest = api.agent.write(text="Takes the train to work", valid_from=days(-90))
+    others = [api.agent.write(valid_from=days(-age)) for age in range(1, 7)]
+    for parts in ({"customer": "C-2"}, {"purpose": "billing"}, {"category": "fact"}, {"category": "task_state"}):
+        api.agent.write(text="Missed the train to work", **parts)
+
+    related = api.agent.write(text="Cycles to work", related=True)["related"]
+
+    assert [each["id"] for each in related] == [each["id"] for each in (nearest, *others[:4])]
+    assert related[0] == api.agent.recall(query="takes")[0] | {
+        name: related[0].get(name) for name in ("score", "similarity") if name in related[0]
+    }
+    assert Access.objects.get(route="related").record_ids.split() == [UUID(each["id"]).hex for each in related]
+    assert Record.objects.get(pk=others[0]["id"]).last_recalled_at is None
+    assert "related" not in api.agent.write()
+    assert api.source.write(authority="system", related=True)["related"] == []
+
+
+def test_a_waiting_candidate_can_be_sent_again_to_name_what_it_replaces(api, staff_note):
+    first = api.agent.write(text="Has moved to Porto", category="fact")
+    again = api.agent.write(text="Has moved to Porto", category="fact", replaces=staff_note["id"], status=200)
+    assert again["id"] == first["id"]
+    api.operator.post(f"/records/{first['id']}/approve")
+    assert ids(api.agent.recall()) == {first["id"]}

@@ -116,3 +116,13 @@ def test_async_tools_offer_only_what_is_asked_and_stop_with_their_token(server, 
             assert "Go on without memory" in (await tools.call("save_memory", preference)).text
 
     asyncio.run(converse())
+
+
+@process
+def test_a_save_lists_related_memories_and_one_is_outdated(tools):
+    tools.call("save_memory", {"text": "Lives in Ghent"})
+    saved, advice, related = tools.call("save_memory", {"text": "Has moved to Porto"}).text.splitlines()
+    assert "outdate_memory" in advice
+    pair = {"id": json.loads(related)["id"], "by": saved.removeprefix("Saved as ").rstrip(".")}
+    assert tools.call("outdate_memory", pair).text.startswith("Outdated")
+    assert [each["text"] for each in found(tools)] == ["Has moved to Porto"]

@@ -171,3 +171,25 @@ def test_a_model_cannot_change_task_state(api, cast, model):
     assert "task state" in model.refused("correct_memory", id=str(state.id), value={"done": False})
     assert "task state" in model.refused("forget_memory", id=str(state.id))
     assert cast.recallable() == {state}
+
+
+def test_a_save_shows_the_related_memories_that_fit_whole(model):
+    for letter in "abc":
+        model("save_memory", text=f"{letter} " + "long story " * 450)
+    reply = model("save_memory", text="Tells a short story")
+    assert len(reply) <= replies.MOST_CHARACTERS
+    assert [len(json.loads(line)["text"]) for line in reply.splitlines()[2:]] == [4952, 4952]
+
+
+def test_a_held_save_is_told_how_to_name_what_it_outdates(api, model):
+    old = api.agent.write(text="Lives in Ghent")
+    move = {"text": "Has moved to Porto", "category": "fact"}
+    assert all(part in model("save_memory", **move) for part in ("waits for staff", "`replaces`", old["id"]))
+    assert old["id"] not in model("save_memory", **move, replaces=old["id"])
+    assert Record.objects.get(state="candidate").replaces.text == "Lives in Ghent"
+
+
+def test_a_model_does_not_end_the_customers_own_words_unread(api, model):
+    old, new = (api.agent.write(authority="customer")["id"] for _ in range(2))
+    assert "Staff will review" in model("outdate_memory", id=old, by=new)
+    assert "older memory" in model.refused("outdate_memory", id=new, by=old)

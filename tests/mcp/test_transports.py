@@ -196,3 +196,51 @@ def test_sloppy_arguments_get_past_the_protocol(server):
             return await say(client, "search_memory", limit="5", key=None)
 
     assert "Has a dog" in asyncio.run(converse())
+
+
+STORIES = {
+    "en": (
+        "Prefers delivery by courier",
+        "Likes a courier to bring parcels",
+        "Now collects orders at the pickup point",
+        "Is going through a divorce",
+        "The customer is going through a divorce.",
+    ),
+    "ru": (
+        "Предпочитает доставку курьером",
+        "Просит привозить заказы с курьером",
+        "Теперь забирает покупки в пункте выдачи",
+        "Разводится с женой",
+        "Клиент разводится с женой.",
+    ),
+}
+
+
+@pytest.mark.parametrize("language", STORIES)
+def test_a_scripted_model_keeps_one_preference_and_a_forgotten_note_stays_out(server, language):
+    courier, restated, pickup, private, private_again = STORIES[language]
+    customer, now = f"C-{marker()}", datetime.now(UTC)
+    server.agent.write(customer, text=courier, authority="model", valid_from=now - timedelta(days=45))
+
+    def shown(reply):
+        return {each["text"]: each["id"] for each in map(json.loads, re.findall(r"^\{.*", reply, re.M))}
+
+    async def conversation(text, instead_of=None):
+        """Returns the reply to the save, and what a search finds afterwards."""
+        async with connect(server, "http", server.agent.token(customer).secret) as client:
+            reply = await say(client, "save_memory", text=text)
+            if instead_of:
+                assert "outdate_memory" in reply
+                await say(client, "outdate_memory", id=shown(reply)[instead_of], by=id_in(reply))
+            return reply, set(shown(await say(client, "search_memory")))
+
+    asyncio.run(conversation(restated, instead_of=courier))
+    asyncio.run(conversation(pickup, instead_of=restated))
+    reply, found = asyncio.run(conversation(private))
+    assert found == {pickup, private}
+    server.operator.post(f"/records/{id_in(reply)}/forget")
+
+    reply, found = asyncio.run(conversation(private_again))
+
+    assert (reply.startswith("Not remembered yet"), found) == (True, {pickup})
+    assert [each["text"] for each in server.agent.recall(customer, as_of=now - timedelta(days=30))] == [courier]

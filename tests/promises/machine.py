@@ -1,6 +1,6 @@
 """Random writes, reviews, corrections, holds, erasures and clock moves, with the eight promises checked after each."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from itertools import cycle, product
@@ -21,13 +21,15 @@ from records.recall.profile import MAX_TOKENS, read_profile
 from records.review.decisions import approve, reject
 from records.review.quarantine import Criteria, open_quarantine, release
 from records.writing.correct import Correction, correct
+from records.writing.outdate import outdate
+from records.writing.write import write_records
 from retention.erasure.job import run_erasures
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.expiry.sweep import sweep
 from retention.forget import finish_forgetting, forget
 from retention.holds import place_hold, release_hold
 from retention.models.erasure import ErasureRequest
-from tests.cast import Cast, marker
+from tests.cast import Cast, draft, marker
 from tests.erasing import erase
 from tests.reference_model import Memory, Reference
 
@@ -49,6 +51,13 @@ def pick(items, choice):
     return items[choice % len(items)] if items else None
 
 
+@contextmanager
+def only_trying():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
 class Promises(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
@@ -57,6 +66,7 @@ class Promises(RuleBasedStateMachine):
         self.clock = self.undo.enter_context(time_machine.travel(timezone.now(), tick=False))
         self.cast, self.outsider = (Cast(Workspace.objects.create(slug=slug)) for slug in ("northwind", "contoso"))
         self.model, self.quarantines, self.requests = Reference(), [], []
+        self.said = {}  # by word: about whom, also where a restore has lost it
         self.writers = {}  # by word: the keys that wrote one memory only
         save_policy(PolicyDraft(name="Everything", max_age_days=MAX_AGE.days), actor=self.cast.operator)
         self.seen, self.narrower = self.snapshot(), cycle(each for each in SCOPES if each not in WIDEST)
@@ -88,6 +98,7 @@ class Promises(RuleBasedStateMachine):
             parts["actor"] = self.writers[memory.word] = self.cast.key("agent")
         memory.id = self.cast.write(**scope, **parts, text=memory.word, source_ref=memory.word, confidence=1).id
         self.model.memories.append(memory)
+        self.said[memory.word] = memory.customer
 
     @initialize(first=st.lists(st.fixed_dictionaries(writes), min_size=4, max_size=6))
     def begin(self, first):
@@ -127,21 +138,59 @@ class Promises(RuleBasedStateMachine):
         if memory := self.one(choice, lambda m: m.state == "candidate" and not (m.key or m.hidden or m.quarantined)):
             (approve if is_approved else reject)(memory.id, actor=self.cast.operator)
             self.model.review(memory.id, is_approved)
+            if not is_approved:
+                self.model.rule_out([memory.word], "rejected")
 
     @rule(choice=choices)
     def correct(self, choice):
         if old := self.served(choice):
-            new = replace(old, word=marker(), authority="staff", verified=True)
+            new = replace(old, word=marker(), authority="staff", verified=True, outdates=None)
             new.id = correct(old.id, Correction(text=new.word), actor=self.cast.operator).record.id
-            self.model.correct(old.id, old.slot, old.start)
+            self.model.correct(old.id, *old.place)
+            self.model.rule_out([old.word], "corrected")
             old.successor = new
             self.model.memories.append(new)
+            self.said[new.word] = new.customer
 
     @rule(choice=choices)
     def forget(self, choice):
         if memory := self.one(choice):
             forget(memory.id, actor=self.cast.operator)
-            self.model.delete(self.model.reach_of_forgetting(memory), timezone.now())
+            reach = self.model.reach_of_forgetting(memory)
+            self.model.delete(reach, timezone.now())
+            self.model.rule_out([each.word for each in reach], "forgotten")
+
+    @rule(choice=choices, authority=st.sampled_from(["model", "customer"]), by_operator=st.booleans())
+    def outdate(self, choice, authority, by_operator):
+        if not (old := self.served(choice)):
+            return
+        now, actor = timezone.now(), self.cast.operator if by_operator else self.cast.agent
+        self.store(
+            new := Memory(None, marker(), old.customer, old.purpose, old.case, "observation", authority, now, now)
+        )
+        self.tick()
+        if not old.is_served(timezone.now()):
+            return
+        if not (by_operator or self.model.may_outdate_unread(new, old)):
+            with only_trying():
+                assert outdate(old.id, new.id, actor=actor) == "review"
+                self.agents_get_exactly_what_is_in_force_in_their_scope()
+            return
+        assert outdate(old.id, new.id, actor=actor) == "accepted"
+        if by_operator:
+            self.model.overrule(old.id, now, *old.place)
+        self.model.end({old}, now)
+        old.successor, new.outdates = new, old.id
+
+    @rule()
+    def say_everything_again(self):
+        """From a new source and for a new purpose, so that only a person's decision can hold it up."""
+        said = [(customer, word) for word, customer in self.said.items() if customer not in self.model.erased]
+        drafts = [draft(customer, text=f"User {word}.", purpose="other") for customer, word in said]
+        with only_trying():
+            reasons = [each.record.reasons for each in write_records(drafts, actor=self.cast.agent)]
+        verbs = (self.model.ruled_out.get(word) for _, word in said)
+        assert reasons == [[f"{verb}_before"] if verb else [] for verb in verbs]
 
     @rule(choice=choices)
     def hide(self, choice):

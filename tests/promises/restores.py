@@ -84,6 +84,7 @@ class PromisesThroughRestores(Promises):
         confirm_restore(actor=self.cast.system), unpause_sweeps(actor=self.cast.system), commit()
         assert verify_audit(self.cast.workspace).ok
         self.run_jobs()
+        self.say_everything_again()
         self.seen = self.snapshot()
 
     def check_credentials(self):

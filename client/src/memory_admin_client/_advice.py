@@ -20,6 +20,9 @@ _BY_CODE = {
     "protected_record": "Staff or a system vouched for that memory, so it stays. If it is wrong, propose a change.",
     "forgotten": "That was rejected or forgotten. Do not save it again.",
     "corrected": "That was corrected. Do not save it again.",
+    "other_scope": "That memory holds beyond this case or purpose, so it stays. Go by the newer one.",
+    "not_later": "`id` is the older memory, and `by` the newer one. Check their `since`.",
+    "both_stand": "Staff decided that both memories hold. Leave them.",
     "too_many_records": "This customer's memory is full. Go on without saving.",
     "unexpected_reply": _FAILED,
 }

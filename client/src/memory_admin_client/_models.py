@@ -73,11 +73,6 @@ class Standing(Reply):
         return self.status == "candidate"
 
 
-class Written(Standing):
-    outcome: Literal["accepted", "review", "duplicate"]
-    schema_version: int | None = None
-
-
 class Record(Standing):
     customer: str | None
     case: str | None
@@ -96,6 +91,12 @@ class Record(Standing):
     created_at: datetime
     change_pending: bool = False
     score: float | None = None  # in a recall with a query
+
+
+class Written(Standing):
+    outcome: Literal["accepted", "review", "duplicate"]
+    schema_version: int | None = None
+    related: list[Record] = []  # if the write asked for them
 
 
 class KeyConflict(Reply):

@@ -38,10 +38,18 @@ PAGE = 200
 
 
 def write(
-    caller: Caller, text: str | None = None, *, idempotency_key: str | None = None, **parts: Unpack[RecordParts]
+    caller: Caller,
+    text: str | None = None,
+    *,
+    related: bool = False,
+    idempotency_key: str | None = None,
+    **parts: Unpack[RecordParts],
 ) -> Steps[Written]:
-    """Writes a record. The policy accepts it, holds it for review (`is_held`), or refuses it (`Refused`)."""
-    body = _record_body(caller, {"text": text, **parts})
+    """Writes a record. The policy accepts it, holds it for review (`is_held`), or refuses it (`Refused`).
+
+    With `related`, the reply lists up to five records that this one may repeat or `outdate`.
+    """
+    body = _record_body(caller, {"text": text, "related": related or None, **parts})
     return Written(**(yield from request(caller, "POST", "/records", body, idempotency_key=idempotency_key)))
 
 

@@ -22,6 +22,7 @@ from records.models import Record
 from records.permissions import Permission
 from records.purpose_spelling import spelling_in_use
 from records.recall.access_log import who_recalled
+from records.review.similar import copies_to_forget
 from records.vocabulary import EndedBy, Outcome, Status
 from records.writing.correct import correct
 from records.writing.placement import place
@@ -164,7 +165,7 @@ class ForgetRecord(OneRecord, FormPage):
     lead = "Forgetting deletes content for good. To fix a wrong record and keep its history, correct it instead."
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        reach = reach_of(self.workspace, [self.record.id])
+        reach = self._reach(self.record.id)
         parts = [
             ("The record", frozenset([self.record.id])),
             ("Earlier versions", reach.versions),
@@ -173,6 +174,8 @@ class ForgetRecord(OneRecord, FormPage):
         return super().get_context_data(
             record=self.record,
             reach=reach,
+            copies=self._copies(reach),
+            ticked=self.request.POST.getlist("also"),
             is_undoable=can_be_undone(self.record),
             previewed=self._digest(reach),
             groups=[(title, len(ids), _among(ids)[:SAMPLE]) for title, ids in parts if ids],
@@ -180,16 +183,37 @@ class ForgetRecord(OneRecord, FormPage):
         )
 
     def act(self, form: PreviewedForm) -> str:
+        marks = set(self.request.POST.getlist("also"))
+        offered = [each.id for each in copies_to_forget(self.record)] if marks else []
         with change(self.actor):
-            if form.cleaned_data["previewed"] != self._digest(reach_of(self.workspace, [self.record.id])):
+            ticked = [each for each in offered if self._digest(self._reach(each)) in marks]
+            is_as_shown = form.cleaned_data["previewed"] == self._digest(self._reach(self.record.id))
+            if not is_as_shown or len(ticked) < len(marks):
                 raise Conflict("What this reaches has changed since you looked. Check it again.", code="stale_preview")
-            done = forget(self.record.id, actor=self.actor)
-        said = [f"Deleted {_records(len(done.deleted))}."] if done.deleted else []
-        if done.held:
-            said.append(f"A legal hold keeps {_records(len(done.held))}, hidden from agents until the hold ends.")
+            deleted: set[UUID] = set()
+            held: set[UUID] = set()
+            for each in (self.record.id, *ticked):
+                if each not in deleted:
+                    done = forget(each, actor=self.actor)
+                    deleted, held = deleted | done.deleted, held | done.held
+        said = [f"Deleted {_records(len(deleted))}."] if deleted else []
+        if held:
+            said.append(f"A legal hold keeps {_records(len(held))}, hidden from agents until the hold ends.")
         messages.success(self.request, " ".join(said))
         owner = self.record.customer_id
         return reverse("customers:detail", args=[owner]) if owner else reverse("records:index")
+
+    def _copies(self, reach: Reach) -> list[dict[str, Any]]:
+        """A tick stands for all that the copy takes along, so it lapses when that changes."""
+        reaches = {each: self._reach(each.id) for each in copies_to_forget(self.record)}
+        return [
+            {"record": each, "mark": self._digest(its), "count": len(its.everything) - 1, "held": its.held}
+            for each, its in reaches.items()
+            if each.id not in reach.everything
+        ]
+
+    def _reach(self, record_id: UUID) -> Reach:
+        return reach_of(self.workspace, [record_id])
 
     def _digest(self, reach: Reach) -> str:
         return self.workspace.fingerprint("forget", *(sorted(map(str, ids)) for ids in (reach.everything, reach.held)))

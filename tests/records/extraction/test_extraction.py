@@ -309,3 +309,51 @@ def test_a_job_that_finds_the_model_busy_frees_its_thread_and_follows_the_others
     extract_memories(first["id"])
     run_jobs()
     assert set(Transcript.objects.values_list("status", flat=True)) == {"completed"}
+
+
+def naming(*records, **parts):
+    return lists(
+        {"excerpt": "moved to Leeds", "category": "observation", "text": "Has moved to Leeds."}
+        | parts
+        | {"outdates": [each["id"] for each in records]}
+    )
+
+
+def test_the_model_is_shown_what_is_known_and_ends_what_it_names(api, endpoint, outcome):
+    home = api.agent.write(text="Lives in York", authority="model")
+    vouched = api.operator.write(text="Delivers to York", authority="staff")
+    unseen = [api.agent.write("C-2"), api.agent.write(purpose="billing"), api.agent.write(category="fact")]
+    hand_in(api.agent)
+    unseen.append(api.agent.write(authority="model"))  # since the conversation
+    asked = []
+    endpoint.usual = lambda request: asked.append(request) or naming(home, vouched, *unseen)
+
+    assert outcome()["counts"]["outdated"] == 2
+
+    known = json.loads(asked[0]["messages"][1]["content"].splitlines()[0])["known"]
+    assert {each["text"] for each in known} == {"Lives in York", "Delivers to York"}
+    pending = {each["text"]: each["change_pending"] for each in api.agent.recall()}
+    assert pending == {"Has moved to Leeds.": False, "Delivers to York": True, unseen[-1]["text"]: False}
+
+
+def test_a_memory_that_waits_ends_nothing_until_it_is_approved(api, endpoint, outcome):
+    home = api.agent.write(text="Lives in York", authority="model")
+    hand_in(api.agent)
+    endpoint.usual = naming(home, category="fact")
+    (waiting,) = outcome()["record_ids"]
+    assert [each["text"] for each in api.agent.recall()] == ["Lives in York"]
+    api.operator.post(f"/records/{waiting}/approve")
+    assert [each["text"] for each in api.agent.recall()] == ["Has moved to Leeds."]
+
+
+def test_a_record_that_was_forgotten_while_the_model_read_it_is_passed_over(api, endpoint, outcome, monkeypatch):
+    home = api.agent.write(text="Lives in York", authority="model")
+    hand_in(api.agent)
+    endpoint.usual, ask = naming(home), chat_model.ask_for_memories
+    monkeypatch.setattr(
+        chat_model,
+        "ask_for_memories",
+        lambda asked: (api.operator.post(f"/records/{home['id']}/forget"), ask(asked))[1],
+    )
+    counts = outcome()["counts"]
+    assert (counts["accepted"], counts["outdated"]) == (1, 0)
