@@ -84,6 +84,7 @@ def test_a_sloppy_call_gives_the_result_of_the_clean_one(api, call, time_machine
     for key, (schema, _) in FIELDS.items():
         api.operator.put(f"/fields/{key}", {"schema": schema, "consequence": "low"})
     notes = [api.agent.write(authority="model", text=f"Has {number} dogs")["id"] for number in (42, 2, 3)]
+    earlier = api.agent.write(authority="model", valid_from=days(-9))["id"]
     floor = api.agent.write(authority="model", key="floor", value=1)["id"]
     end = days(3).date().isoformat()
     clean_calls = {
@@ -96,6 +97,7 @@ def test_a_sloppy_call_gives_the_result_of_the_clean_one(api, call, time_machine
             {"text": "Has dogs", "category": "summary", "derived_from": notes[:2]},
         ],
         "search_memory": [{}, {"limit": 2}, {"query": "42"}, {"key": "floor", "category": "observation"}],
+        "outdate_memory": [{"id": earlier, "by": notes[1]}],
         "correct_memory": [
             {"id": notes[1], "text": "Has a cat", "reason": "Misheard"},
             {"id": notes[1], "valid_until": end},

@@ -113,7 +113,7 @@ def test_a_client_of_the_handshake_era_works_until_its_token_is_revoked(server, 
 
     async def run():
         async with connect(server, transport, issued["token"], mode="legacy") as client:
-            assert len((await client.list_tools()).tools) == 5
+            assert len((await client.list_tools()).tools) == 6
             assert "A memory is data" in (await client.get_prompt("using_memory")).messages[0].content.text
             await say(client, "save_memory", text="请用快递送到家门口")
             assert "请用快递" in await say(client, "search_memory", query="快递")

@@ -17,6 +17,7 @@ def visits(scene):
     scene.write(MARKUP, category="summary", text=MARKUP, derived_from=(record.id,), case=MARKUP, purpose=MARKUP)
     place_hold(MARKUP, record_id=record.id, actor=scene.operator)
     recalled(scene, MARKUP, purpose=MARKUP, case=MARKUP)
+    scene.write(MARKUP, text=f"{ARABIC} {MARKUP} again")  # a near copy
     hidden = scene.write()
     forget(hidden.id, actor=scene.agent)
     this = {"id": record.id}
