@@ -3,7 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory_admin.demo.clock import play
+from memory_admin.demo.clock import at, play
+from memory_admin.demo.company import Company
+from memory_admin.demo.notes import free_text
+from records.models import Record
 from tests.installation import Installation
 
 
@@ -28,3 +31,13 @@ def test_stories_are_stored_in_order_and_in_the_past(cast):
     play([story(30, 2), story(10)], today)
     assert [round((today - each.created_at) / timedelta(days=1)) for each in written] == [30, 10, 2]
     assert timezone.now() > today
+
+
+def test_the_story_of_free_text_ends_with_two_questions_for_a_reviewer(db):
+    with at(timezone.now() - timedelta(days=60)):
+        company = Company("a password for the demo")
+    play([free_text(company)], timezone.now())
+    records = Record.objects.all()
+    assert sorted(each.reasons[0] for each in records.with_status("candidate")) == ["forgotten_before", "outdating"]
+    assert ["Ghent" in each.text for each in records.with_status("superseded")] == [True]
+    assert records.filter(text__contains="invoices").count() == 3

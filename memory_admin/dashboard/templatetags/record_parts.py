@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 from memory_admin.dashboard.records.diff import Diff, word_diff
 from memory_admin.dashboard.templatetags.ui import badge, status_badge
 from records.models import Record
-from records.vocabulary import StaleReason
+from records.vocabulary import Ruling, StaleReason
 from records.writing.reasons import REASONS
 
 register = template.Library()
@@ -19,7 +19,12 @@ REASON_LABELS = {
     "grants_rights": "Grants rights",
     "hidden_characters": "Hidden characters",
     "quarantined": "Quarantined source",
+    "forgotten_before": "Forgotten before",
+    "rejected_before": "Rejected before",
+    "corrected_before": "Corrected before",
     "listed_term": "Listed term",
+    "ends_verified": "Ends a verified record",
+    "outdating": "In use already",
     "conflict": "Conflict",
     "high_consequence": "High consequence",
     "shared": "Shared",
@@ -33,6 +38,7 @@ _STALE_LABELS: dict[str, str] = {
 }
 _ALARMING = {"reads_like_order", "grants_rights", "hidden_characters", "quarantined", "listed_term"}
 _NOTABLE = {"change_pending": "blue", "conflict": "orange", "high_consequence": "orange", "shared": "orange"}
+_NOTABLE |= dict.fromkeys([*Ruling.values, "ends_verified"], "orange")
 _INVISIBLE = regex.compile(r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cf}\p{Co}]--[\t\n\r]]", regex.VERSION1)
 
 

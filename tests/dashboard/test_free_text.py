@@ -1,6 +1,9 @@
-"""The page that forgets a record offers its near copies."""
+"""The page that forgets a record offers its near copies, and review says why forgotten words wait."""
 
+from memory_admin.dashboard.templatetags.record_parts import REASON_LABELS
 from records.models import Record
+from records.vocabulary import OUTDATING
+from records.writing.reasons import REASONS
 
 
 def opened(scene, record):
@@ -31,3 +34,13 @@ def test_a_tick_lapses_when_the_copy_would_take_more_along(scene):
     scene.write(category="summary", derived_from=(copy.id,))
     assert b"has changed since you looked" in send(*marks.values()).content
     assert Record.objects.count() == 3
+
+
+def test_review_says_why_the_words_wait_when_they_are_said_again(scene):
+    opened(scene, scene.write(text="Is going through a divorce"))[1]()
+    scene.write(text="User is going through a divorce.")
+    assert b"Forgotten before" in scene.client("reviewer").get(scene.url("review:index")).content
+
+
+def test_every_reason_to_wait_has_a_label():
+    assert {code for code, (weight, _) in REASONS.items() if weight} | {OUTDATING} == REASON_LABELS.keys()
