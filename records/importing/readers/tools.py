@@ -7,7 +7,7 @@ from records.errors import Invalid
 from records.importing.readers.columns import FIELDS, plain
 from records.importing.readers.namespaces import labels_of
 from records.importing.readers.options import Options
-from records.vocabulary import Authority, Status
+from records.vocabulary import FILE_SYSTEM, Authority, Status
 from records.writing import graph_items
 
 Fields = dict[str, Any]
@@ -130,13 +130,20 @@ def _own_export(cells: Cells, options: Options) -> list[Fields]:
     }
     fields = cells.among(*FIELDS) | {"customer": cells["customer"], "source_system": cells["source"]}
     fields |= {"created_at": cells["stored_at"] or cells["created_at"], "value": cells["value"]}
-    if cells["import_id"] and cells["authority"] == Authority.STAFF and not cells["verified"]:
-        del fields["authority"]  # it may be no more than the earlier import's default
+    if cells["authority"] == Authority.STAFF and _authority_was_assumed(cells):
+        del fields["authority"]
     if state := next((name for name, applies in kept_out.items() if applies), None):
         fields["fault"] = f"status: a record that is {state} is not imported. load_workspace keeps every status."
     elif cells["derived_from"]:
         fields["fault"] = "derived_from: a derived record is not imported without its lineage. load_workspace keeps it."
     return [fields]
+
+
+def _authority_was_assumed(cells: Cells) -> bool:
+    """Only `export_records` says. Elsewhere, a file as the source is the one sign of an earlier import's default."""
+    if cells.has("authority_assumed"):
+        return bool(cells["authority_assumed"])
+    return isinstance(cells["source"], dict) and cells["source"].get("system") == FILE_SYSTEM and not cells["verified"]
 
 
 TOOLS: dict[str, Callable[[Cells, Options], list[Fields]]] = {

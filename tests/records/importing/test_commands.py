@@ -10,6 +10,7 @@ from memory_admin.management import exporting
 from memory_admin.management.commands import import_records, load_workspace
 from memory_admin.setup import create_workspace
 from records.models import Record
+from records.recall.profile import read_profile
 from tests.records.importing.files import as_bytes, notes, stored
 
 MIXED = "customer,category,text\nK-2,gossip,=1+1\nK-1,observation,Has a dog\nk-1,fact,Gold\n,observation,Whose?\n"
@@ -146,3 +147,16 @@ def test_an_export_goes_to_a_private_file_that_loads_and_is_never_overwritten(ru
     status, out, _ = run("load_workspace", "all.jsonl", workspace="copy")
     assert (status, Record.objects.filter(workspace=copy).count()) == (0, 1)
     assert "1  record" in out
+
+
+@pytest.mark.parametrize("release", ["this", "first"])
+def test_an_export_of_records_states_no_authority_that_an_import_assumed(run, cast, release):
+    source = "crm" if release == "this" else ""
+    run("import_records", "a.csv", content=f"customer,text,source\nC-1,Pays late,{source}\n")
+    cast.write(authority="staff", text="Has a side gate")
+    lines = [json.loads(line) | {"customer": "C-2"} for line in run("export_records")[1].splitlines()]
+    if release == "first":
+        lines = [{name: part for name, part in line.items() if name != "authority_assumed"} for line in lines]
+    run("import_records", "b.jsonl", content="\n".join(map(json.dumps, lines)))
+    assert len(cast.recallable("C-2")) == 2
+    assert [each.text for each in read_profile("C-2", actor=cast.agent).records] == ["Has a side gate"]
