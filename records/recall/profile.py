@@ -27,12 +27,23 @@ _SHORTEST_LINE = 40
 _VOUCHED_FOR = """
     AND (r.typed OR r.verified OR r.authority IN ('system', 'staff') AND (r.import_id IS NULL OR r.authority_stated))
 """
-_FIRST_TO_BE_KEPT = """
-    ORDER BY NOT r.typed AND length(r.text) > %(room)s, r.customer_id IS NULL,
+_STANDING = "r.customer_id IS NOT NULL AND r.category IN ('instruction', 'fact', 'preference')"
+_TRUSTED_NOTE = f"""
+    r.authority IN ('system', 'staff') AND NOT ({_STANDING})
+    AND (r.customer_id IS NOT NULL OR r.category = 'instruction')
+"""
+# Only the newest few of those go before the customer's own word, or a stream of events would crowd that out.
+_FIRST_TO_BE_KEPT = f"""
+    ORDER BY NOT r.typed AND length(r.text) > %(room)s,
         CASE
-            WHEN r.category NOT IN ('instruction', 'fact', 'preference') THEN 4
-            WHEN r.authority = 'system' THEN 1 WHEN r.authority = 'staff' OR r.verified THEN 2 ELSE 3
+            WHEN {_STANDING} AND r.authority = 'system' THEN 1
+            WHEN {_STANDING} AND (r.authority = 'staff' OR r.verified) THEN 2
+            WHEN {_TRUSTED_NOTE} AND 3 >= row_number() OVER (
+                PARTITION BY {_TRUSTED_NOTE}, r.customer_id IS NULL ORDER BY r.valid_from DESC, r.id DESC
+            ) THEN 3
+            WHEN {_STANDING} THEN 4 ELSE 5
         END,
+        r.customer_id IS NULL, r.category NOT IN ('instruction', 'fact', 'preference'),
         r.authority <> 'system', r."case" = '',
         CASE r.category
             WHEN 'instruction' THEN 1 WHEN 'fact' THEN 2 WHEN 'preference' THEN 3 WHEN 'task_state' THEN 4

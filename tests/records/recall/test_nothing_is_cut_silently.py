@@ -4,7 +4,8 @@ import pytest
 from records.recall import ranking
 from records.recall.profile import read_profile
 from records.recall.vectors.embedders import Embedder, embed_query
-from tests.cast import marker
+from records.writing.fields import declare_field
+from tests.cast import days, marker
 from tests.records.recall.shortcuts import ask, remember
 
 
@@ -21,6 +22,30 @@ def test_the_profile_keeps_a_systems_fact_and_counts_what_it_leaves_out(cast, au
     assert len(profile.text.encode()) <= 1500
     whole = read_profile("C-1", max_tokens=32_000, actor=cast.agent)
     assert (whole.omitted, "left out" in whole.text) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("customer", "authority", "category"),
+    [("C-1", "system", "observation"), ("C-1", "staff", "observation"), (None, "system", "instruction")],
+)
+def test_a_customers_many_preferences_leave_room_for_a_higher_authority(cast, customer, authority, category):
+    warning = cast.write(customer, category=category, authority=authority, text="No MRI", valid_until=days(9))
+    for number in range(25):
+        declare_field(f"likes_{number}", {"type": "boolean"}, "low", actor=cast.operator)
+        cast.write(category="preference", authority="customer", key=f"likes_{number}", value=True)
+    profile = read_profile("C-1", actor=cast.agent)
+    assert profile.omitted > 0
+    assert warning.id in profile.record_ids
+
+
+def test_a_systems_many_observations_leave_room_for_a_preference(cast):
+    declare_field("courier", {"type": "boolean"}, "low", actor=cast.operator)
+    preference = cast.write(category="preference", authority="customer", key="courier", value=True)
+    for number in range(25):
+        cast.write(authority="system", text=f"Order {number} was shipped")
+    profile = read_profile("C-1", actor=cast.agent)
+    assert profile.omitted > 0
+    assert preference.id in profile.record_ids
 
 
 def test_a_message_that_ends_in_its_question_finds_the_answer(cast):
