@@ -73,6 +73,14 @@ def started_ledger():
     ledger_files.write_label()
 
 
+@pytest.fixture
+def own_ledger(settings, tmp_path):
+    """For `verify_audit`, to which other tests' workspaces in the shared ledger are lost ones."""
+    own = settings.STORAGES["ledger"] | {"OPTIONS": {"location": str(tmp_path / "ledger")}}
+    settings.STORAGES = settings.STORAGES | {"ledger": own}
+    ledger_files.write_label()
+
+
 @pytest.fixture(autouse=True)
 def no_connectors_left_behind():
     yield

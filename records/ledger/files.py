@@ -15,6 +15,7 @@ from records.ledger.entry import VERSION, Entry, LedgerUnavailable, Position
 from records.models import AppliedEntry
 
 LABEL = "ledger.json"
+ABSENT = "absence.confirmed"
 FIRST = "start"  # what the first entry follows
 
 
@@ -70,6 +71,22 @@ def is_followed(workspace_id: UUID, position: Position | None) -> bool:
 
 def mark_moved(workspace_id: UUID, to: UUID) -> None:
     _add(f"{workspace_id}/{to}.moved", "")
+
+
+def mark_absent(workspace_id: UUID) -> None:
+    _add(f"{workspace_id}/{ABSENT}", "")
+
+
+def is_marked_absent(workspace_id: UUID) -> bool:
+    return storages["ledger"].exists(f"{workspace_id}/{ABSENT}")
+
+
+def workspace_ids() -> set[UUID]:
+    found = set()
+    for name in storages["ledger"].listdir("")[0]:
+        with suppress(ValueError):  # not ours
+            found.add(UUID(name))
+    return found
 
 
 def mark_committed(workspace_id: UUID, position: Position) -> None:

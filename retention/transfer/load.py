@@ -19,6 +19,7 @@ from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, transaction
 
 from records.actor import Actor
+from records.audit.absences import note_left_behind
 from records.audit.chain import verify_chain
 from records.audit.moves import LOADED, Ids, Move, moves_of
 from records.change import Change, change
@@ -71,6 +72,7 @@ def load_workspace(file: IO[bytes], find_person: Callable[[Workspace, Line], UUI
         replayed = replay_since_export(tx, header, ids)
         if not is_copy:
             transaction.on_commit(partial(files.mark_moved, move.source, tx.workspace.id))
+            transaction.on_commit(note_left_behind)
     actor.workspace.refresh_from_db()
     return Loaded(counts, is_copy, verified, replayed)
 

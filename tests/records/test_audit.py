@@ -75,6 +75,7 @@ def test_a_failed_step_leaves_no_event(cast):
     ],
     ids=["action", "details", "time", "actor", "first removed", "middle removed", "last removed"],
 )
+@pytest.mark.usefixtures("own_ledger")
 def test_an_edited_or_removed_event_fails_verification(cast, capsys, tamper):
     for _ in range(3):
         cast.write()

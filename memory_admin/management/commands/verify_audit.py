@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from memory_admin.management.base import ProductCommand
+from records.audit.absences import absent_workspaces
 from records.audit.verify import verify_audit
 from records.ledger import files
 from records.ledger.reading import unreadable
@@ -31,6 +32,15 @@ class Command(ProductCommand):
                 f"{workspace.slug}: the ledger's {workspace.id}/{position}.json is missing or damaged."
                 for position in sorted(unreadable(workspace))
             ]
+        for absent in absent_workspaces():
+            lack = f"The ledger knows a workspace {absent}, which this database lacks with its whole audit log."
+            if files.is_marked_absent(absent):
+                self.stdout.write(f"{lack} An administrator has accounted for it.")
+            else:
+                advice = (
+                    f"If it was lost in a restore or given up, run: memory-admin confirm_restore --workspace {absent}"
+                )
+                faults.append(f"{lack} {advice}")
         if faults:
             raise CommandError("The audit chain does not verify.\n" + "\n".join(faults))
         self.stdout.write(f"{verified} events verified")

@@ -11,6 +11,7 @@ from retention.backups import replay_ledger
 from retention.expiry.sweep import sweep, unpause_sweeps
 from retention.forget import forget
 from retention.models import Restore
+from tests.cast import Cast
 from tests.dashboard.reading import told
 from tests.retention.backups.conftest import command
 
@@ -122,3 +123,17 @@ def test_without_the_ledger_no_chain_passes(api, ledger):
     assert api.operator.get("/audit/verify")["ok"]
     ledger.delete(files.LABEL)
     api.operator.get("/audit/verify", status=503)
+
+
+def test_a_workspace_that_was_taken_out_whole_is_reported_for_good(cast, after_the_backup):
+    with after_the_backup():
+        gone = Cast(Workspace.objects.create(slug="gone", name="Gone"))
+        forget(gone.write().id, actor=gone.operator)
+    lost = f"workspace {gone.workspace.id}"
+    with pytest.raises(CommandError, match=lost):
+        command("verify_audit")
+    command("confirm_restore", "--workspace", "northwind")
+    with pytest.raises(CommandError, match=lost):
+        command("verify_audit")
+    command("confirm_restore", "--workspace", str(gone.workspace.id))
+    assert lost in command("verify_audit")

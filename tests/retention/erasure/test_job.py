@@ -47,6 +47,7 @@ def test_a_customer_of_2500_records_is_erased_whole(cast):
     assert not IndexEntry.objects.exists()
 
 
+@pytest.mark.usefixtures("own_ledger")
 def test_the_audit_chain_verifies_afterwards_and_holds_nothing_of_the_customer(cast, capsys):
     word = marker()
     cast.write(word, text=word)
