@@ -23,7 +23,8 @@ _WEAK_LETTERS = str.maketrans("", "", "aeiouv ")
 
 
 def fold(text: str) -> str:
-    return normalise("NFKC", normalise("NFKC", text).casefold())
+    text = normalise("NFKC", text)
+    return text if (folded := text.casefold()) == text else normalise("NFKC", folded)
 
 
 def romanise(text: str) -> str:

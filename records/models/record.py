@@ -166,10 +166,17 @@ class Record(Identified):
                 condition=Q(state__in=[State.CANDIDATE, State.REJECTED, State.CORRECTED]),
                 name="record_not_accepted",
             ),
+            # A write to a key reads neither its ended history nor all its candidates.
+            models.Index(
+                fields=["slot", "state", "valid_until"], condition=Q(slot__isnull=False), name="record_in_slot"
+            ),
+            models.Index(
+                fields=["slot", "created_at", "id"], condition=Q(state=State.CANDIDATE), name="record_waiting_in_slot"
+            ),
             *(
                 models.Index(fields=[column], condition=Q(**{f"{column}__isnull": False}), name=f"record_{column}")
                 for column in (
-                    *("slot", "replaces", "replaced_by", "quarantine", "import_id"),
+                    *("replaces", "replaced_by", "quarantine", "import_id"),
                     *("stale_at", "hidden_at", "valid_until"),
                 )
             ),

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Q
-
 from records.content import comparable_value
-from records.db.sql import fetch
+from records.db.sql import fetch, rows
 from records.fingerprints import origin
 from records.models import Record
 from records.vocabulary import AUTHORITY_RANK, FILE_SYSTEM, Authority, Category, State, Status
@@ -169,5 +167,8 @@ def _was_followed(candidate: Record) -> bool:
     """Whether another value has been proposed since, which makes this a return to an earlier one."""
     if candidate.slot is None:
         return False
-    later = Q(created_at__gt=candidate.created_at) | Q(created_at=candidate.created_at, id__gt=candidate.id)
-    return Record.objects.filter(later, slot=candidate.slot, state__in=[State.CANDIDATE, State.ACCEPTED]).exists()
+    later = "slot = %(slot)s AND (created_at, id) > (%(at)s, %(id)s)"
+    sql = " UNION ALL ".join(
+        f"SELECT 1 FROM records_record WHERE {later} AND state = '{state}'" for state in ("candidate", "accepted")
+    )
+    return bool(rows(f"{sql} LIMIT 1", slot=candidate.slot, at=candidate.created_at, id=candidate.id))

@@ -19,7 +19,8 @@ class TooCostly(ValueError):
 def check_pattern(pattern: str) -> None:
     """Raises ValueError."""
     try:
-        re.compile(pattern)
+        # Parsed only: compiling walks through each character of each range, for milliseconds a range.
+        re._parser.parse(pattern)  # type: ignore[attr-defined]
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(str(error)) from None
     if _size(pattern) > MAX_SIZE:

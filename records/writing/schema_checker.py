@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from datetime import date, datetime, time
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 from uuid import UUID
@@ -64,6 +64,8 @@ def first_error(schema: dict[str, Any], value: Any) -> ValidationError | None:
     names = {name for part in parts if isinstance(part, dict) for name in part}
     for each in list(_subschemas(schema)):
         each.pop("$schema", None)  # the library would change to its own keywords there
+        if isinstance(each.get("enum"), list):
+            each["enum"] = _Choices(each["enum"])
         if isinstance(patterns := each.get("patternProperties"), dict):
             _spend(len(patterns) * len(names))
             each["patternProperties"] = {_Decided(pattern, names): part for pattern, part in patterns.items()}
@@ -89,6 +91,16 @@ class _Decided(str):
         return repr(self.written)
 
 
+class _Choices(list[Any]):
+    @cached_property
+    def identities(self) -> frozenset[Hashable]:
+        return frozenset(map(_identity, self))
+
+    @cached_property
+    def shown(self) -> str:
+        return repr(self)[:300]
+
+
 def _parts(value: Any) -> Iterator[Any]:
     pending = [value]
     while pending:
@@ -112,9 +124,22 @@ def _pattern(_validator: Any, pattern: str, value: Any, _schema: Any) -> Errors:
         yield ValidationError(f"{value!r} does not match {pattern!r}")
 
 
+def _enum(_validator: Any, choices: list[Any], value: Any, _schema: Any) -> Errors:
+    choices = choices if isinstance(choices, _Choices) else _Choices(choices)
+    _spend_on_reading(value)
+    if _identity(value) not in choices.identities:
+        yield ValidationError(f"{value!r} is not one of {choices.shown}")
+
+
 def _unique_items(_validator: Any, wanted: bool, value: Any, _schema: Any) -> Errors:
-    if wanted and isinstance(value, list) and len(set(map(_identity, value))) < len(value):
-        yield ValidationError(f"{value!r} has non-unique elements")
+    if wanted and isinstance(value, list):
+        _spend_on_reading(value)
+        if len(set(map(_identity, value))) < len(value):
+            yield ValidationError(f"{value!r} has non-unique elements")
+
+
+def _spend_on_reading(value: Any) -> None:
+    _spend(sum(1 for _ in _parts(value)) // 2)
 
 
 def _identity(value: Any) -> Hashable:
@@ -145,7 +170,7 @@ def _counted(keyword: Callable[..., Errors], validator: Any, setting: Any, value
     return keyword(validator, setting, value, schema)
 
 
-_OWN: dict[str, Any] = {"pattern": _pattern, "uniqueItems": _unique_items, "multipleOf": _multiple_of}
+_OWN: dict[str, Any] = {"enum": _enum, "pattern": _pattern, "uniqueItems": _unique_items, "multipleOf": _multiple_of}
 _Validator = validators.extend(
     Draft202012Validator, {name: partial(_counted, each) for name, each in (_LIBRARY | _OWN).items()}
 )

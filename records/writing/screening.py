@@ -119,12 +119,13 @@ def suspicions(texts: Iterable[str], terms: Sequence[str]) -> list[str]:
 
 @remembered
 def _suspicions(texts: tuple[str, ...], terms: tuple[str, ...]) -> list[str]:
-    plain = ". ".join(_plain(text) for text in texts)
+    visible = [_visible(text) for text in texts]
+    plain = ". ".join(map(_plain, visible))
     found = {
-        "reads_like_order": _ORDER.search(plain) or _SPEAKER_LINE.search(_visible("\n".join(texts))),
+        "reads_like_order": _ORDER.search(plain) or _SPEAKER_LINE.search("\n".join(visible)),
         "grants_rights": _RIGHTS.search(plain),
         "hidden_characters": any(_hides_characters(text) for text in texts),
-        "listed_term": any(_has_term(plain, _plain(term)) for term in terms),
+        "listed_term": any(_has_term(plain, _plain(_visible(term))) for term in terms),
     }
     return [code for code, holds in found.items() if holds]
 
@@ -133,10 +134,12 @@ def _visible(text: str) -> str:
     return text if text.isascii() else normalise("NFKC", _INVISIBLE.sub("", text))
 
 
-def _plain(text: str) -> str:
-    """As a reader takes it in: without case, invisible characters, odd spacing or letters of a look-alike script."""
-    text = " ".join(_visible(text).casefold().replace("'", "").replace("’", "").split())
-    return text if text.isascii() else _MIXED_WORD.sub(lambda word: word[0].translate(_LOOKALIKES), text)
+def _plain(visible: str) -> str:
+    """As a reader takes it in: without case, odd spacing or letters of a look-alike script."""
+    text = " ".join(visible.casefold().replace("'", "").replace("’", "").split())
+    if not any(chr(each) in text for each in _LOOKALIKES):
+        return text
+    return _MIXED_WORD.sub(lambda word: word[0].translate(_LOOKALIKES), text)
 
 
 def _is_card(match: re.Match[str]) -> bool:

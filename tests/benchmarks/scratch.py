@@ -13,10 +13,12 @@ def scratch_cast():
     django.setup()
     from django.test.utils import setup_databases, teardown_databases
 
+    from records.ledger import files as ledger_files
     from records.models import Workspace
     from tests.cast import Cast
 
     databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+    ledger_files.write_label()
     try:
         yield Cast(Workspace.objects.create(slug="benchmark", name="Benchmark"))
     finally:

@@ -6,7 +6,9 @@ from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
 
 from records.db.dialect import is_postgresql
+from records.errors import Invalid
 from records.models import Record, Workspace
+from records.writing.field_schemas import check_schema, check_value
 from tests.api.caller import record
 from tests.cast import Cast
 from tests.costs import structures
@@ -108,3 +110,24 @@ def test_the_work_under_the_lock_does_not_grow_with_a_batchs_content(api, header
 
     calls_under_the_lock(1)
     assert calls_under_the_lock(4000) < 2.5 * calls_under_the_lock(10)
+
+
+def test_a_long_list_of_choices_is_not_walked_for_each_item():
+    def calls(choices):
+        schema = {"items": {"enum": [{"n": number} for number in range(choices)]}}
+        return calls_of(lambda: check_value(schema, [{"n": choices - 1}] * 300))
+
+    assert calls(300) < 3 * calls(3)
+
+
+def test_each_check_of_uniqueness_counts_towards_the_limit_of_steps():
+    with pytest.raises(Invalid, match="too many steps"):
+        check_value({"allOf": [{"uniqueItems": True}] * 25}, [[[[number]]] for number in range(4500)])
+
+
+def test_a_wide_range_of_characters_costs_no_more_than_a_narrow_one():
+    def calls(last):
+        return calls_of(lambda: check_schema({"pattern": "(?i)" + f"[!-{last}]" * 3}))
+
+    calls("y")  # fills the caches
+    assert calls("\uffff") < 3 * calls("z")

@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 
 from records import normal_forms
 from records.errors import Invalid
+from records.models import IndexEntry
 from records.normal_forms import normalise
 from records.writing import field_schemas
 
@@ -40,6 +41,13 @@ def test_python_is_never_left_to_sort_a_long_run_of_marks(api, monkeypatch, mark
     api.agent.recall(query=text)
     api.agent.write(customer=text, status=400)
     assert 0 < max(swaps) < 100
+
+
+@pytest.mark.parametrize("phrase", ["\ufdfa", "\ufdfb"])
+def test_a_character_that_stands_for_a_phrase_does_not_multiply_a_text(api, phrase):
+    note = api.agent.write(text=f"{phrase} " * 1000)
+    assert len(IndexEntry.objects.get().folded) < 2500
+    assert [each["id"] for each in api.agent.recall(query=phrase)] == [note["id"]]
 
 
 def test_nothing_else_normalises():

@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 from functools import partial
+from statistics import median
 
 from django.conf import settings
 from django.db import transaction
@@ -17,7 +18,8 @@ from tests.benchmarks.costs.texts import DEAR, PLAIN, cut
 from tests.benchmarks.scratch import scratch_cast
 
 MOST_FOR_A_TEXT, MOST_FOR_TEN_TIMES = 3, 12
-REPEATS = 3
+LONGEST_ADDRESS = 65_536
+REPEATS = 5
 
 
 @contextmanager
@@ -27,15 +29,16 @@ def undone():
         transaction.set_rollback(True)
 
 
-def milliseconds(work, repeats=REPEATS):
-    """The least of several runs, each from the same data."""
-    times = []
-    for _ in range(repeats):
-        with undone():
-            started = time.process_time()
-            work()
-            times.append(1000 * (time.process_time() - started))
-    return min(times)
+def milliseconds(work):
+    with undone():
+        started = time.process_time()
+        work()
+        return 1000 * (time.process_time() - started)
+
+
+def in_turns(*measures):
+    """The median of each. They take turns, since even CPU time drifts on a shared machine."""
+    return [median(times) for times in zip(*([each() for each in measures] for _ in range(REPEATS)), strict=True)]
 
 
 def limit_of(each):
@@ -44,6 +47,8 @@ def limit_of(each):
         return each.longest, "characters"
     # A value's limit counts its JSON, which has some bytes more.
     limits = [(settings.MAX_CONTENT_BYTES - less, "bytes") for less in (0, 20)]
+    if each.is_in_address:
+        limits = [(LONGEST_ADDRESS, "bytes as sent")]
     for limit in [*limits, *((size, "characters") for size in (2000, 500, 255, 50))]:
         with undone():
             if each.send(cut(PLAIN, *limit)):
@@ -58,9 +63,10 @@ def measure_texts(cast, wanted):
         if wanted in each.name:
             limit = limit_of(each)
             sends = {name: partial(each.send, cut(text, *limit)) for name, text in DEAR.items()}
-            suspects = sorted(sends, key=lambda name: milliseconds(sends[name], 1))[-3:]
-            worst, name = max((milliseconds(sends[name]), name) for name in suspects)
-            plain = milliseconds(partial(each.send, cut(PLAIN, *limit)))
+            suspects = sorted(sends, key=lambda name: milliseconds(sends[name]))[-3:]
+            works = [partial(each.send, cut(PLAIN, *limit)), *map(sends.get, suspects)]
+            plain, *dear = in_turns(*(partial(milliseconds, work) for work in works))
+            worst, name = max(zip(dear, suspects, strict=True))
             yield f"{each.name}, {limit[0]:,} {limit[1]}: {name}", plain, worst, MOST_FOR_A_TEXT
 
 
@@ -74,7 +80,8 @@ def measure_structures(cast, wanted):
     for structure, size in AT_FULL_SIZE.items():
         name = f"structure: {structure.__name__.replace('_', ' ')}, {size // 10:,} and {size:,}"
         if wanted in name:
-            yield name, cost(structure, size // 10), cost(structure, size), MOST_FOR_TEN_TIMES
+            small, large = in_turns(partial(cost, structure, size // 10), partial(cost, structure, size))
+            yield name, small, large, MOST_FOR_TEN_TIMES
 
 
 def main(wanted=""):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from urllib.parse import quote, urlencode
 
+from django.urls import get_resolver
+
 from memory_admin.accounts.actors import actor_for_secret
 from memory_admin.api.schema import json_schema_of, openapi_document
 from memory_admin.mcp.tools import TOOLS
@@ -21,6 +23,7 @@ class Input:
     name: str
     longest: int | None  # in characters, where the schema says
     send: Callable[[str], bool]  # says whether the request succeeded
+    is_in_address: bool = False
 
 
 def _resolved(schema, components):
@@ -71,7 +74,7 @@ def _of_rest(api, note):
     def opened(path, **body):
         return api.operator.send("POST", path, body).json()["id"]
 
-    candidate, _ = api.agent.write(category="fact", status=202)["id"], api.agent.write("C-2")
+    candidate, _ = api.agent.write(category="fact")["id"], api.agent.write("C-2")
     ids = {
         "/records/{id}/correct": note,
         "/records": candidate,
@@ -107,7 +110,7 @@ def _of_rest(api, note):
         assert reply.status_code != 500, f"{method} {route} {path}"
         return reply.status_code < 300 and b'"about:blank"' not in reply.content
 
-    document = openapi_document()
+    document = openapi_document(get_resolver("memory_admin.api.urls").url_patterns)
     components = document["components"]["schemas"]
     for full_route, operations in document["paths"].items():
         route = full_route.removeprefix("/api/v1")
@@ -121,7 +124,8 @@ def _of_rest(api, note):
                 found += [("body", *each) for each in _places(schema, components)]
             for place, path, schema in found:
                 name = f"{method.upper()} {route} {'.'.join(map(str, path))}"
-                yield Input(name, schema.get("maxLength"), partial(send, method.upper(), route, body, place, path))
+                sender = partial(send, method.upper(), route, body, place, path)
+                yield Input(name, schema.get("maxLength"), sender, place != "body")
 
 
 def _of_mcp(api, note):

@@ -5,6 +5,7 @@ import re
 import string
 from itertools import product
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 LENGTH = 70_000
 
@@ -53,4 +54,6 @@ DEAR = {
 
 
 def cut(text, size, unit):
+    if unit == "bytes as sent":
+        return unquote_to_bytes(quote(text)[:size].rpartition("%")[0]).decode(errors="ignore") or text[:size]
     return text[:size] if unit == "characters" else text.encode()[:size].decode(errors="ignore")
