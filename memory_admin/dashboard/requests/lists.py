@@ -116,6 +116,7 @@ class OpenTable(RequestTable):
 
     class Meta:
         sequence = ("person", "kind", "...")
+        exclude = ("regime", "opened_by")
 
     def render_kind(self, value: str) -> str:
         return value.capitalize()
