@@ -32,6 +32,10 @@ class Column:
         """True of a row whose value is of a sort that one of these ids could be."""
         raise NotImplementedError
 
+    def _is_no_document(self) -> str:
+        """JSON that is kept as text has its id inside."""
+        return f"""substr(CAST({self.sql} AS TEXT), 1, 2) NOT IN ('{{"', '["', '[{{')"""
+
 
 def column_of(rows: Rows, name: str, json_key: str | None = None) -> Column:
     # A key with dots is a member of that very name, or else a path.
@@ -66,7 +70,9 @@ class PostgresColumn(Column):
         return super().resembles([*ids, *packed])
 
     def could_hold(self, ids: Sequence[str]) -> str:
-        return f"{self.sql} IS NOT NULL" if self._fitting(ids) else "false"
+        if not self._fitting(ids):
+            return "false"
+        return f"{self.sql} IS NOT NULL" if self.type.endswith("[]") else self._is_no_document()
 
     def _fitting(self, ids: Sequence[str]) -> list[str]:
         cursor, fitting = self.rows.cursor, []
@@ -108,7 +114,8 @@ class SqliteColumn(Column):
         return _sqlite_equals(self.rows, self.sql, ids)
 
     def could_hold(self, ids: Sequence[str]) -> str:
-        return f"{self.sql} IS NOT NULL" if numbers_among(ids) else f"typeof({self.sql}) IN ('text', 'blob')"
+        sort = "true" if numbers_among(ids) else f"typeof({self.sql}) IN ('text', 'blob')"
+        return f"{sort} AND {self._is_no_document()}"
 
 
 class SqliteMember(Column):

@@ -16,6 +16,7 @@ from records.permissions import Permission
 from retention.connectors import Connector, ConnectorError, Subject
 from retention.connectors.calls import back_off, call, is_gone, note_health
 from retention.connectors.config import Unreadable
+from retention.connectors.manual import ManualTask
 from retention.connectors.status import copies_of, declared_copies
 from retention.models.connector import CopyErasure, Fault
 
@@ -76,11 +77,10 @@ def retry_copies(request_id: UUID, *, actor: Actor) -> int:
 
 
 def reopen_copies(tx: Change, request_id: UUID) -> None:
-    """For a request that starts again: what the stores said before holds no longer. A person's word stands."""
+    """For a request that starts again: what a store or a person said before holds no longer."""
     cleared = CopyErasure.objects.filter(workspace=tx.workspace, request_id=request_id, status=Status.DONE)
-    cleared.exclude(verified_by=VerifiedBy.PERSON).update(
-        status=Status.PENDING, retry_at=tx.now, attempts=0, remaining=None, verified_by=""
-    )
+    cleared.filter(kind=ManualTask.kind).update(status=Status.MANUAL, verified_by="")
+    cleared.update(status=Status.PENDING, retry_at=tx.now, attempts=0, remaining=None, verified_by="")
 
 
 def restore_copies(tx: Change, request_id: UUID, lines: list[dict[str, Any]]) -> None:

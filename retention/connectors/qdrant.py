@@ -58,7 +58,11 @@ class Points:
         self._client, self._collection, self._field, self._ids = client, collection, field, ids
         numbers = [each for each in numbers_among(ids) if isinstance(each, int) and str(each) in ids]
         matches = [models.MatchAny(any=list(ids)), *([models.MatchAny(any=numbers)] if numbers else [])]
-        self._filter = models.Filter(should=[models.FieldCondition(key=field, match=match) for match in matches])
+        self._filter = models.Filter(
+            should=[models.FieldCondition(key=field, match=match) for match in matches],
+            # A point that lists several ids is the others' too.
+            must_not=[models.FieldCondition(key=field, values_count=models.ValuesCount(gt=1))],
+        )
 
     def count(self) -> int:
         return self._client.count(self._collection, self._filter, exact=True).count

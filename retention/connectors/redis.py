@@ -77,7 +77,9 @@ class RedisKeys(Connector):
         """Whether the patterns fit nobody's keys, while some key names the subject."""
         with self._connect() as client:
             for pattern in self.keys:
-                if any(True for _ in client.scan_iter(_escape(pattern.replace(CUSTOMER, "*"), keep="*"), count=BATCH)):
+                keys = client.scan_iter(_escape(pattern.replace(CUSTOMER, "*"), keep="*"), count=BATCH)
+                # `chat:{customer}` does not fit `chat:42:log`: its `:*` was forgotten.
+                if any("*" in pattern or key.count(b":") == pattern.count(":") for key in keys):
                     return False
             return any(
                 re.search(as_a_word([id_]), _text(key))

@@ -90,3 +90,11 @@ def test_a_field_that_holds_no_ids_is_not_believed(qdrant, server, declare, eras
     fill(qdrant, server.store, ["C-1"])
     declare("qdrant", **server.entry | {"field": field})
     assert erase("C-1").fault == "no_match"
+
+
+def test_a_point_that_lists_others_too_is_left_to_a_person(qdrant, server, declare, erase):
+    fill(qdrant, server.store, ["ann", ["ann"], ["ann", "bob"]])
+    declare("qdrant", **server.entry)
+    copy = erase("ann")
+    assert owners_in(server.store) == [["ann", "bob"]]
+    assert (copy.found, copy.fault) == (2, "bad_id")

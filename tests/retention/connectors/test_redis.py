@@ -71,3 +71,8 @@ def test_once_ids_have_the_separator_a_longer_key_may_be_of_one_that_only_redis_
     Customer.objects.create(workspace=shop, external_id="x:y")
     cache.set(f"{cache.prefix}:memory:a:b:1", "Hello")
     assert (erase("a").fault, cache.exists(f"{cache.prefix}:memory:a:b:1")) == ("bad_id", 1)
+
+
+def test_a_pattern_that_stops_short_of_the_keys_proves_nothing(cache, erase):
+    cache.mset({f"{cache.prefix}:card[1]:{id_}:front": "x" for id_ in ("C-1", "C-2")})
+    assert erase("C-1").fault == "no_match"
