@@ -14,7 +14,7 @@ from memory_admin.addresses import address_in
 from records.jobs import resuming_task
 from records.models import Workspace
 from records.permissions import MemberRole
-from retention.requests.deadlines import note_reminded
+from retention.requests.clock import note_reminded
 from retention.requests.lookup import awaiting_reminder
 
 logger = logging.getLogger(__name__)

@@ -51,6 +51,10 @@ def bare_contact(pasted: str) -> str:
     return bare_address(pasted) if is_address(pasted) else bare_number(pasted) if is_number(pasted) else pasted
 
 
+def without_tag(address: str) -> str:
+    return regex.sub(r"(?<=.)\+[^@]*(?=@)", "", address)
+
+
 def same_address(one: str, other: str) -> bool:
     return fold(bare_address(one)) == fold(bare_address(other))
 

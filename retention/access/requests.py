@@ -14,7 +14,7 @@ from records.validation import clean_note
 from retention.access.report import access_report_of
 from retention.erasure.people import near_matches
 from retention.models.erasure import AccessRequest, AccessStatus
-from retention.requests.deadlines import extend_clock, start_clock
+from retention.requests.clock import extend_clock, start_clock
 from retention.requests.lookup import get_access_request, require_status
 
 

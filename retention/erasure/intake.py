@@ -19,7 +19,7 @@ from retention.erasure.matching import Identifiers
 from retention.erasure.people import near_matches
 from retention.erasure.snapshot import snapshot
 from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
-from retention.requests.deadlines import extend_clock, start_clock
+from retention.requests.clock import extend_clock, start_clock
 from retention.requests.identifiers import fingerprint_of, kind_of
 from retention.requests.lookup import for_ids, get_erasure, marks_of, require_status, restricting
 

@@ -1,6 +1,7 @@
 """Where a text has a person's address, number or id, however it is written."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import phonenumbers
 import regex
 
-from records.contacts import MIN_PHONE_DIGITS, split_phone
+from records.contacts import MIN_PHONE_DIGITS, split_phone, without_tag
 from retention.erasure.readings import Reading, plain, readings
 
 REDACTED = "[redacted]"
@@ -22,6 +23,11 @@ _UNSPACED = "".join(rf"\p{{{name}}}" for name in ("Han", "Hiragana", "Katakana",
 _WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
 _GAP = r"[\s().\-/_+\u00b7\u2010-\u2015\u2212]{0,3}"
 _NOT_A_DIGIT = regex.compile(r"[^0-9]+")
+_LEADS_A_NUMBER = regex.compile(r"(?<=[a-z]|[0-9]\)?[ ./_-]?\(?)")
+_ENDS_A_NUMBER = regex.compile(r"[a-z]|[ ./_-][0-9]|-[a-z]")
+_DECIMAL = regex.compile(r"[0-9]+\.[0-9]+")
+_AS_PROSE = regex.compile(r"[a-z]+ at [\w.-]+", regex.I)  # more info at shop.example
+_HONORIFIC = r"(?=\s?(?:さん|さま|様|氏|殿|先生|女士|小姐|太太|님|씨))"
 _UUID = regex.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 # Where a word stands as an id: after a word that says so, as a whole value or cell, or as part of a path or a key.
 _AS_AN_ID = (
@@ -81,9 +87,11 @@ def needles_for(person: Identifiers, region: str) -> list[Needle]:
     needles = [
         *(email_needle(each, doubt(each)) for each in person.emails),
         *(email_needle(each, "longer_address", whole=False) for each in person.emails),
+        *(email_needle(other, "other_spelling") for each in person.emails for other in _other_spellings(each)),
         *(email_needle(each, "unconfirmed_contact") for each in person.noticed),
         *(phone_needle(each, region, doubt(each)) for each in person.phones),
         *(name_needle(each) for each in person.names),
+        *(surname_needle(each) for each in person.names),
         *(needle for each in person.ids for needle in id_needles(each, is_ordinary=each in person.ordinary)),
     ]
     return [each for each in needles if each]
@@ -95,9 +103,21 @@ def email_needle(address: str, doubt: str = "", *, whole: bool = True) -> Needle
     It is never in `java@x.org`.
     """
     local, _, domain = plain(address).rpartition("@")
-    body = rf"{regex.escape(local)}(?:\+[\w.=+-]{{0,64}})?@{regex.escape(domain)}"
-    before, after = (r"(?<![a-z0-9][._%+\-]?)", r"(?![.\-]?[a-z0-9])") if whole else ("(?<![a-z0-9])", "(?![a-z0-9])")
+    body = rf"{regex.escape(local)}(?:\+[\w.=+-]{{0,64}})?{'@' if whole else '[@=]'}{regex.escape(domain)}"
+    before, after = r"(?<![\p{Latin}0-9][._%+'’&\-]{0,2})", r"(?![.\-]?[\p{Latin}0-9])"
+    if not whole:  # a mailing list's return address has = for the @
+        before, after = "(?<![a-z0-9])", "(?![a-z0-9])"
     return Needle("email", doubt, before + body + after, (local, domain))
+
+
+def _other_spellings(address: str) -> list[str]:
+    """The same mailbox without its tag, with a typeset apostrophe, or with its domain in or out of Punycode."""
+    address = plain(address)
+    local, _, domain = without_tag(address).rpartition("@")
+    domains = {domain}
+    with suppress(UnicodeError):
+        domains |= {domain.encode("idna").decode(), domain.encode("idna").decode("idna")}
+    return sorted({f"{start}@{end}" for start in (local, local.replace("'", "’")) for end in domains} - {address})
 
 
 def phone_needle(phone: str, region: str, doubt: str = "") -> Needle | None:
@@ -136,6 +156,14 @@ def name_needle(name: str) -> Needle | None:
     return word_needle(name, "name", (name, name.title(), name.upper()) if may_be_ordinary(name) else ())
 
 
+def surname_needle(name: str) -> Needle | None:
+    """In Chinese, Japanese and Korean the surname comes first, and its title after it."""
+    if not regex.fullmatch(r"[\p{Han}\p{Hangul}]+ ?\w+", folded := plain(name)):
+        return None
+    surname = folded.split()[0] if " " in folded else folded[: 1 + (len(folded) > 3)]
+    return Needle("name", "part_of_name", surname + _HONORIFIC, (surname,))
+
+
 def may_be_ordinary(word: str) -> bool:
     """Whether it could as well be a word of the language, or an amount."""
     return (word.isalpha() and word.lower() != word.upper() and len(word) <= 10) or (word.isdigit() and len(word) <= 5)
@@ -167,7 +195,18 @@ def find_in(reading: Reading, text: str, needles: list[Needle]) -> Iterator[Matc
         for found in needle.pattern.finditer(words):
             start, end = folded.origin(*found.span())
             if not needle.spellings or text[start:end] in needle.spellings:
-                yield Match(start, end, replace(needle, doubt="encoded") if reading.is_guess else needle)
+                doubt = "encoded" if reading.is_guess else needle.doubt or _doubt_here(needle, found, text[start:end])
+                yield Match(start, end, needle if doubt == needle.doubt else replace(needle, doubt=doubt))
+
+
+def _doubt_here(needle: Needle, found: regex.Match, written: str) -> str:
+    """Why their own contact may be something else in this place: `555-0142` is in `(212) 555-0142`."""
+    if needle.kind == "email":
+        return "other_spelling" if _AS_PROSE.fullmatch(written) else ""
+    if found[0].lstrip("(").startswith("+"):
+        return ""
+    goes_on = _LEADS_A_NUMBER.match(found.string, found.start()) or _ENDS_A_NUMBER.match(found.string, found.end())
+    return "longer_number" if goes_on or _DECIMAL.fullmatch(found[0]) else ""
 
 
 def outermost(text: str, matches: Iterable[Match]) -> list[Match]:

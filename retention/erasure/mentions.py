@@ -31,6 +31,8 @@ DOUBTS = {
     "name": "Names are not unique",
     "part_of_name": "It is only a part of their name",
     "longer_address": "Their address may be part of a longer one here",
+    "longer_number": "Their number may be part of a longer one, or of a code, here",
+    "other_spelling": "It may be another way to write their address",
     "encoded": "It is encoded in Base64, and all of the encoded text would go",
     "substring": "It stands inside other letters or digits",
     "id": "An id may mean something else here",

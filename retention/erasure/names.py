@@ -45,6 +45,11 @@ def stem(key: str) -> str:
     return shorter if len(shorter := regex.sub("[aeiou]+$|(?<=...)[aeio]s$", "", key)) >= 2 else key
 
 
+def short_stem(key: str) -> str:
+    """Without the e that Slavic names lose before an ending, as in Havel and Havla. Empty if there is none."""
+    return shorter if (shorter := regex.sub("(?<=..[^aeiou])e(?=(?:[lkc]|ts)$)", "", key)) != key else ""
+
+
 def skeleton(key: str) -> str:
     """The consonants that survive a change of script."""
     return regex.sub(r"(.)\1+", r"\1", key.translate(_SILENT))
@@ -86,6 +91,7 @@ class Names:
     def __init__(self, names: Iterable[str]) -> None:
         self.names = list(dict.fromkeys(each for name in names for each in _parsed(name) if each.parts))
         self._by_stem: dict[str, set[Part]] = {}
+        self._by_short_stem: dict[str, set[Part]] = {}
         self._by_skeleton: dict[str, set[Part]] = {}
         self._names_with: dict[Part, list[Name]] = {}
         self._joined = {a.key + b.key for name in self.names for a, b in permutations(name.parts[:4], 2)}
@@ -93,6 +99,7 @@ class Names:
         for name in self.names:
             for part in name.parts:
                 self._by_stem.setdefault(part.stem, set()).add(part)
+                self._by_short_stem.setdefault(short_stem(part.key), set()).add(part)
                 self._by_skeleton.setdefault(part.skeleton, set()).add(part)
                 self._names_with.setdefault(part, []).append(name)
 
@@ -123,6 +130,8 @@ class Names:
                 part: False for part in alike if len(part.skeleton) >= 2 and _script(part.written) != _script(word)
             }
             for length in range(max(len(key) - 6, 1), len(key) + 1):
+                if key[:length] in self._by_short_stem and key[length:] and _ENDING.fullmatch(key[length:]):
+                    parts = dict.fromkeys(self._by_short_stem[key[:length]], False) | parts
                 if key[:length] in self._by_stem and _ENDING.fullmatch(key[length:]):
                     fits = self._by_stem[key[:length]]
                     parts |= {part: False for part in fits if len(key) == len(part.key) and word.istitle()}

@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple
 from uuid import UUID
 
 import phonenumbers
-import regex
 from django.db.models import Count, QuerySet
 
-from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone
+from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone, without_tag
 from records.db.dialect import id_list
 from records.models import Customer, Workspace
 from records.spelling import fold
@@ -23,7 +22,6 @@ Kind = RequestSubject.Kind
 
 # Details of these kinds link two customers when they read the same.
 _LINKS = {"email": "email", "phone": "phone", "id": "alias", "alias": "id"}
-_TAG = regex.compile(r"(?<=.)\+[^@]*(?=@)")
 
 
 @dataclass(frozen=True)
@@ -133,7 +131,7 @@ def _details(
     ids: Collection[str], aliases: Collection[str], emails: Iterable[str], phones: Iterable[str]
 ) -> Iterator[Detail]:
     for address in (*emails, *(each for each in (*ids, *aliases) if "@" in each[1:-1])):
-        yield Detail("email", _TAG.sub("", fold(address)), "")
+        yield Detail("email", without_tag(fold(address)), "")
     for number in (*phones, *(each for each in ids if each.startswith("+"))):
         if len(digits := phonenumbers.normalize_digits_only(number)) >= MIN_PHONE_DIGITS:
             yield Detail("phone", digits[-MIN_PHONE_DIGITS:], number)

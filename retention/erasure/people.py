@@ -128,7 +128,7 @@ def _in_use(customers: QuerySet[Customer], contacts: list[Needle]) -> set[Needle
     columns = ("external_id", "emails", "phones")
     alike = customers.filter(pk__in=id_list(Sieve(contacts).sift(customers, columns))) if contacts else []
     details = (each for customer in alike for each in (customer.external_id, *customer.emails, *customer.phones))
-    found = ((each, match.needle) for each in details for match in find(each, contacts))
+    found = ((each, replace(match.needle, doubt="")) for each in details for match in find(each, contacts))
     return {needle for each, needle in found if needle.kind == "phone" or fold(each) == "@".join(needle.clues)}
 
 

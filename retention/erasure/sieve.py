@@ -21,7 +21,7 @@ from records.recall.index import outdated_entries
 from records.recall.trigrams import may_hold
 from records.spelling import consonants, fold, romanise
 from retention.erasure.matching import Needle
-from retention.erasure.names import Part, skeleton, sound, stem
+from retention.erasure.names import Part, short_stem, skeleton, sound, stem
 from retention.erasure.search import Search
 
 # An escape that hides a letter or a digit, or that parts two of them.
@@ -119,6 +119,8 @@ class Sieve:
         for spelling in {romanise(part.written), romanise(german), part.key}:
             # A short stem starts too many words, and ASCII text inflects it only by adding to the whole name.
             self._add(stem(spelling) if len(part.stem) > 2 else spelling)
+            if shorter := short_stem(spelling):
+                self._add(shorter)
         if all(ord(each) in _letters() for each in part.written if not each.isascii()):
             self.not_ascii.add(_in_any_script(part))
         else:

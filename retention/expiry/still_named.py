@@ -10,7 +10,8 @@ import regex
 from django.db.models import QuerySet
 from phonenumbers import normalize_digits_only
 
-from records.models import Customer, IndexEntry, Transcript, Workspace
+from records.contacts import without_tag
+from records.models import Customer, IndexEntry, Record, Transcript, Workspace
 from records.spelling import fold, spelling_key
 from records.validation import strings_in
 
@@ -20,10 +21,10 @@ _WORDS = regex.compile(r"[\p{L}\p{M}]+|\d+")
 
 
 def still_named(workspace: Workspace, customers: QuerySet[Customer]) -> set[UUID]:
-    described = [each for each in customers if each.name or each.aliases or each.emails or each.phones]
+    described = [each for each in customers if each.name or each.aliases or _emails(each) or _phones(each)]
     if not described:
         return set()
-    wanted = {_end_of(phone) for each in described for phone in each.phones}
+    wanted = {_end_of(phone) for each in described for phone in _phones(each)}
     words: set[str] = set()
     numbers: set[str] = set()
     for text, digits in _texts(workspace):
@@ -41,14 +42,24 @@ def still_named(workspace: Workspace, customers: QuerySet[Customer]) -> set[UUID
         each.id
         for each in described
         if any(map(has_name, (each.name, *each.aliases)))
-        or any(words.issuperset(_WORDS.findall(fold(address))) for address in each.emails)
-        or any(_end_of(phone) in numbers for phone in each.phones)
+        or any(words.issuperset(_WORDS.findall(fold(address))) for address in _emails(each))
+        or any(_end_of(phone) in numbers for phone in _phones(each))
     }
+
+
+def _emails(customer: Customer) -> list[str]:
+    return [without_tag(each) for each in (*customer.emails, customer.external_id) if "@" in each]
+
+
+def _phones(customer: Customer) -> list[str]:
+    return [*customer.phones, *([customer.external_id] if customer.external_id.startswith("+") else [])]
 
 
 def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:
     """Each text, folded, with its digits."""
     yield from IndexEntry.objects.filter(record__workspace=workspace).values_list("folded", "digits").iterator()
+    purposes = Record.objects.filter(workspace=workspace).order_by().values_list("purpose", flat=True).distinct()
+    yield from ((fold(each), normalize_digits_only(each)) for each in purposes)  # which the index leaves out
     for messages in Transcript.objects.filter(workspace=workspace).values_list("messages", flat=True).iterator():
         yield from ((fold(text), normalize_digits_only(text)) for text in strings_in(messages))
 

@@ -9,6 +9,7 @@ from records.importing.jobs import check_import, run_job, upload_file
 from records.importing.readers.options import Options
 from records.importing.uploads import clear_old_files
 from records.models import ImportJob
+from tests.erasing import describe
 from tests.retention.erasure.odile import ADDRESS, erase_ticking_all, meet
 
 FILLER = "".join(f"C-{number},{'Likes a big box of tea. ' * 900}\n" for number in range(100))
@@ -80,3 +81,15 @@ def test_an_upload_whose_job_a_restore_removed_is_deleted(cast, outsider, by_swe
     clear_old_files(cast.workspace) if by_sweep else erase_ticking_all(cast)
     assert not default_storage.exists(lost.upload_name)
     assert all(map(is_kept, others))
+
+
+def test_a_namesakes_own_row_does_not_name_her(cast):
+    meet(cast)
+    describe(cast, "C-9", name="Odile Brandvik", emails=["ob@other.example"], phones=[])
+    row = "C-9,Odile Brandvik likes tea\n"
+    namesakes = upload(cast, f"C-2,Tea\n{row}")
+    hers = [upload(cast, each) for each in (f"{row}C-2,Met Odile Brandvik\n", f"C-9,Wrote to {ADDRESS}\n")]
+    one_line = b'[{"customer": "C-9", "text": "Tea"}, {"customer": "C-2", "text": "Met Odile Brandvik"}]'
+    hers.append(upload_file(ContentFile(one_line, "notes.json"), actor=cast.operator))
+    erase_ticking_all(cast)
+    assert [is_kept(each) for each in (namesakes, *hers)] == [True, False, False, False]
