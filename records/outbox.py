@@ -29,3 +29,10 @@ def announce(
         for customer_id, record_ids in by_customer.items()
     )
     enqueue("retention.deliver_announcements")
+
+
+def announce_to_all(tx: Change, kind: str, **details: object) -> None:
+    """Queues a message about the whole workspace, in place of any of its kind that has not gone out."""
+    Announcement.objects.filter(workspace=tx.workspace, kind=kind).delete()
+    Announcement.objects.create(workspace=tx.workspace, kind=kind, details=details, created_at=tx.now, due_at=tx.now)
+    enqueue("retention.deliver_announcements")

@@ -41,6 +41,7 @@ _DELETE = (
     "DELETE FROM records_indexentry WHERE record_id {is_doomed}",
     "DELETE FROM records_derivation WHERE derived_id {is_doomed}",
     "DELETE FROM records_derivation WHERE input_id {is_doomed}",
+    "DELETE FROM records_spotcheck WHERE record_id {is_doomed}",
     "DELETE FROM records_record WHERE id {is_doomed}",
 )
 

@@ -17,6 +17,7 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
     time_zone = models.CharField(max_length=64, blank=True)  # empty means the workspace's
+    wants_review_mail = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
     sign_in_stamp = models.CharField(max_length=32, blank=True)  # sessions and reset links hold only while it stays
 

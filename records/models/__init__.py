@@ -9,6 +9,7 @@ from records.models.installation import SecretCheck
 from records.models.ledger import AppliedEntry
 from records.models.quarantine import Quarantine
 from records.models.record import Derivation, Record, RecordQuerySet
+from records.models.review import Occasion, ReviewPlan, SpotCheck, VerdictTally
 from records.models.source import PublishedSource, Tombstone
 from records.models.transcript import Transcript
 from records.models.transfer import ImportJob
@@ -29,14 +30,18 @@ __all__ = [
     "IdempotentReply",
     "ImportJob",
     "IndexEntry",
+    "Occasion",
     "PublishedSource",
     "Quarantine",
     "Record",
     "RecordQuerySet",
+    "ReviewPlan",
     "SecretCheck",
+    "SpotCheck",
     "Token",
     "Tombstone",
     "Transcript",
+    "VerdictTally",
     "Workspace",
     "WriteTally",
 ]

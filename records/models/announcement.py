@@ -11,11 +11,12 @@ class Announcement(Identified):
         CORRECTED = "record.corrected"
         FORGOTTEN = "record.forgotten"
         STALE = "record.stale"
+        OVERDUE = "review.overdue"
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
     kind = models.CharField(max_length=30, choices=Kind.choices)
     customer_id = models.UUIDField(null=True)
-    details = JSONText(default=dict)  # record ids
+    details = JSONText(default=dict)  # record ids, or counts
     created_at = models.DateTimeField()
     due_at = models.DateTimeField(db_index=True)
     attempts = models.PositiveIntegerField(default=0)

@@ -1,7 +1,7 @@
 """A reviewer's decisions on candidates."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -21,6 +21,7 @@ from records.lookup import get_record_to_change
 from records.models import Derivation, Record
 from records.permissions import Permission
 from records.recall.index import refold
+from records.review.verdicts import count_decision
 from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleReason, State
 from records.writing import field_schemas, policy
 from records.writing.correct import Correction, checked_note, correct, draft_from
@@ -73,7 +74,7 @@ def reject(record_id: UUID, reason: str = "", *, actor: Actor) -> Record:
     actor.require(Permission.REVIEW)
     note = checked_note(reason)
     with change(actor) as tx:
-        record = _reject(tx, record_id, note)
+        record = _reject(tx, record_id, note, was_read=True)
         tx.audit("record.rejected", record=record.id, customer=record.customer_id)
     return record
 
@@ -83,9 +84,9 @@ def approve_many(ids: Iterable[UUID], *, actor: Actor, verify: bool = True) -> B
     return _decide_many(actor, ids, lambda tx, each: _approve(tx, each, verify=verify), "approved", verified=verify)
 
 
-def reject_many(ids: Iterable[UUID], reason: str = "", *, actor: Actor) -> BulkDecision:
+def reject_many(ids: Iterable[UUID], reason: str = "", *, actor: Actor, was_read: bool = False) -> BulkDecision:
     note = checked_note(reason)
-    return _decide_many(actor, ids, lambda tx, each: _reject(tx, each, note), "rejected")
+    return _decide_many(actor, ids, lambda tx, each: _reject(tx, each, note, was_read=was_read), "rejected")
 
 
 def _decide_many(
@@ -114,6 +115,8 @@ def _approve(
     candidate = get_record_to_change(tx.actor, record_id)
     _check_approvable(tx, candidate)
     is_edited = edit is not None and (edit.text not in (None, candidate.text) or edit.value is not None)
+    if verify:
+        count_decision(tx, candidate, wrong=is_edited)
     if not is_edited:
         tx.ledger("approved", record=record_id, verify=verify, replaces=replaces, by=tx.actor.id)
     if candidate.proposes_outdating:
@@ -216,7 +219,7 @@ def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
     note_overruled(tx, record, replaced)
 
 
-def _reject(tx: Change, record_id: UUID, note: str) -> Record:
+def _reject(tx: Change, record_id: UUID, note: str, *, was_read: bool) -> Record:
     record = get_record_to_change(tx.actor, record_id)
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     if record.hidden_at or record.state == State.REJECTED or (was_in_force and not record.quarantine_id):
@@ -224,6 +227,13 @@ def _reject(tx: Change, record_id: UUID, note: str) -> Record:
     rule_out(tx, [record], Ruling.REJECTED, sparing=[record.replaces])
     take_back(tx, record, leave_tombstones(tx.workspace, [record]), note)
     return record
+
+
+@replays("found_wrong")
+def _count_again(tx: Change, step: Step) -> None:
+    """Otherwise a restore would bring back the approvals alone, and flatter the figures."""
+    for candidate in records_among(tx, [step.data["record"]]).filter(state=State.CANDIDATE):
+        count_decision(replace(tx, now=step.at), candidate, wrong=True)
 
 
 def take_back(tx: Change, record: Record, tombstones: list[list[str]], note: str = "") -> None:

@@ -33,3 +33,8 @@ def explain(code: str) -> str:
 
 def priority(codes: Iterable[str]) -> int:
     return sum(REASONS[code][0] for code in codes)
+
+
+def is_routine(codes: Iterable[str]) -> bool:
+    """Whether a candidate waits only because its cell of the grid says so."""
+    return {*codes} <= {"policy_review", "not_typed", "change_pending"}

@@ -21,7 +21,7 @@ VERSION = 1
 
 def access_report_of(customer: Customer) -> dict[str, Any]:
     workspace, now = customer.workspace, timezone.now()
-    records = list(customer.records.prefetch_related("input_links").order_by("-created_at", "-id"))
+    records = list(customer.records.prefetch_related("spot_checks", "input_links").order_by("-created_at", "-id"))
     deletion_dates = deletion_dates_of(records, Rulebook.of(workspace))
     keys = dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
     accesses = Access.objects.filter(customer_id=customer.id).order_by("-at")
@@ -80,6 +80,7 @@ def _record(record: Record, now: datetime) -> dict[str, Any]:
             for each in other_statements(record)
         ],
         **_parts(record, "note valid_from valid_until stored_at last_recalled_at"),
+        "spot_checks": [_parts(each, "occasion asked_at verdict decided_at") for each in record.spot_checks.all()],
         "quarantined": record.quarantine_id is not None,
         "replaced_by": record.replaced_by_id,
         "derived_from": [link.input_id for link in record.input_links.all()],

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -40,9 +41,13 @@ def announce_expiry(tx: Change, ids: Sequence[UUID]) -> None:
 
 
 def expiry_is_announced(workspace: Workspace) -> bool:
-    """An entry that cannot be read may be a subscriber."""
+    return has_subscriber(workspace, Announcement.Kind.FORGOTTEN)
+
+
+def has_subscriber(workspace: Workspace, kind: str) -> bool:
+    """An entry that cannot be read may be one."""
     return any(
-        isinstance(each, Unreadable) or (isinstance(each, Webhook) and Announcement.Kind.FORGOTTEN in each.events)
+        isinstance(each, Unreadable) or (isinstance(each, Webhook) and kind in each.events)
         for each in connectors_of(workspace)
     )
 
@@ -84,13 +89,10 @@ def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhoo
     lease = timezone.now() + timedelta(seconds=sum(each.timeout for each in owed) + 5)
     if not row.filter(due_at=announcement.due_at).update(due_at=lease):
         return
-    record_ids = _still_true_of(announcement)
-    if not record_ids:
+    data = _data_of(announcement)
+    if not data:
         row.delete()
         return
-    ids = Customer.objects.values_list("external_id", flat=True)
-    customer = ids.filter(pk=announcement.customer_id).first() if announcement.customer_id else None
-    data = {"customer": customer, **announcement.details, "record_ids": record_ids}
     for webhook in owed:
         if webhook.name not in down:
             try:
@@ -107,6 +109,17 @@ def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhoo
         row.delete()
     else:
         row.update(attempts=attempts, due_at=now + back_off(attempts), delivered_to=announcement.delivered_to)
+
+
+def _data_of(announcement: Announcement) -> dict[str, Any]:
+    """Empty if there is nothing left to say."""
+    if "record_ids" not in announcement.details:
+        return announcement.details
+    if not (record_ids := _still_true_of(announcement)):
+        return {}
+    ids = Customer.objects.values_list("external_id", flat=True)
+    customer = ids.filter(pk=announcement.customer_id).first() if announcement.customer_id else None
+    return {"customer": customer, **announcement.details, "record_ids": record_ids}
 
 
 def _still_true_of(announcement: Announcement) -> list[str]:

@@ -15,7 +15,8 @@ from pydantic import Field, field_validator
 from retention.connectors.base import Connector, ConnectorError, Subject, Text, fault_of_status
 from retention.models.connector import Fault
 
-Event = Literal["customer.erase", "record.corrected", "record.forgotten", "record.stale"]
+DefaultEvent = Literal["customer.erase", "record.corrected", "record.forgotten", "record.stale"]
+Event = Literal[DefaultEvent, "review.overdue"]
 MAX_REPLY_BYTES = 64 * 1024
 
 _tls = cache(httpx.create_ssl_context)  # reading the certificates costs more than sending a message
@@ -27,7 +28,7 @@ class Webhook(Connector):
 
     url: Text
     secret: Text
-    events: list[Event] = Field(list(get_args(Event)), min_length=1)
+    events: list[Event] = Field(list(get_args(DefaultEvent)), min_length=1)
     counts: bool = False
     send_contacts: bool = False
 
@@ -73,6 +74,8 @@ class Webhook(Connector):
     def send(self, message_id: str, event: str, data: dict[str, Any], at: datetime | None = None) -> bytes:
         now = timezone.now()
         message = {"type": event, "timestamp": (at or now).isoformat(), "data": {"workspace": self.workspace, **data}}
+        if "text" in data:  # where chat services look for what to show
+            message["text"] = data["text"]
         body = json.dumps(message, ensure_ascii=False)
         headers = {
             "content-type": "application/json",

@@ -22,6 +22,7 @@ from records.models import (
     ImportJob,
     IndexEntry,
     Record,
+    SpotCheck,
     Token,
     Tombstone,
     Transcript,
@@ -74,7 +75,7 @@ class Shredder:
 
 class Records(Shredder):
     name, label = "records", "Records"
-    models: tuple[type[Model], ...] = (Record, Derivation, Disposition)
+    models: tuple[type[Model], ...] = (Record, Derivation, SpotCheck, Disposition)
     description = "In every status, with earlier versions and all that was derived from them."
 
     def held(self, target: Target) -> Q:
@@ -268,7 +269,9 @@ NO_CUSTOMER_DATA = {
     "records.Field": "a key's declaration",
     "records.PublishedSource": "a fingerprint and version labels",
     "records.Quarantine": "an incident's criteria",
+    "records.ReviewPlan": "settings",
     "records.SecretCheck": "digests of the installation's secrets",
+    "records.VerdictTally": "counts",
     "records.Workspace": "settings",
     "records.WriteTally": "counts",
     "records.AppliedEntry": "the ids of ledger entries",

@@ -79,6 +79,7 @@ CARRIED = (
     RECORDS,
     VECTORS,
     Table("derivation", "records.Derivation", "derived__workspace"),
+    Table("spot_check", "records.SpotCheck"),
     Table("disposition", "retention.Disposition"),
     Table("hold", "retention.Hold"),
     Table("transcript", "records.Transcript", ids_inside=("record_ids",)),
@@ -95,6 +96,8 @@ CARRIED = (
     Table("access_request", "retention.AccessRequest"),
     Table("sweep_run", "retention.SweepRun", when_present="keep"),
     Table("write_tally", "records.WriteTally", when_present="replace"),
+    Table("verdict_tally", "records.VerdictTally", when_present="replace"),
+    Table("review_plan", "records.ReviewPlan", when_present="replace"),
     Table("access", "records.Access", ids_inside=("record_ids",), when_present="keep"),
     AUDIT,
 )

@@ -14,12 +14,12 @@ from records.normal_forms import normalise
 Events = QuerySet[AuditEvent]
 
 TOPICS = {
-    "Records": ("record", "quarantine", "source", "case", "customer", "transcript", "extraction"),
+    "Records": ("record", "quarantine", "source", "case", "customer", "transcript", "spot_check", "review.", "extraction"),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),
-    "Settings": ("workspace.c", "write_policy", "field"),
+    "Settings": ("workspace.c", "write_policy", "review_plan", "field"),
     "Imports and exports": ("import", "list.exported", "records.exported", "workspace.exported", "workspace.loaded"),
 }
 BY_SLUG = {name.split()[0].lower(): name for name in TOPICS}

@@ -97,7 +97,7 @@ def _decide(
     if decision == "approve":
         result = decisions.approve_many(ids, actor=actor, verify=was_read)
     elif decision == "reject":
-        result = decisions.reject_many(ids, reason, actor=actor)
+        result = decisions.reject_many(ids, reason, actor=actor, was_read=was_read)
     else:
         result = settle_many(ids, confirm if decision == "confirm" else let_go, actor=actor)
     if result.decided or not result.skipped:

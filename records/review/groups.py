@@ -1,0 +1,52 @@
+"""Candidates that a reviewer can read together, and decide at once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from records.content import comparable_text
+from records.db.batches import chunks
+from records.models import Record
+from records.writing.reasons import is_routine
+
+MOST_IN_A_GROUP = 25
+KINDS: dict[str, Callable[[Record], Hashable]] = {
+    "wording": lambda record: comparable_text(record.text),
+    "customer": lambda record: record.customer_id,
+    "source": lambda record: (record.source_system, record.source_ref),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    kind: str
+    records: list[Record]
+
+
+def groups_among(candidates: Sequence[Record], kinds: Iterable[str] = KINDS) -> list[Group]:
+    """Each candidate is in one group at most, and larger groups choose first. They come in the candidates' order.
+
+    A candidate that a rule held is never among routine ones, where it would be approved along with them.
+    """
+    alike = defaultdict(list)
+    free = _without_rivals(candidates)
+    for kind in kinds:
+        for record in free:
+            alike[kind, KINDS[kind](record), is_routine(record.reasons)].append(record)
+    place = {record: number for number, record in enumerate(free)}
+    groups: list[Group] = []
+    taken: set[Record] = set()
+    for (kind, *_), records in sorted(alike.items(), key=lambda each: -len(each[1])):
+        for part in chunks([each for each in records if each not in taken], MOST_IN_A_GROUP):
+            if len(part) > 1:
+                groups.append(Group(kind, part))
+                taken.update(part)
+    return sorted(groups, key=lambda group: place[group.records[0]])
+
+
+def _without_rivals(candidates: Sequence[Record]) -> list[Record]:
+    """Of those that want one place only the first, since approving it changes what the others would do."""
+    first: dict[Hashable, Record] = {}
+    for record in candidates:
+        first.setdefault(record.slot or record.replaces_id or record.id, record)
+    return list(first.values())
