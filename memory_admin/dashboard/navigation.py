@@ -41,6 +41,7 @@ SECTIONS = [
 ]
 SETTINGS = [
     Link("Write policy", "settings:index"),
+    Link("Review", "settings:review", permission=Permission.MANAGE_POLICIES),
     Link("Fields", "settings:fields", areas=("settings:field_new", "settings:field")),
     Link("Keys", "settings:keys", areas=("settings:key_new", "settings:key"), permission=Permission.ADMINISTER),
     Link("Team", "settings:team", areas=("settings:invite", "settings:member", "settings:member_reset_password")),

@@ -11,7 +11,7 @@
   const LOW_WATER = 10; // fewer open rows than this ahead, and the next page is fetched
   const KEEPALIVE_BYTES = 16000; // browsers cap what a closing page may send, so a larger edit does not wait
   const SIGNED_OUT = "Your session has ended. Reload the page, sign in, and decide again.";
-  const DONE = { approve: "Approved", reject: "Rejected", confirm: "Confirmed", correct: "Corrected", let_go: "Let go" };
+  const DONE = { approve: "Approved", reject: "Rejected", confirm: "Confirmed", correct: "Corrected", let_go: "Let go", right: "Right", wrong: "Wrong" };
 
   const one = (selector, within = root) => within.querySelector(selector);
   const all = (selector, within = root) => [...within.querySelectorAll(selector)];
@@ -135,18 +135,19 @@
     row.dataset.decided = DONE[body.decision];
     one("[data-outcome]", row).textContent = DONE[body.decision];
     one("[data-problem]", pane).hidden = true;
-    Object.assign(one("[name=ids]", row), { checked: false, disabled: true });
+    for (const box of all("[name=ids]", row)) Object.assign(box, { checked: false, disabled: true });
     show(neighbour(1) ?? neighbour(-1));
     // On a phone the next record's words would lie above the window, with its buttons under the same finger.
     if (one("[data-panes]").getBoundingClientRect().top < 0) one("[data-panes]").scrollIntoView();
-    if (!canWait(pending)) send(pending);
+    if (button.dataset.then) saveAnd(() => location.assign(button.dataset.then));
+    else if (!canWait(pending)) send(pending);
     refresh();
   }
 
   function reopen(row) {
     delete row.dataset.decided;
     one("[data-outcome]", row).textContent = "";
-    one("[name=ids]", row).disabled = false;
+    for (const box of all("[name=ids]", row)) box.disabled = false;
   }
 
   function undo() {
@@ -205,7 +206,7 @@
     return sending;
   }
 
-  function settle({ row }, { saved, waiting, detail }) {
+  function settle({ row }, { saved, waiting, detail, outcome }) {
     if (saved || !waiting) localStorage.removeItem(UNCONFIRMED + row.dataset.row);
     if (saved) {
       row.dataset.saved = "";
@@ -217,7 +218,7 @@
       warn(row, detail);
       if (!current) show(row);
     } else {
-      row.dataset.decided = one("[data-outcome]", row).textContent = "Decided elsewhere";
+      row.dataset.decided = one("[data-outcome]", row).textContent = outcome || "Decided elsewhere";
     }
     const notice = one("[data-notice]").content.cloneNode(true);
     one("[data-quote]", notice).textContent = one("[data-text]", row).textContent;
@@ -248,7 +249,8 @@
     toast.decision = last;
     root.dataset.unsaved = pending.length + unanswered;
     one("[data-saving]").textContent = pending.length + unanswered ? "Saving…" : "Every decision is saved.";
-    for (const [counter, atFirst] of counters) counter.textContent = atFirst - all("[data-decided]").length;
+    const decided = all("[data-decided]").reduce((sum, row) => sum + Number(row.dataset.records ?? 1), 0);
+    for (const [counter, atFirst] of counters) counter.textContent = atFirst - decided;
 
     const selected = all("[name=ids]:checked").length;
     const everything = one("[data-select-all]");

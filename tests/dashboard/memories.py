@@ -1,7 +1,9 @@
 """Records in the states that the pages about them have to show."""
 
+from records.change import change
 from records.customers.details import describe_customer
 from records.recall.answer import Question, recall
+from records.review.spot_checks import ask_for_checks
 from records.writing.sources import publish_source
 from records.writing.write import write_records
 from tests.cast import draft, fresh
@@ -38,6 +40,12 @@ def stale_summary(scene, before="Never ring after 18:00", after="Never ring afte
     scene.write(customer, text=after, key="hours")
     assert fresh(summary).status == "stale"
     return fresh(summary)
+
+
+def asked_about(scene, *records):
+    with change(scene.system) as tx:
+        ask_for_checks(tx, [each.id for each in records], "sample")
+    return records
 
 
 def recalled(scene, customer="C-1", actor=None, **question):

@@ -4,7 +4,8 @@ from django.utils import timezone
 
 from records.models import Record
 from records.permissions import Permission
-from tests.dashboard.memories import EVERY_TEXT, candidate, marked_customer, stale_summary, write_many
+from records.review.spot_checks import settle
+from tests.dashboard.memories import EVERY_TEXT, asked_about, candidate, marked_customer, stale_summary, write_many
 from tests.pages import ARABIC, MARKUP, Visit
 
 
@@ -16,7 +17,19 @@ def visits(scene):
     candidate(scene, ARABIC)
     stale_summary(scene, MARKUP, f"{ARABIC} {MARKUP}", MARKUP)
     decisions = json.dumps([{"id": str(waiting.id), "decision": "approve"}])
+    candidate(scene, f"{ARABIC} {MARKUP} again\u200b", MARKUP, source_system=MARKUP, source_ref=MARKUP)
+    checked, wrong = (scene.write(MARKUP, text=f"{MARKUP} {n}", source_ref=MARKUP, metadata={MARKUP: 1}) for n in (1, 2))
+    asked_about(scene, checked, wrong)
+    settle(wrong.id, "wrong", actor=scene.reviewer)
+    group = json.dumps([{f"row-{waiting.id}": "", "decision": "reject"}])
+    verdicts = json.dumps([{"id": str(checked.id), "decision": "right"}])
     return [
+        Visit("review:groups"),
+        Visit("review:group_context", query=f"ids={waiting.id}", is_page=False),
+        Visit("review:decide_groups", permission=Permission.REVIEW, post={"decisions": group}),
+        Visit("review:spot_checks"),
+        Visit("review:spot_check_context", {"id": checked.id}, is_page=False),
+        Visit("review:decide_spot_checks", permission=Permission.REVIEW, post={"decisions": verdicts}),
         Visit("review:index"),
         Visit("review:stale"),
         Visit("review:context", {"id": waiting.id}, is_page=False),
@@ -31,5 +44,6 @@ def visits(scene):
 
 def grow(scene, count):
     write_many(scene, count // 2, category="fact")
+    asked_about(scene, *write_many(scene, count // 10))
     going_stale = [each.id for each in write_many(scene, count // 2)]
     Record.objects.filter(id__in=going_stale).update(stale_at=timezone.now(), stale_reason="unconfirmed")

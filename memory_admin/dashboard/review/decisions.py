@@ -1,6 +1,7 @@
 """The decisions that the queue's script sends, and what it is told about each."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -25,6 +26,7 @@ from records.vocabulary import EndedBy, State
 from records.writing.correct import Correction
 
 MAX_DECISIONS = 200
+Result = dict[str, Any]  # `saved`; if not, whether it is still `waiting`, and the `detail`
 
 
 class DecisionForm(forms.Form):
@@ -48,6 +50,10 @@ class DecisionForm(forms.Form):
 
 @page(Permission.REVIEW)
 def decide(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return answer(request, lambda given: result_of(request, DecisionForm(given), actor))
+
+
+def answer(request: HttpRequest, carry_out: Callable[[dict[str, str]], Result]) -> HttpResponse:
     if request.method != "POST":
         return HttpResponseNotAllowed(["POST"])
     try:
@@ -57,7 +63,7 @@ def decide(request: HttpRequest, actor: Actor) -> HttpResponse:
     if not (isinstance(decisions, list) and len(decisions) <= MAX_DECISIONS and all(map(_is_flat, decisions))):
         return JsonResponse({"detail": f"decisions: must list at most {MAX_DECISIONS} objects of strings."}, status=400)
 
-    results = [_result_of(request, DecisionForm(each), actor) for each in decisions]
+    results = [carry_out(each) for each in decisions]
     unsaved = [each["detail"] for each in results if not each["saved"]]
     if unsaved and request.POST.get("leaving") == "true":  # nobody is left to read the reply
         messages.error(request, f"Not saved: {len(unsaved)} of your last decisions in review. {unsaved[0]}")
@@ -68,10 +74,14 @@ def _is_flat(decision: Any) -> bool:
     return isinstance(decision, dict) and all(isinstance(part, str) for part in decision.values())
 
 
-def _result_of(request: HttpRequest, form: DecisionForm, actor: Actor) -> dict[str, Any]:
+def refusal_of(form: DecisionForm) -> Result:
+    detail = " ".join(f"{name.capitalize()}: {errors[0]}" for name, errors in form.errors.items())
+    return {"saved": False, "waiting": True, "detail": detail}
+
+
+def result_of(request: HttpRequest, form: DecisionForm, actor: Actor) -> Result:
     if not form.is_valid():
-        detail = " ".join(f"{name.capitalize()}: {errors[0]}" for name, errors in form.errors.items())
-        return {"saved": False, "waiting": True, "detail": detail}
+        return refusal_of(form)
     record_id = form.cleaned_data["id"]
     try:
         _carry_out(get_record(actor, record_id), form.cleaned_data, actor)

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from memory_admin.dashboard.counts import count_up_to
 from memory_admin.dashboard.views import Page
 from records.models import Workspace
-from records.review import queue
+from records.review import queue, spot_checks
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,9 @@ class Tab:
 
 TABS = [
     Tab("Candidates", "review:index", queue.candidates),
+    Tab("Groups", "review:groups"),
     Tab("Stale", "review:stale", queue.stale),
+    Tab("Spot checks", "review:spot_checks", spot_checks.waiting),
 ]
 UNDO_MILLISECONDS = 5000
 

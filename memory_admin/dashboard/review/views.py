@@ -108,7 +108,7 @@ class QueuePage(ReviewPage):
         others = [each for each in filters.form if each.name not in SHOWN_FILTERS and each.data]
         return super().get_context_data(
             queue=self.queue,
-            items=_items(found, self.actor),
+            items=items_of(found, self.actor),
             after=after,
             matching=count_up_to(matching),
             in_sidebar=self.queue is CANDIDATES,
@@ -123,7 +123,7 @@ class QueuePage(ReviewPage):
         )
 
 
-def _items(records: list[Record], actor: Actor) -> list[Item]:
+def items_of(records: list[Record], actor: Actor) -> list[Item]:
     effects = queue.effects([each for each in records if each.state == State.CANDIDATE])
     inputs = queue.inputs_of(records)
     items = [Item(each, effects.get(each.id), inputs[each.id]) for each in records]

@@ -22,6 +22,16 @@ class AccountForm(forms.Form):
         required=False,
         help_text="The dashboard shows you times in it.",
     )
+    wants_review_mail = forms.BooleanField(
+        label="Mail me when something has waited too long for review",
+        required=False,
+        help_text="At most once a day for each workspace in which you may review. It holds only counts.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not settings.EMAIL_URL:
+            self.fields["wants_review_mail"].help_text = "None is sent until mail is set up for this installation."
 
 
 class OwnAccount(FormPage):
@@ -38,7 +48,7 @@ class OwnAccount(FormPage):
         return nullcontext()  # renaming locks all the user's workspaces, in an order of its own
 
     def get_initial(self) -> dict[str, Any]:
-        return {"name": self.user.name, "time_zone": self.user.time_zone}
+        return {name: getattr(self.user, name) for name in AccountForm.base_fields}
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         has_password = settings.PASSWORD_SIGN_IN and self.user.has_usable_password()
@@ -51,6 +61,7 @@ class OwnAccount(FormPage):
                 self.user.name = name
                 self.user.save(update_fields=["name"])
         self.user.time_zone = form.cleaned_data["time_zone"]
-        self.user.save(update_fields=["time_zone"])
+        self.user.wants_review_mail = form.cleaned_data["wants_review_mail"]
+        self.user.save(update_fields=["time_zone", "wants_review_mail"])
         messages.success(self.request, "Saved.")
         return "settings:account"

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse, reverse_lazy
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, strip_tags
 
 from memory_admin.accounts.links import absolute
 from memory_admin.dashboard.lists import ListPage
@@ -21,6 +21,7 @@ from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.settings.snippets import snippets_for
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
+from memory_admin.dashboard.templatetags.error_rates import found_wrong
 from memory_admin.dashboard.views import Action, FormPage, Page, page
 from records.actor import Actor
 from records.credentials import KEY_PREFIX, create_key, revoke_key
@@ -28,6 +29,8 @@ from records.errors import NotFound
 from records.models import ApiKey, Record, Workspace
 from records.permissions import KeyRole, Permission
 from records.purpose_spelling import spelling_in_use
+from records.review.error_rates import overall
+from records.review.verdicts import COUNTED_DAYS, rates_by
 from records.validation import MAX_NAME_LENGTH
 
 ROLES: dict[str, str] = {
@@ -56,8 +59,10 @@ class KeyTable(Table):
     role = tables.Column(orderable=True)
     limits = tables.Column("Limited to", empty_values=())
     state = tables.Column(empty_values=())
+    wrong = tables.Column("Found by reviewers", empty_values=())
     last_used_at = TimeColumn("Last used", relative=True, orderable=True, default="Never")
     expires_at = TimeColumn("Expires", relative=True, orderable=True, default="Never")
+    rates: dict[tuple[Any, ...], Any] | None = None  # fetched for the first row
 
     def render_name(self, record: ApiKey) -> str:
         url = reverse("settings:key", args=[record.id])
@@ -68,6 +73,14 @@ class KeyTable(Table):
 
     def render_limits(self, record: ApiKey) -> str:
         return ui.user_text(", ".join([*record.purposes, *record.systems]) or "—")
+
+    def render_wrong(self, record: ApiKey) -> str:
+        self.rates = self.rates if self.rates is not None else rates_by(record.workspace, "key_id")
+        rate = overall(self.rates[record.id,])
+        return found_wrong(rate) if rate.read else "—"
+
+    def value_wrong(self, record: ApiKey) -> str:
+        return strip_tags(self.render_wrong(record))
 
     def render_state(self, record: ApiKey) -> str:
         return state_badge(record)
@@ -171,6 +184,8 @@ def _key_context(request: HttpRequest, key: ApiKey, secret: str) -> dict[str, An
         "secret": secret,
         "is_live": state_of(key) == "live",
         "state_badge": state_badge(key),
+        "rate": overall(rates_by(key.workspace, "key_id")[key.id,]),
+        "counted_days": COUNTED_DAYS,
         "role_text": ROLES[key.role],
         "snippets": snippets_for(key, absolute(request, "/").rstrip("/"), secret),
     }

@@ -9,7 +9,10 @@ from django.contrib import messages
 from django.template.defaultfilters import pluralize
 
 from memory_admin.dashboard.views import FormPage
+from records.models import Occasion
 from records.permissions import Permission
+from records.review.error_rates import Rate, overall, suggestion
+from records.review.verdicts import COUNTED_DAYS, rates_by
 from records.vocabulary import TRUSTED_AUTHORITIES, Authority, Category, Outcome
 from records.workspaces import set_policy_cells
 from records.writing.policy import DEFAULT_GRID, Cell, grid
@@ -46,6 +49,25 @@ class GridCell:
     category: Category
     authority: Authority
     writes: Counter[str]
+    rates: dict[str, Rate]  # by occasion
+
+    @property
+    def rate(self) -> Rate:
+        return overall(self.rates)
+
+    @property
+    def verdicts(self) -> str:
+        return ". ".join(
+            f"{each.label}: {rate.wrong:,} of {rate.read:,}" for each in Occasion if (rate := self.rates[each]).read
+        )
+
+    @property
+    def suggestion(self) -> Cell | None:
+        return suggestion(self.field.initial, held=self.rates[Occasion.GRID], sampled=self.rates[Occasion.SAMPLE])
+
+    @property
+    def evidence(self) -> Rate:
+        return self.rates[Occasion.GRID if self.suggestion == Cell.ACCEPT else Occasion.SAMPLE]
 
     @property
     def default(self) -> str:
@@ -81,12 +103,19 @@ class WritePolicy(FormPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         context = super().get_context_data(**kwargs)
         writes = writes_by_cell(self.workspace, last_days(self.workspace, 7)[0])
+        form, rates = context["form"], rates_by(self.workspace, "category", "authority")
         rows = [
-            (row, hint, [GridCell(context["form"][f"{row}-{by}"], row, by, writes[row, by]) for by in Authority])
+            (row, hint, [GridCell(form[f"{row}-{by}"], row, by, writes[row, by], rates[row, by]) for by in Authority])
             for row, hint in CATEGORY_HINTS.items()
         ]
         loosened = [cell for *_, cells in rows for cell in cells if cell.lets_prose_in_unread]
-        return context | {"rows": rows, "authorities": Authority.values, "loosened": loosened}
+        return context | {
+            "rows": rows,
+            "authorities": Authority.values,
+            "loosened": loosened,
+            "suggested": [cell for *_, cells in rows for cell in cells if cell.suggestion],
+            "counted_days": COUNTED_DAYS,
+        }
 
     def act(self, form: GridForm) -> str:
         if "restore" in self.request.POST:
