@@ -3,7 +3,7 @@ from random import Random
 
 from django.utils import timezone
 
-from memory_admin.demo import governance, notes, stories
+from memory_admin.demo import backlog, governance, notes, stories
 from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
@@ -29,6 +29,9 @@ def seed(password: str) -> Company:
             stories.disputed_claims(company, english[2:6]),
             stories.faulty_scanner(company, ids[50:55]),
             notes.free_text(company),
+            backlog.long_chats(company, english[6:18]),
+            backlog.the_same_for_many(company, ids[60:84]),
+            backlog.spot_checked(company, ids[84:98]),
             governance.requests(company),
             governance.second_thoughts(company, ids[20]),
             governance.notes_about_to_expire(company, ids[30:42]),

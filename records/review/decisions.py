@@ -224,6 +224,9 @@ def _reject(tx: Change, record_id: UUID, note: str, *, was_read: bool) -> Record
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     if record.hidden_at or record.state == State.REJECTED or (was_in_force and not record.quarantine_id):
         raise _already_decided(tx, record)
+    if was_read and record.state == State.CANDIDATE:
+        count_decision(tx, record, wrong=True)
+        tx.ledger("found_wrong", record=record.id)
     rule_out(tx, [record], Ruling.REJECTED, sparing=[record.replaces])
     take_back(tx, record, leave_tombstones(tx.workspace, [record]), note)
     return record

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from records.content import comparable_text
 from records.db.batches import chunks
 from records.models import Record
+from records.wording import same_words
 from records.writing.reasons import is_routine
 
 MOST_IN_A_GROUP = 25
 KINDS: dict[str, Callable[[Record], Hashable]] = {
-    "wording": lambda record: comparable_text(record.text),
+    "wording": lambda record: same_words(record.text),
     "customer": lambda record: record.customer_id,
     "source": lambda record: (record.source_system, record.source_ref),
 }

@@ -22,6 +22,29 @@ def demo(tmp_path):
     demo.stop()
 
 
+def clear_a_hundred_and_settle_a_spot_check(page):
+    def count(text):
+        return sum(map(int, re.findall(text, page.locator("main").inner_text())))
+
+    page.goto("/review/groups/")
+    at_first, decided = count(r"Candidates\s+(\d+)"), page.locator("[data-decided]")
+    for _ in range(40):  # a key only scrolls while a group has rows that were not shown
+        if at_first - count(r"Candidates\s+(\d+)") < 100:
+            page.keyboard.press("a")
+    assert decided.count() <= 25
+    page.get_by_role("link", name="Spot checks").press("Enter")
+    page.wait_for_url("**/spot-checks/")
+    assert at_first - count(r"Candidates\s+(\d+)") >= 100
+
+    page.goto("/settings/")
+    wrong = count(r"(\d+) of \d+ wrong \(\S+\)(?!\.)")
+    page.goto("/review/spot-checks/")
+    page.keyboard.press("w")
+    page.get_by_role("link", name="How often writes were wrong").press("Enter")
+    page.wait_for_url("**/settings/")
+    assert count(r"(\d+) of \d+ wrong \(\S+\)(?!\.)") == wrong + 1
+
+
 def test_approve_correct_erase_and_sweep(demo, chromium):
     printed = dict(re.findall(r"^  (Address|E-mail|Password|Agent key) +(\S+)$", demo.log.read_text(), re.MULTILINE))
     agent, page = demo.client(printed["Agent key"]), chromium.new_page(base_url=printed["Address"])
@@ -41,6 +64,8 @@ def test_approve_correct_erase_and_sweep(demo, chromium):
     page.goto("/review/?q=voucher")
     page.get_by_role("button", name=re.compile("^Approve")).locator("visible=true").first.click()
     wait_for(lambda: any("voucher" in text for text in recalled("site-9")), "the approval")
+
+    clear_a_hundred_and_settle_a_spot_check(page)
 
     page.goto("/customers/?q=C-2291")
     page.get_by_role("link", name="Maya Fischer").click()

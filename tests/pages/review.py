@@ -18,7 +18,9 @@ def visits(scene):
     stale_summary(scene, MARKUP, f"{ARABIC} {MARKUP}", MARKUP)
     decisions = json.dumps([{"id": str(waiting.id), "decision": "approve"}])
     candidate(scene, f"{ARABIC} {MARKUP} again\u200b", MARKUP, source_system=MARKUP, source_ref=MARKUP)
-    checked, wrong = (scene.write(MARKUP, text=f"{MARKUP} {n}", source_ref=MARKUP, metadata={MARKUP: 1}) for n in (1, 2))
+    checked, wrong = (
+        scene.write(MARKUP, text=f"{MARKUP} {n}", source_ref=MARKUP, metadata={MARKUP: 1}) for n in (1, 2)
+    )
     asked_about(scene, checked, wrong)
     settle(wrong.id, "wrong", actor=scene.reviewer)
     group = json.dumps([{f"row-{waiting.id}": "", "decision": "reject"}])

@@ -14,7 +14,17 @@ from records.normal_forms import normalise
 Events = QuerySet[AuditEvent]
 
 TOPICS = {
-    "Records": ("record", "quarantine", "source", "case", "customer", "transcript", "spot_check", "review.", "extraction"),
+    "Records": (
+        "record",
+        "quarantine",
+        "source",
+        "case",
+        "customer",
+        "transcript",
+        "spot_check",
+        "review.",
+        "extraction",
+    ),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),

@@ -9,8 +9,11 @@ from records.importing.jobs import cancel_import, start_import
 from records.models import Customer, Quarantine
 from records.review import quarantine as quarantines
 from records.review.decisions import approve, reject
+from records.review.error_rates import Rate
 from records.review.quarantine import Criteria, open_quarantine
+from records.review.spot_checks import settle, waiting
 from records.review.stale import confirm, let_go
+from records.review.verdicts import rates_by
 from records.workspaces import set_policy_cells
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
@@ -23,6 +26,7 @@ from retention.expiry.policies import remove_policy
 from retention.expiry.sweep import sweep
 from retention.models.erasure import ErasureRequest
 from tests.cast import days, exists, fresh, marker
+from tests.dashboard.memories import asked_about
 from tests.erasing import approve as approve_request
 from tests.erasing import describe, run, verified
 from tests.records.importing.files import bring, checked
@@ -248,3 +252,16 @@ def test_a_request_for_a_customer_whom_the_backup_lacks_is_still_listed(scene, c
     assert request.reference in scene.client().get(reverse("requests:index")).text
     assert scene.client().get(reverse("requests:detail", args=[request.id])).status_code == 200
     assert reject_erasure(request.id, "Opened again", actor=cast.operator).status == "rejected"
+
+
+def test_verdicts_and_their_figures_outlive_a_restore(cast, restored):
+    (asked,), asked_later, good, bad = asked_about(cast, cast.write()), cast.write(), candidate(cast), candidate(cast)
+    restored(
+        lambda: settle(asked.id, "right", actor=cast.reviewer),
+        lambda: settle(asked_about(cast, asked_later)[0].id, "wrong", actor=cast.reviewer),
+        lambda: approve(good.id, actor=cast.reviewer),
+        lambda: reject(bad.id, actor=cast.reviewer),
+    )
+    assert fresh(asked).verified
+    assert not waiting(cast.workspace)
+    assert rates_by(cast.workspace)[()] == {"sample": Rate(2, 1), "grid": Rate(2, 1)}
