@@ -24,16 +24,16 @@ class Group:
 
 
 def groups_among(candidates: Sequence[Record], kinds: Iterable[str] = KINDS) -> list[Group]:
-    """Each candidate is in one group at most, and larger groups choose first. They come in the candidates' order.
+    """Each candidate is in one group at most, and larger groups choose first.
 
-    A candidate that a rule held is never among routine ones, where it would be approved along with them.
+    A candidate that a rule held is never among routine ones, where it would be approved along with them. Such groups
+    come first, and then the largest.
     """
     alike = defaultdict(list)
     free = _without_rivals(candidates)
     for kind in kinds:
         for record in free:
             alike[kind, KINDS[kind](record), is_routine(record.reasons)].append(record)
-    place = {record: number for number, record in enumerate(free)}
     groups: list[Group] = []
     taken: set[Record] = set()
     for (kind, *_), records in sorted(alike.items(), key=lambda each: -len(each[1])):
@@ -41,7 +41,7 @@ def groups_among(candidates: Sequence[Record], kinds: Iterable[str] = KINDS) -> 
             if len(part) > 1:
                 groups.append(Group(kind, part))
                 taken.update(part)
-    return sorted(groups, key=lambda group: place[group.records[0]])
+    return sorted(groups, key=lambda group: (is_routine(group.records[0].reasons), -len(group.records)))
 
 
 def _without_rivals(candidates: Sequence[Record]) -> list[Record]:

@@ -23,26 +23,29 @@ def demo(tmp_path):
 
 
 def clear_a_hundred_and_settle_a_spot_check(page):
-    def count(text):
-        return sum(map(int, re.findall(text, page.locator("main").inner_text())))
+    def waiting():
+        return int(page.get_by_role("link", name="Candidates").locator(".tab-count").inner_text())
+
+    def found_wrong():
+        return sum(int(figure.split()[0]) for figure in page.locator(".cell-rate").all_inner_texts())
 
     page.goto("/review/groups/")
-    at_first, decided = count(r"Candidates\s+(\d+)"), page.locator("[data-decided]")
-    for _ in range(40):  # a key only scrolls while a group has rows that were not shown
-        if at_first - count(r"Candidates\s+(\d+)") < 100:
-            page.keyboard.press("a")
-    assert decided.count() <= 25
+    at_first, keys = waiting(), 0
+    while at_first - waiting() < 100:
+        page.keyboard.press("a")
+        keys += 1
+        assert keys <= 25
     page.get_by_role("link", name="Spot checks").press("Enter")
     page.wait_for_url("**/spot-checks/")
-    assert at_first - count(r"Candidates\s+(\d+)") >= 100
+    assert at_first - waiting() >= 100
 
     page.goto("/settings/")
-    wrong = count(r"(\d+) of \d+ wrong \(\S+\)(?!\.)")
+    before = found_wrong()
     page.goto("/review/spot-checks/")
     page.keyboard.press("w")
     page.get_by_role("link", name="How often writes were wrong").press("Enter")
     page.wait_for_url("**/settings/")
-    assert count(r"(\d+) of \d+ wrong \(\S+\)(?!\.)") == wrong + 1
+    assert found_wrong() == before + 1
 
 
 def test_approve_correct_erase_and_sweep(demo, chromium):

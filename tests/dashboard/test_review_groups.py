@@ -26,7 +26,7 @@ def test_candidates_group_by_wording_customer_and_source(scene):
     sourced = [candidate(scene, customer=f"S-{n}", source_ref="mail-1") for n in range(2)]
     candidate(scene, "Has no cat", "W-3")
     reviewer = scene.client("reviewer")
-    assert groups(reviewer) == [("wording", worded), ("customer", theirs), ("source", sourced)]
+    assert groups(reviewer) == [("customer", theirs), ("wording", worded), ("source", sourced)]
     assert groups(reviewer, by="source") == [("source", sourced)]
     assert reviewer.get(GROUPS, {"by": "colour"}).status_code == 400
 

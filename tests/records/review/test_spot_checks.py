@@ -16,7 +16,7 @@ from retention.access.report import access_report_of
 from retention.forget import forget
 from tests.cast import days, fresh
 from tests.dashboard.memories import asked_about, candidate, write_many
-from tests.erasing import approve, run, verified
+from tests.erasing import approve, run, uncompacted, verified  # noqa: F401
 
 pytestmark = pytest.mark.each_database
 
@@ -96,6 +96,7 @@ def test_nobody_vouches_for_their_own_write(cast):
         settle(own.id, "right", actor=cast.reviewer)
 
 
+@pytest.mark.usefixtures("uncompacted")
 def test_a_check_is_in_the_customers_report_and_is_erased_with_them(cast):
     theirs, _, other = asked_about(cast, cast.write(), cast.write(), cast.write("C-2"))
     settle(theirs.id, "wrong", actor=cast.reviewer)

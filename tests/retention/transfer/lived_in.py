@@ -10,6 +10,7 @@ from records.models import IndexEntry, Transcript
 from records.recall.answer import Question, answer, recall
 from records.recall.profile import build_profile
 from records.review.decisions import approve, reject
+from records.review.plan import set_plan
 from records.review.quarantine import Criteria, open_quarantine
 from records.visibility import Scope
 from records.writing.correct import Correction, correct
@@ -23,6 +24,7 @@ from retention.holds import place_hold
 from retention.models.connector import CopyErasure
 from retention.models.erasure import AccessRequest
 from tests.cast import days
+from tests.dashboard.memories import asked_about
 from tests.erasing import describe, erase, verified
 from tests.records.importing.files import bring
 
@@ -52,6 +54,8 @@ def live_in(scene):
     approve(scene.write(category="fact", text="Trade customer", valid_from=month(5)).id, actor=reviewer)
     reject(scene.write(category="fact", text="Owns the street").id, "Untrue", actor=reviewer)
     scene.write(category="fact", text="Waiting for review")
+    asked_about(scene, gate)
+    set_plan(sample_percent=2.5, actor=operator)
     scene.write(None, text="Parcels leave at noon", authority="system", valid_from=month(1))
     scene.write(text="Parcel photo is due", case="T-1", valid_from=month(9))
     close_case("C-1", "T-1", actor=scene.agent)
