@@ -35,9 +35,7 @@ def record_terms(text: str) -> list[str]:
     tokens = _tokens(text)
     words = list({word for _, word in tokens if word})
     terms_of = _forms(words)
-    marks = {
-        word: "~" if _WITHOUT_VOWELS.match(word) else "^" for word in words if not word.isascii() or word.istitle()
-    }
+    marks = {word: "~" if _lacks_vowels(word) else "^" for word in words if not word.isascii() or word.istitle()}
     for word, skeleton in _skeletons([word for word, mark in marks.items() if mark == "~" or word.istitle()]):
         terms_of[word].append(marks[word] + skeleton)
     terms: list[str] = []
@@ -57,7 +55,7 @@ def query_terms(query: str) -> list[str]:
             terms += _pairs(unspaced) or [unspaced]
         else:
             # Consonants alone are a loose match, so they only ever meet those of the other kind of script.
-            mark = "^" if _WITHOUT_VOWELS.match(word) else "~"
+            mark = "^" if _lacks_vowels(word) else "~"
             terms += [*forms[word], mark + skeletons[word]] if word in skeletons else forms[word]
     return list(dict.fromkeys(terms))
 
@@ -74,6 +72,10 @@ def _tokens(text: str) -> list[tuple[str, str]]:
     return [(unspaced and fold(unspaced), word) for unspaced, word in _TOKEN.findall(_IGNORED.sub("", text))]
 
 
+def _lacks_vowels(word: str) -> bool:
+    return not word.isascii() and bool(_WITHOUT_VOWELS.match(word))
+
+
 def _pairs(characters: str) -> list[str]:
     return [characters[start : start + 2] for start in range(len(characters) - 1)]
 
@@ -88,10 +90,14 @@ def _forms(words: list[str]) -> dict[str, list[str]]:
         if not word.isascii() and (script := _SCRIPT.match(word)):
             owners.append(at)
             stems.append(stemmers[script.lastgroup].stemWord(word))
-    forms: list[dict[str, str]] = [{} for _ in words]
-    for at, key in zip(owners, keys_of_each(stems), strict=True):
-        forms[at][key or folded[at]] = (key or folded[at])[:_MAX_TERM_LENGTH]
-    return {word: [*each.values()] for word, each in zip(words, forms, strict=True)}
+    keys = [key or folded[at] for at, key in zip(owners, keys_of_each(stems), strict=True)]
+    forms = [[key] for key in keys[: len(words)]]
+    for at, key in zip(owners[len(words) :], keys[len(words) :], strict=True):
+        if key not in forms[at]:
+            forms[at].append(key)
+    if max(map(len, keys), default=0) > _MAX_TERM_LENGTH:
+        forms = [[key[:_MAX_TERM_LENGTH] for key in each] for each in forms]
+    return dict(zip(words, forms, strict=True))
 
 
 def _beside_apostrophe(word: str) -> list[str]:
