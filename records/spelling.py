@@ -28,7 +28,10 @@ def fold(text: str) -> str:
 
 
 def romanise(text: str) -> str:
-    return anyascii(fold(text).translate(_LETTERS)).lower().replace("'", "").replace("`", "")
+    text = fold(text)
+    if not text.isascii():  # each letter is looked up once, however long the text
+        text = text.translate({ord(each): anyascii(each.translate(_LETTERS)) for each in set(text)})
+    return text.lower().replace("'", "").replace("`", "")
 
 
 def spelling_key(text: str) -> str:
