@@ -5,7 +5,7 @@ Recall and the profile get it as SQL, other code as a queryset, and an operator 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from functools import cache
 from typing import Any
 from uuid import UUID
@@ -104,6 +104,7 @@ class Scope:
     case: str
     now: datetime
     as_of: datetime | None = None
+    zone: tzinfo = UTC  # for the dates that an agent reads
 
     @classmethod
     def of(cls, actor: Actor, customer: str | None, purpose: str, case: str, as_of: datetime | None = None) -> "Scope":
@@ -112,7 +113,7 @@ class Scope:
             actor.require(Permission.RECALL_AS_OF)
             check_time("as_of", as_of)
         named = actor.customer_named(customer), actor.purpose_to_read(purpose), actor.case_to_read(case)
-        return cls(actor.workspace.id, *named, timezone.now(), as_of)
+        return cls(actor.workspace.id, *named, timezone.now(), as_of, actor.workspace.zone)
 
     def parameters(self) -> dict[str, Any]:
         at = self.as_of or self.now

@@ -5,7 +5,7 @@ from django.urls import path
 
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.inputs import MAX_ITEMS, Body, Integer, JsonObject, Name, Text
+from memory_admin.api.inputs import MAX_ITEMS, Body, Boolean, Integer, JsonObject, Name, Text
 from memory_admin.api.shapes import Reply, TextOrNull, about, optional
 from records.actor import Actor
 from records.errors import Forbidden, NotFound
@@ -22,6 +22,7 @@ class FieldDeclaration(Body):
     description: Text = optional()
     owner: Name = optional("The system to ask for an `owned` value.")
     confirm_after_days: Integer = optional(ge=1, le=MAX_CONFIRM_DAYS)
+    confirm_each_case: Boolean = optional("Recall marks the value `ask_again` until it is said again in the case.")
     migration: list[JsonObject] = optional(
         "With a changed schema: a JSON Patch that moves every current value to it, or none.", max_length=MAX_ITEMS
     )
@@ -35,6 +36,7 @@ class DeclaredFieldReply(Reply):
     description: TextOrNull
     owner: TextOrNull
     confirm_after_days: int | None
+    confirm_each_case: bool
 
 
 def _readable_by(actor: Actor) -> QuerySet[Field]:

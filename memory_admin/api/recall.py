@@ -4,15 +4,28 @@ from uuid import UUID
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.inputs import Body, Boolean, CustomerId, Integer, Key, Name, Text, Time
+from memory_admin.api.inputs import (
+    MAX_ITEMS,
+    Body,
+    Boolean,
+    CustomerId,
+    Integer,
+    JsonObject,
+    Key,
+    Name,
+    Number,
+    Text,
+    Time,
+)
 from memory_admin.api.representations import RecalledRecordReply
 from memory_admin.api.shapes import Reply, TextOrNull, about, one_of, optional
 from records.permissions import Permission
-from records.recall.answer import MAX_LIMIT, MAX_OFFSET, Question, Recalled, recall
+from records.recall.answer import Recalled, recall
 from records.recall.fetch import RecalledRecord
 from records.recall.profile import DEFAULT_TOKENS, MAX_TOKENS, read_profile
+from records.recall.question import MAX_LIMIT, MAX_OFFSET, Question
 from records.validation import MAX_KEY_LENGTH
-from records.vocabulary import Category
+from records.vocabulary import Authority, Category
 
 
 class ScopedRead(Body):
@@ -29,6 +42,13 @@ class RecallQuestion(ScopedRead):
     key_prefix: Text = optional(max_length=MAX_KEY_LENGTH)
     not_key_prefix: Text = optional("Leaves out the keys that start so.", max_length=MAX_KEY_LENGTH)
     shared: Boolean = optional("Only the shared records, or only the customer's.")
+    authority: list[Authority] = optional("Only records with one of these.", min_length=1, max_length=MAX_ITEMS)
+    verified: Boolean = optional()
+    since: Time = optional("`valid_from` is this time or later.")
+    until: Time = optional("`valid_from` is before this time.")
+    metadata: JsonObject = optional("Members that a record's metadata must have, with equal values.")
+    min_similarity: Number = optional("Drops what shares no word with the query and has a lower cosine.", ge=-1, le=1)
+    newer: Boolean = optional("`false` leaves `newer` empty.")
     limit: Integer = optional("10 by default.", ge=1, le=MAX_LIMIT)
     offset: Integer = optional(ge=0, le=MAX_OFFSET)
 
@@ -40,6 +60,12 @@ class ProfileQuestion(ScopedRead):
 class RecallResultReply(RecalledRecordReply):
     change_pending: bool = about("A newer value waits for review, so it is worth asking.")
     score: float | None = about("Higher is better. Comparable within one reply, and null if no query ranked it.")
+    similarity: float | None = about("Its cosine with the query. Null without a query, a model or a vector.")
+    ask_again: bool = about("Its field is confirmed in each case, and this case has not done so yet.")
+
+
+class NewerResultReply(RecallResultReply):
+    follows: UUID = about("The result that it is dated after, and may have overtaken.")
 
 
 class KeyConflictReply(Reply):
@@ -53,6 +79,7 @@ class RecallReply(Reply):
     has_more: bool
     conflicts: list[KeyConflictReply]
     prevailing: list[RecallResultReply] = about("Those that win a conflict and are not in `records`.")
+    newer: list[NewerResultReply] = about("With a query: up to three records that are dated after a result.")
     ranking: Annotated[str, one_of(["newest", "keyword", "hybrid"])]
     notice: TextOrNull = about("Why a configured embedding model was not used, or not for the whole query.")
 
@@ -64,8 +91,7 @@ class ProfileReply(Reply):
 
 
 def _result(record: RecalledRecord, recalled: Recalled) -> dict[str, Any]:
-    customer = recalled.scope.customer if record.customer_id else None
-    return RecallResultReply.of(record, customer=customer, score=recalled.scores.get(record.id.hex))
+    return RecallResultReply.of(record, customer=recalled.scope.customer if record.customer_id else None)
 
 
 def unranked(record: RecalledRecord, customer: str | None) -> dict[str, Any]:
@@ -81,6 +107,7 @@ class Recall(ApiView):
             recalled,
             records=[_result(record, recalled) for record in recalled.records],
             prevailing=[_result(record, recalled) for record in recalled.prevailing],
+            newer=[_result(record, recalled) | {"follows": result} for record, result in recalled.newer.items()],
         )
 
 

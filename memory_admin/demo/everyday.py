@@ -9,7 +9,8 @@ from memory_admin.demo.people import Person
 from records.customers.details import describe_customer
 from records.errors import Refused
 from records.models import Record
-from records.recall.answer import Question, recall
+from records.recall.answer import recall
+from records.recall.question import Question
 from records.review.decisions import approve, reject
 from records.writing.write import write_records
 

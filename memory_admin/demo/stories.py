@@ -7,7 +7,8 @@ from memory_admin.demo.company import Company
 from records.customers.cases import close_case
 from records.customers.details import describe_customer
 from records.errors import Refused
-from records.recall.answer import Question, recall
+from records.recall.answer import recall
+from records.recall.question import Question
 from records.review.decisions import approve
 from records.review.quarantine import Criteria, open_quarantine
 from records.writing.correct import Correction, correct

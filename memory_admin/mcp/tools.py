@@ -17,7 +17,8 @@ from records.actor import Actor
 from records.errors import Forbidden, Invalid
 from records.lookup import records_in_reach
 from records.permissions import Permission
-from records.recall.answer import Question, recall
+from records.recall.answer import recall
+from records.recall.question import Question
 from records.vocabulary import Authority, Category
 from records.writing.correct import Correction, correct
 from records.writing.draft import MAX_INPUTS, Draft

@@ -33,6 +33,11 @@ def as_hex(id_column: str) -> str:
     return f"encode(uuid_send({id_column}), 'hex')" if is_postgresql() else id_column
 
 
+def as_sortable(time_column: str) -> str:
+    """SQLite's times sort as text, and parsing each would cost more than reading its row."""
+    return time_column if is_postgresql() else f"{time_column} || ''"
+
+
 def using_index(name: str) -> str:
     """Follows a table's name. Without statistics, SQLite may prefer an index of the whole workspace."""
     return "" if is_postgresql() else f"INDEXED BY {name}"

@@ -17,6 +17,7 @@ class Field(Identified):
     consequence = models.CharField(max_length=10, choices=Consequence.choices)
     owner = models.CharField(max_length=255, blank=True)  # the system to ask for an `owned` value
     confirm_after_days = models.PositiveIntegerField(null=True, blank=True)
+    confirm_each_case = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -41,11 +41,12 @@ def log_get(record: Record, *, actor: Actor) -> None:
 def note_shown(route: str, scope: Scope, records: Sequence[Record], actor: Actor) -> None:
     """For records that nobody asked for, which is no use of them."""
     if records:
-        note_use(route, scope, records, actor, is_use=False)
+        note_use(route, scope, [], actor, unasked=records)
 
 
-def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor, *, is_use: bool = True) -> None:
-    ids = " ".join(record.id.hex for record in records)
+def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor, unasked: Sequence[Record] = ()) -> None:
+    """The `unasked` are logged too, and may still go idle."""
+    ids = " ".join(record.id.hex for record in (*records, *unasked))
     entry = scope.parameters() | {
         "id": new_id(),
         "route": route,
@@ -55,7 +56,7 @@ def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor, 
     }
     yesterday = scope.now - timedelta(days=1)
     idle = [record.id for record in records if not record.last_recalled_at or record.last_recalled_at <= yesterday]
-    if not (idle and is_use) or actor.can(Permission.INSPECT):
+    if not idle or actor.can(Permission.INSPECT):
         write_when_free(lambda: execute(_LOG, **entry))
         return
     markers, parameters = listed(idle)

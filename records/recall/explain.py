@@ -8,8 +8,9 @@ from records.actor import Actor
 from records.errors import NotFound
 from records.models import Customer, Record
 from records.permissions import Permission
-from records.recall.answer import MAX_LIMIT, Question, Recalled, answer
+from records.recall.answer import Recalled, answer
 from records.recall.profile import Profile, build_profile
+from records.recall.question import MAX_LIMIT, Question
 from records.visibility import unmet_conditions
 from records.vocabulary import GENERAL_PURPOSE
 
@@ -42,7 +43,8 @@ def explain(
         customer=customer.external_id, purpose=purpose, case=case, as_of=as_of, query=query, limit=MAX_LIMIT
     )
     recalled = answer(question, actor)
-    others = Record.objects.exclude(id__in=[record.id for record in recalled.records]).order_by("-valid_from", "-id")
+    given = [record.id for record in (*recalled.records, *recalled.newer)]
+    others = Record.objects.exclude(id__in=given).order_by("-valid_from", "-id")
     if actor.purposes:
         others = others.filter(purpose__in=[*actor.purposes, GENERAL_PURPOSE])
     rest = [

@@ -1,14 +1,15 @@
 """Reads what a scope may get. The SQL is written out, since building it in the ORM takes longer than running it."""
 
+import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from records.db.dialect import as_hex, id_list, using_index
+from records.db.dialect import as_hex, as_sortable, id_list, using_index
 from records.db.sql import columns, instances, listed, rows
 from records.models import Record
 from records.recall.index import terms_of
-from records.recall.ranking import Entry
+from records.recall.ranking import Entry, Kind
 from records.recall.terms import TERMS_VERSION
 from records.visibility import Scope, visible_sql
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
     class RecalledRecord(Record):
         change_pending: bool
+        ask_again: bool
+        score: float | None
+        similarity: float | None
 
 else:
     RecalledRecord = Record
@@ -25,6 +29,10 @@ _CHANGE_PENDING = """EXISTS (
     WHERE (c.slot = r.slot OR c.replaces_id = r.id) AND c.state || '' = 'candidate'
         AND c.hidden_at IS NULL AND c.quarantine_id IS NULL AND (c.valid_until IS NULL OR c.valid_until > %(now)s)
 )"""  # The `|| ''` keeps planners off the review queue's index, which they would read whole.
+_KIND = f"""CASE
+    WHEN r.customer_id IS NULL THEN {Kind.SHARED:d} WHEN r.typed OR r.category = 'task_state' THEN {Kind.EXACT:d}
+    WHEN r.authority IN ('system', 'staff') THEN {Kind.TRUSTED:d} ELSE {Kind.OTHER:d}
+END"""
 
 
 def visible_records(scope: Scope, rest: str, **parameters: Any) -> list[RecalledRecord]:
@@ -33,6 +41,7 @@ def visible_records(scope: Scope, rest: str, **parameters: Any) -> list[Recalled
     records = instances(RecalledRecord, found)
     for record, row in zip(records, found, strict=True):
         record.change_pending = bool(row[-1])
+        record.ask_again, record.score, record.similarity = False, None, None
     return records
 
 
@@ -45,10 +54,16 @@ def count_visible(scope: Scope, rest: str) -> int:
     return int(_select("count(*)", "", scope, rest, {})[0][0])
 
 
+def visible_metadata(scope: Scope) -> list[tuple[UUID, dict[str, Any]]]:
+    found = _select(f"{as_hex('r.id')}, r.metadata", "", scope, "AND r.metadata <> '{}'", {})
+    return [(UUID(each), json.loads(metadata)) for each, metadata in found]
+
+
 def visible_entries(scope: Scope, rest: str, vector_model: str | None, **parameters: Any) -> list[Entry]:
-    """What ranking needs of each record, and its key. Ids are in hex."""
+    """What ranking needs of each record. Ids are in hex."""
     terms = f"CASE WHEN i.terms_version >= {TERMS_VERSION} THEN i.terms END"
-    wanted = f"{as_hex('r.id')}, {terms}, CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END, r.key"
+    vector = "CASE WHEN i.vector_model = %(vector_model)s THEN i.vector END"
+    wanted = f"{as_hex('r.id')}, {terms}, {vector}, r.key, {as_sortable('r.valid_from')}, {_KIND}"
     join, parameters = "CROSS JOIN records_indexentry i", parameters | {"vector_model": vector_model}
     return _with_current_terms(_select(wanted, join, scope, f"AND i.record_id = r.id {rest}", parameters))
 
@@ -60,7 +75,7 @@ def _with_current_terms(entries: list[Any]) -> list[Entry]:
         return entries
     records = Record.objects.filter(pk__in=id_list(outdated)).only("text", "key", "value")
     current = {record.id.hex: terms_of(record) for record in records}
-    return [Entry(each, terms or current.get(each, ""), vector, key) for each, terms, vector, key in entries]
+    return [Entry(each, terms or current.get(each, ""), *rest) for each, terms, *rest in entries]
 
 
 def _select(wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any]) -> list[Any]:

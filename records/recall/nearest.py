@@ -6,13 +6,15 @@ it outside a change.
 
 from datetime import datetime
 
+import numpy as np
 from django.utils import timezone
 
 from records.models import Record
+from records.recall.copies import COMPARED_AT_MOST, likeness
 from records.recall.fetch import RecalledRecord, visible_among, visible_entries
 from records.recall.index import searchable_text, terms_of
-from records.recall.ranking import rank
-from records.recall.terms import query_terms
+from records.recall.ranking import Entry, Ranked, pack
+from records.recall.terms import keywords_of
 from records.recall.vectors.embedders import embed_query
 from records.visibility import Scope
 
@@ -28,23 +30,40 @@ def nearest(
 ) -> list[RecalledRecord]:
     """Nearest first, by terms and any vectors. The customer's own, or with `shared` those of no customer."""
     text = to if isinstance(to, str) else searchable_text(to)
+    embedded = embed_query(text)
+    entries = _others(to, scope, embedded.model, before, shared)
+    if not entries:
+        return []
+    ranked = Ranked(entries, keywords_of(text), embedded.vector)
+    return _in_order([ranked.ids[each] for each in ranked.best_first()[:limit]], scope)
+
+
+def near_copies(record: Record, limit: int = 20) -> list[RecalledRecord]:
+    """Those in its scope that say nearly the same, or its opposite in nearly the same words; and their own copies."""
+    text, scope = searchable_text(record), scope_of(record)
+    embedded = embed_query(text)
+    entries = _others(record, scope, embedded.model, None, shared=record.customer_id is None)
+    if not entries:
+        return []
+    vector = None if embedded.vector is None else pack(embedded.vector[0])
+    itself = Entry(record.id.hex, terms_of(record), vector, since=entries[0][4])
+    ranked = Ranked([itself, *entries], keywords_of(text), embedded.vector)
+    own, best = ranked.ids.index(itself.id), ranked.best_first()[:COMPARED_AT_MOST]
+    best = best[best != own]
+    copies = likeness(ranked, np.append(own, best)).copies
+    is_near = copies[0] | copies[copies[0]].any(axis=0)
+    return _in_order([ranked.ids[each] for each in best[is_near[1:]][:limit]], scope)
+
+
+def _others(to: str | Record, scope: Scope, model: str | None, before: datetime | None, shared: bool) -> list[Entry]:
     conditions = [
         "AND r.customer_id IS NULL" if shared else "AND r.customer_id IS NOT NULL",
         "AND r.valid_from <= %(before)s" if before else "",
         "" if isinstance(to, str) else "AND r.id <> %(itself)s",
     ]
-    embedded = embed_query(text)
-    entries = visible_entries(
-        scope, " ".join(conditions), embedded.model, before=before, itself=getattr(to, "id", None)
-    )
-    ids = list(rank(entries, query_terms(text), embedded.vector))[:limit]
+    return visible_entries(scope, " ".join(conditions), model, before=before, itself=getattr(to, "id", None))
+
+
+def _in_order(ids: list[str], scope: Scope) -> list[RecalledRecord]:
     found = {record.id.hex: record for record in visible_among(scope, "id", ids)}
     return [found[each] for each in ids if each in found]
-
-
-def near_copies(record: Record, limit: int = 20) -> list[RecalledRecord]:
-    """Those in its scope that say nearly the same, or its opposite in nearly the same words."""
-    own = set(terms_of(record).split())
-    others = nearest(record, scope_of(record), limit, shared=record.customer_id is None)
-    terms = {other: set(terms_of(other).split()) for other in others}
-    return [other for other, its in terms.items() if 4 * len(own & its) >= len(own) + len(its)]

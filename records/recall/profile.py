@@ -10,6 +10,7 @@ from records.actor import Actor
 from records.errors import Invalid
 from records.recall.access_log import note_use
 from records.recall.answer import rivals_of
+from records.recall.asking_again import mark_unconfirmed
 from records.recall.conflicts import find_conflicts
 from records.recall.fetch import RecalledRecord, count_visible, visible_records
 from records.validation import to_json
@@ -73,9 +74,11 @@ def build_profile(scope: Scope, max_tokens: int = DEFAULT_TOKENS) -> Profile:
     limit = min(_MOST_RECORDS, 50 + max(room, 0) // _SHORTEST_LINE)
     records = visible_records(scope, _VOUCHED_FOR + _FIRST_TO_BE_KEPT, room=room, limit=limit)
     unread = max(count_visible(scope, _VOUCHED_FOR) - limit, 0) if len(records) == limit else 0
-    rivals = [rival for rival in rivals_of(records, scope) if rival.typed or rival.is_vouched_for]
+    rivals = rivals_of(records, scope)
+    mark_unconfirmed(records, rivals, scope)
+    rivals = [rival for rival in rivals if rival.typed or rival.is_vouched_for]
     overruled = {each for conflict in find_conflicts(rivals) for each in conflict.yields}
-    lines = {record: _line(record) for record in records if record.id not in overruled}
+    lines = {record: _line(record, scope) for record in records if record.id not in overruled}
     total = len(lines) + unread
     if unread or sum(len(line.encode()) for line in lines.values()) > room:
         room -= len(_left_out(total))
@@ -105,15 +108,17 @@ def _left_out(count: int) -> str:
     return f" Records left out for lack of room: {count}. Search for them." if count else ""
 
 
-def _line(record: RecalledRecord) -> str:
+def _line(record: RecalledRecord, scope: Scope) -> str:
     parts: dict[str, Any] = {
         "category": record.category,
         "key": record.key or None,
         "value": record.value if record.typed else None,
         "text": None if record.typed else record.text,
         "authority": record.authority,
+        "since": record.valid_from.astimezone(scope.zone).date().isoformat(),
         "until": record.valid_until and record.valid_until.isoformat(timespec="minutes"),
         "change_pending": record.change_pending or None,
+        "ask_again": record.ask_again or None,
     }
     line = to_json({name: part for name, part in parts.items() if part is not None})
     return _COULD_LEAVE_THE_FRAME.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"

@@ -1,111 +1,96 @@
 """Ranks the records that passed recall's filter. Every statistic comes from those records alone."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from enum import IntEnum
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Scores = NDArray[np.float64]
+from records.recall.keywords import match
+from records.recall.term_table import Numbers, TermTable
+from records.recall.terms import Keywords
 
-KEYWORD_WEIGHT = 0.4
-_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
-_FEW_TERMS = 64  # up to here, a fast pass over the texts for each term beats one slow pass for all
+KEYWORD_WEIGHT = 0.3
+
+
+class Kind(IntEnum):
+    """Only records of one kind are near copies, so that a model's note never takes the place of a system's."""
+
+    SHARED = 0
+    EXACT = 1  # a typed value or task state, which is never a copy
+    TRUSTED = 2
+    OTHER = 3
 
 
 class Entry(NamedTuple):
     id: Any  # in any form that sorts as the UUID does
     terms: str
     vector: bytes | None
-    key: str
+    key: str = ""
+    since: Any = 0  # in any form that sorts as `valid_from` does
+    kind: int = Kind.OTHER
 
 
-def pack(vector: Sequence[float] | NDArray[Any]) -> bytes:
+def pack(vector: Sequence[float] | Numbers) -> bytes:
     """A vector's direction, in one signed byte a dimension."""
     values = np.asarray(vector, np.float32)
     return np.round(values * (127 / (np.abs(values).max() or 1))).astype(np.int8).tobytes()
 
 
-def rank(entries: Sequence[Entry], terms: Sequence[str], vector: NDArray[Any] | None) -> dict[Any, float]:
-    """Scores by id: best first, the later id on a tie. An entry with no matching term and no vector is left out."""
-    if not entries:
-        return {}
-    ids, texts, vectors, _ = zip(*sorted(entries, key=itemgetter(0), reverse=True), strict=True)
-    scores = _bm25(texts, terms)
-    found = scores > 0
-    if vector is not None:
-        pieces = np.atleast_2d(vector)  # a long query has a vector for each piece
-        embedded = np.array([len(each) if each else 0 for each in vectors]) == pieces.shape[1]
-        scores = _standardised(scores)
-        if embedded.any():
-            similarity = _standardised(_cosines(list(compress(vectors, embedded.tolist())), pieces))
-            scores[embedded] = KEYWORD_WEIGHT * scores[embedded] + (1 - KEYWORD_WEIGHT) * similarity
-        found |= embedded
-    scores = scores.round(6)
-    order = np.argsort(-scores, kind="stable")
-    order = order[found[order]]
-    return dict(zip([ids[each] for each in order.tolist()], scores[order].tolist(), strict=True))
+class Directions:
+    """The records' vectors. One that has none has a cosine of 0 with everything."""
+
+    def __init__(self, packed: Sequence[bytes | None], width: int) -> None:
+        none = bytes(width)
+        joined = b"".join([each if each and len(each) == width else none for each in packed])
+        self._rows = np.frombuffer(joined, np.int8).reshape(-1, width).astype(np.float32)
+        lengths = np.sqrt(np.vecdot(self._rows, self._rows))
+        self.known, self._lengths = lengths > 0, np.maximum(lengths, 1)
+
+    def cosines(self, vectors: Numbers, among: Numbers | slice = slice(None)) -> Numbers:
+        """A row for each of `vectors`. Not a product of matrices, for which BLAS starts threads that only add delay."""
+        lengths = np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-9)
+        return np.vecdot(self._rows[among, None], vectors).T / self._lengths[among] / lengths[:, None]
+
+    def between(self, records: Numbers, among: Numbers | slice) -> Numbers:
+        return self.cosines(self._rows[records], among)
 
 
-def _bm25(texts: Sequence[str], terms: Sequence[str]) -> Scores:
-    scores = np.zeros(len(texts))
-    stored = _StoredTerms(texts)
-    if not stored.lengths.any():
-        return scores
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * stored.lengths / stored.lengths.mean())
-    if len(terms) > _FEW_TERMS:
-        wanted = set(terms)
-        matches = [Counter(filter(wanted.__contains__, text.split(" "))) for text in texts]
-        holders = Counter(term for found in matches for term in found)
-        weights = {term: _weight(matching, len(texts)) for term, matching in holders.items()}
-        for place, (found, damped) in enumerate(zip(matches, damping.tolist(), strict=True)):
-            scores[place] = sum(weights[term] * count / (count + damped) for term, count in found.items())
-        return scores
-    for term in terms:
-        counts = stored.counts_of(term)
-        if matching := int(np.count_nonzero(counts)):
-            scores += _weight(matching, len(texts)) * counts / (counts + damping)
-    return scores
+class Ranked:
+    """One query's scores. A record is known by its place in `ids`, where the newest comes first.
+
+    `vectors` has a row for each piece of the query.
+    """
+
+    def __init__(self, entries: Sequence[Entry], keywords: Keywords, vectors: Numbers | None) -> None:
+        columns = zip(*sorted(entries, key=itemgetter(4, 0), reverse=True), strict=True)
+        self.ids, texts, packed, self.keys, self.since, self.kinds = columns
+        self.table = TermTable(texts, keywords.terms)
+        scores, self.has_term, self.has_keyword = match(self.table, keywords)
+        self.directions = None if vectors is None else Directions(packed, vectors.shape[1])
+        self.embedded, self.similarities = np.zeros(len(texts), bool), np.zeros(len(texts))
+        if self.directions and vectors is not None:
+            self.embedded, self.similarities = self.directions.known, self.directions.cosines(vectors).max(axis=0)
+            scores, known = _standardised(scores), self.embedded
+            scores[known] *= KEYWORD_WEIGHT
+            scores[known] += (1 - KEYWORD_WEIGHT) * _standardised(self.similarities[known])
+        self.scores = scores.round(6)
+
+    def best_first(self, min_similarity: float | None = None) -> Numbers:
+        """The newer on a tie. A record that neither a keyword nor a vector speaks for is left out."""
+        if min_similarity is None:
+            found = self.has_keyword | self.embedded
+        else:
+            found = self.has_term | self.embedded & (self.similarities.astype(float).round(4) >= min_similarity)
+        order = (-self.scores).argsort(kind="stable")
+        return order[found[order]]
+
+    def similarity(self, record: int) -> float | None:
+        return min(round(float(self.similarities[record]), 4), 1.0) if self.embedded[record] else None
 
 
-def _weight(matching: int, total: int) -> float:
-    return math.log(1 + (total - matching + 0.5) / (matching + 0.5)) * (_SATURATION + 1)
-
-
-class _StoredTerms:
-    """Compares a term with those of every text at once, eight bytes at a time: much faster than `str.count` on each."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        joined = "\0".join([*texts, " " * 8]).encode()
-        octets = np.frombuffer(joined, np.uint8)
-        self._eight_from = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
-        self._starts = np.flatnonzero((octets[:-1] == ord(" ")) & (octets[1:] > ord(" "))) + 1
-        self._heads = self._eight_from[self._starts]
-        self._text_ends = np.flatnonzero(octets == 0)
-        self.lengths = np.diff(self._starts.searchsorted(self._text_ends), prepend=0)
-
-    def counts_of(self, term: str) -> NDArray[np.intp]:
-        wanted, starts = f"{term} ".encode(), self._starts
-        for offset in range(0, len(wanted), 8):
-            part = wanted[offset : offset + 8]
-            found = self._eight_from[starts + offset] if offset else self._heads
-            starts = starts[found & np.uint64(256 ** len(part) - 1) == np.uint64(int.from_bytes(part, "little"))]
-        return np.bincount(self._text_ends.searchsorted(starts), minlength=len(self._text_ends))
-
-
-def _cosines(packed: list[bytes], pieces: NDArray[Any]) -> Scores:
-    """With the nearest piece of the query. `einsum` stays off BLAS, whose threads only add delay."""
-    matrix = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1).astype(np.float32)
-    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(min=1)
-    directions = pieces / np.linalg.norm(pieces, axis=1, keepdims=True).clip(min=1e-9)
-    nearest = np.max([np.einsum("ij,j->i", matrix, each) for each in directions], axis=0)
-    return (nearest / lengths).astype(np.float64)
-
-
-def _standardised(scores: Scores) -> Scores:
-    spread = scores.std()
-    return (scores - scores.mean()) / spread if spread > 1e-9 else np.zeros_like(scores)
+def _standardised(scores: Numbers) -> Numbers:
+    centred = scores - scores.sum(dtype=float) / max(len(scores), 1)
+    spread = np.sqrt((centred * centred).sum() / max(len(scores), 1))
+    return centred / spread if spread > 1e-6 else np.zeros(len(scores))

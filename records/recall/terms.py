@@ -1,6 +1,8 @@
 """Turns text in any script into search terms."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import regex
 from Stemmer import Stemmer
@@ -9,7 +11,7 @@ from records.spelling import consonants_of_each, fold, keys_of_each, of_each, ro
 
 # Raise it with any change to what an index entry holds for a record, here or in `index` or `spelling`.
 # `reindex` then brings the stored entries up to date.
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
 _SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
@@ -30,8 +32,26 @@ _COMMON_WORDS = frozenset(
     )
 )
 
+# They say nothing of a note's subject, so they do not count when notes are compared. "Not" is one: a denial is a copy.
+_FILLER = (
+    "about after again all also always any before can client could customer don't doesn't each every longer more most "
+    "must never not now only our should some than then there user very your"
+)
+_MOST_JOINED = 32
+
+
+class Keywords(NamedTuple):
+    own: list[str]  # the terms of the query's words
+    joined: list[str]  # those of its neighbouring words, written as one
+    is_ascii: bool = True
+
+    @property
+    def terms(self) -> list[str]:
+        return self.own + self.joined
+
 
 def record_terms(text: str) -> list[str]:
+    """Each word's first form, in the text's order, so that a word that was split can be found. Then the other forms."""
     tokens = _tokens(text)
     words = list({word for _, word in tokens if word})
     terms_of = _forms(words)
@@ -39,14 +59,45 @@ def record_terms(text: str) -> list[str]:
     for word, skeleton in _skeletons([word for word, mark in marks.items() if mark == "~" or word.istitle()]):
         terms_of[word].append(marks[word] + skeleton)
     terms: list[str] = []
+    others: list[str] = []
     for unspaced, word in tokens:
-        terms += [*unspaced, *_pairs(unspaced)] if unspaced else terms_of[word]
-    return terms
+        if unspaced:
+            terms += _pairs(unspaced)
+            others += unspaced
+        else:
+            terms.append(terms_of[word][0])
+            others += terms_of[word][1:]
+    return terms + others
 
 
 def query_terms(query: str) -> list[str]:
+    return _asked(_tokens(query))
+
+
+def keywords_of(query: str) -> Keywords:
+    """`Wi-Fi` also looks for `wifi`, and `AB 12 34` for `AB1234`."""
+    tokens = _tokens(query)
+    own, words = _asked(tokens), [word for _, word in tokens[:_MOST_JOINED]]
+    runs = [one + two for one, two in pairwise(words) if one and two and one.lower() not in _COMMON_WORDS]
+    runs += ["".join(words[start:end]) for start, end in _codes(words)]
+    joined = dict.fromkeys(form for forms in _forms(runs).values() for form in forms)
+    return Keywords(own, [term for term in joined if term not in own and term not in FILLER_TERMS], query.isascii())
+
+
+def _codes(words: list[str]) -> Iterator[tuple[int, int]]:
+    """Where three to five short words with a digit among them stand in a row."""
+    for start in range(len(words)):
+        for end in range(start + 3, min(start + 5, len(words)) + 1):
+            run = words[start:end]
+            if not all(0 < len(word) <= 5 for word in run):
+                break
+            if not "".join(run).isalpha():
+                yield start, end
+
+
+def _asked(tokens: list[tuple[str, str]]) -> list[str]:
     terms: list[str] = []
-    tokens = list(dict.fromkeys(_tokens(query)))
+    tokens = list(dict.fromkeys(tokens))
     tokens = [token for token in tokens if token[1].lower() not in _COMMON_WORDS] or tokens
     words = [word for _, word in tokens if word]
     forms, skeletons = _forms(words), dict(_skeletons(words))
@@ -88,8 +139,10 @@ def _forms(words: list[str]) -> dict[str, list[str]]:
     stems = stemmers["english"].stemWords(of_each(romanise, [*folded, *(part for _, part in inside)]))
     for at, word in enumerate(folded):
         if not word.isascii() and (script := _SCRIPT.match(word)):
-            owners.append(at)
-            stems.append(stemmers[script.lastgroup].stemWord(word))
+            # Of the Tajik letters, only this one is romanised unlike the Russian letter that people type for it.
+            for typed in dict.fromkeys([word, word.replace("ҷ", "ч")]):
+                owners.append(at)
+                stems.append(stemmers[script.lastgroup].stemWord(typed))
     keys = [key or folded[at] for at, key in zip(owners, keys_of_each(stems), strict=True)]
     forms = [[key] for key in keys[: len(words)]]
     for at, key in zip(owners[len(words) :], keys[len(words) :], strict=True):
@@ -110,3 +163,6 @@ def _skeletons(words: list[str]) -> Iterator[tuple[str, str]]:
     words = [word for word in words if word.isalpha()]
     pairs = zip(words, consonants_of_each(words), strict=True)
     return ((word, letters) for word, letters in pairs if 3 <= len(letters) <= _MAX_TERM_LENGTH)
+
+
+FILLER_TERMS = tuple(dict.fromkeys(record_terms(" ".join([*sorted(_COMMON_WORDS), _FILLER]))))

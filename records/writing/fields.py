@@ -38,6 +38,7 @@ def declare_field(
     description: str = "",
     owner: str = "",
     confirm_after_days: int | None = None,
+    confirm_each_case: bool = False,
     migration: Patch | None = None,
 ) -> Field:
     """A changed schema is a new version. `migration`, a JSON Patch, then moves every current value or none."""
@@ -54,6 +55,7 @@ def declare_field(
         is_new_period = field.confirm_after_days != confirm_after_days
         field.schema, field.schema_version = schema, field.schema_version + is_new_schema
         field.consequence, field.confirm_after_days = consequence, confirm_after_days
+        field.confirm_each_case = confirm_each_case
         field.description = validation.clean_note("description", description)
         field.owner = validation.clean_name("owner", owner, required=False)
         field.save()

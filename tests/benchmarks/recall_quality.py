@@ -1,6 +1,6 @@
 """Evidence recall@10 on LoCoMo, through the product's own write, embedding job and recall.
 
-python -m tests.benchmarks.recall_quality locomo10.json [--model Xenova/all-MiniLM-L6-v2]
+python -m tests.benchmarks.recall_quality locomo10.json [--model local]
 """
 
 import argparse
@@ -59,7 +59,8 @@ def embed_with(model):
     from records.recall.vectors.embedders import current_embedder
     from records.recall.vectors.job import embed_batch
 
-    settings.EMBEDDINGS, settings.EMBEDDINGS_MODEL = "local", model
+    is_setting = model in ("local", "multilingual")
+    settings.EMBEDDINGS, settings.EMBEDDINGS_MODEL = (model, "") if is_setting else ("local", model)
     current_embedder().embed(["hello"], timeout=600)  # waits for the download
     while embed_batch(current_embedder()):
         pass
@@ -68,7 +69,7 @@ def embed_with(model):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("path", type=Path, help="LoCoMo's JSON file")
-    parser.add_argument("--model", action="append", default=[], help="a local model to measure too; may be repeated")
+    parser.add_argument("--model", action="append", default=[], help="local, multilingual or a model; may be repeated")
     options = parser.parse_args()
     conversations = json.loads(options.path.read_bytes())
     with scratch_cast() as cast:

@@ -193,3 +193,14 @@ def test_a_model_does_not_end_the_customers_own_words_unread(api, model):
     old, new = (api.agent.write(authority="customer")["id"] for _ in range(2))
     assert "Staff will review" in model("outdate_memory", id=old, by=new)
     assert "older memory" in model.refused("outdate_memory", id=new, by=old)
+
+
+def test_a_search_shows_what_is_newer_ahead_of_lower_results_and_within_the_limit(api, model):
+    for letter in "abc":
+        api.agent.write(text=f"{letter} Ghent " + f"{letter * 9} " * 390)
+    old, new = (api.agent.write(text=text)["id"] for text in ("Lives in Ghent", "Has moved to Porto"))
+    api.agent.write(text="Talks " * 1990)
+    reply = model("search_memory", query="Ghent")
+    assert len(reply) <= replies.MOST_CHARACTERS
+    assert "`follows`" in reply.splitlines()[0]
+    assert [(line["id"], line.get("follows")) for line in model.search(query="Ghent")[:2]] == [(old, None), (new, old)]

@@ -91,6 +91,9 @@ class Record(Standing):
     created_at: datetime
     change_pending: bool = False
     score: float | None = None  # in a recall with a query
+    similarity: float | None = None  # and with an embedding model
+    ask_again: bool = False
+    follows: str | None = None  # in `Recall.newer`: the id of the result that it is dated after
 
 
 class Written(Standing):
@@ -110,6 +113,7 @@ class Recall(Reply):
     has_more: bool
     conflicts: list[KeyConflict]
     prevailing: list[Record]
+    newer: list[Record] = pydantic.Field(default_factory=list)
     ranking: str
     notice: str | None
 
@@ -160,6 +164,7 @@ class Field(Reply):
     description: str | None
     owner: str | None
     confirm_after_days: int | None
+    confirm_each_case: bool = False
 
 
 class Erasure(Reply):

@@ -119,13 +119,21 @@ def recall(
     key_prefix: str | None = None,
     not_key_prefix: str | None = None,
     shared: bool | None = None,
+    authority: Sequence[Authority] | None = None,
+    verified: bool | None = None,
+    since: Time | None = None,
+    until: Time | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    min_similarity: float | None = None,
+    newer: bool | None = None,
     as_of: Time | None = None,
     limit: int = 10,
     offset: int = 0,
 ) -> Steps[Recall]:
     """The customer's records and the shared ones that are accepted and valid: best first, or newest first."""
     asked = given(query=query, category=category, key=key, key_prefix=key_prefix, as_of=as_of)
-    asked |= given(not_key_prefix=not_key_prefix, shared=shared)
+    asked |= given(not_key_prefix=not_key_prefix, shared=shared, authority=authority, verified=verified)
+    asked |= given(since=since, until=until, metadata=metadata, min_similarity=min_similarity, newer=newer)
     body = caller.scope | asked | {"limit": limit, "offset": offset}
     return Recall(**(yield from request(caller, "POST", "/recall", body)))
 
@@ -236,11 +244,12 @@ def declare_field(
     description: str | None = None,
     owner: str | None = None,
     confirm_after_days: int | None = None,
+    confirm_each_case: bool | None = None,
     migration: Sequence[Mapping[str, Any]] | None = None,
 ) -> Steps[Field]:
     """For operators. A changed schema is a new version, and `migration`, a JSON Patch, moves current values to it."""
     body = given(schema=schema, consequence=consequence, description=description, owner=owner)
-    body |= given(confirm_after_days=confirm_after_days, migration=migration)
+    body |= given(confirm_after_days=confirm_after_days, confirm_each_case=confirm_each_case, migration=migration)
     return Field(**(yield from request(caller, "PUT", f"/fields/{quote(key, safe='')}", body)))
 
 

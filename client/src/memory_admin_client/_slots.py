@@ -7,7 +7,7 @@ from typing import Unpack, get_args
 from memory_admin_client import _routes
 from memory_admin_client._errors import Conflict, HeldForReview, Invalid, NotFound
 from memory_admin_client._models import Authority, Category, Record, RecordParts, Written
-from memory_admin_client._steps import Caller, Steps, to_json
+from memory_admin_client._steps import Caller, Steps, given, to_json
 
 _HIGHEST_FIRST = get_args(Authority)
 
@@ -50,9 +50,8 @@ def read(
         offset, limit = 0, _routes.PAGE if wanted or most is None else min(most, _routes.PAGE)
         score_of_the_rest = min([0.0, *(record.score or 0.0 for record in found)]) if query else None
         while most is None or len(found) < most:
-            page = yield from _routes.recall(
-                caller, asked, key_prefix=under, not_key_prefix=outside, shared=False, limit=limit, offset=offset
-            )
+            narrowed = given(key_prefix=under, not_key_prefix=outside, shared=False, newer=False)
+            page = yield from _routes.recall(caller, asked, limit=limit, offset=offset, **narrowed)
             for record in page.records:
                 if record.category == "task_state" or (name := record.key or record.id) in seen:
                     continue

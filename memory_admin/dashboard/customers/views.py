@@ -106,8 +106,10 @@ class WhatTheAgentGets(CustomerTab):
 
 def _shown(found: Explanation) -> dict[str, Any]:
     conflicts, left_out = found.recalled.conflicts, found.left_out
+    results = {record.id: record for record in found.recalled.records}
     return {
         "found": found,
+        "newer": [(record, results[result]) for record, result in found.recalled.newer.items()],
         "given": [*found.recalled.records, *found.recalled.prevailing],
         "prevailing": {each.prevails for each in conflicts},
         "yielding": {loser for each in conflicts for loser in each.yields},

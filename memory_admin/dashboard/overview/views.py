@@ -13,6 +13,7 @@ from memory_admin.dashboard.overview.checklist import steps_for
 from memory_admin.dashboard.views import Action, Page
 from records.models import Quarantine, Workspace
 from records.permissions import Permission
+from records.recall.vectors.languages import needs_multilingual
 from records.recall.vectors.progress import embedding_progress
 from records.review import queue
 from retention.compaction import is_compaction_due
@@ -88,6 +89,9 @@ def _alarms(workspace: Workspace, sweeps: SweepHealth) -> list[Alarm]:
         alarms.append(Alarm(embedding.problem))
     elif embedding.percent is not None:
         alarms.append(Alarm(f"Indexing for search by meaning is {embedding.percent}% done. Keywords work.", "blue"))
+    if needs_multilingual(workspace):
+        text = "Many records are not in English. Set MEMORY_ADMIN_EMBEDDINGS=multilingual to find them by meaning."
+        alarms.append(Alarm(text, "blue"))
     return alarms
 
 

@@ -47,6 +47,7 @@ def initial_for(field: Field) -> dict[str, Any]:
     kind = kind_of(field.schema)
     return {
         **{name: getattr(field, name) for name in ("key", "description", "consequence", "owner", "confirm_after_days")},
+        "confirm_each_case": field.confirm_each_case,
         "kind": kind,
         "options": "\n".join(field.schema["enum"]) if kind == "choice" else "",
         "schema": json.dumps(field.schema, ensure_ascii=False, indent=2),
@@ -75,6 +76,11 @@ class FieldForm(forms.Form):
         min_value=1,
         max_value=MAX_CONFIRM_DAYS,
         help_text="Older values leave recall and wait in review. A longer period brings them back. Empty means never.",
+    )
+    confirm_each_case = forms.BooleanField(
+        label="Confirm in each new case",
+        required=False,
+        help_text="The agent gets the value, and is told to ask again until it has been said in that case.",
     )
     migration = forms.CharField(
         label="JSON Patch",

@@ -58,7 +58,9 @@ class FieldTable(Table):
     def render_consequence(self, record: Field) -> str:
         return ui.badge(record.get_consequence_display(), CONSEQUENCE_TONES[record.consequence])
 
-    def render_confirm_after_days(self, value: int | None) -> str:
+    def render_confirm_after_days(self, value: int | None, record: Field) -> str:
+        if record.confirm_each_case:
+            return f"In each case, and after {value:,} days" if value else "In each case"
         return f"After {value:,} days" if value else "Never"
 
     def render_records(self, record: Field) -> str:

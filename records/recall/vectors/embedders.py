@@ -72,7 +72,7 @@ class EmbeddedQuery(NamedTuple):
 
 
 def current_embedder() -> Embedder | None:
-    """`EMBEDDINGS` is `off`, `local`, a URL, or, for tests and benchmarks, an `Embedder` itself."""
+    """`EMBEDDINGS` is `off`, `local`, `multilingual`, a URL, or, for tests and benchmarks, an `Embedder`."""
     if isinstance(settings.EMBEDDINGS, Embedder):
         return settings.EMBEDDINGS
     return None if settings.EMBEDDINGS == "off" else _configured(settings.EMBEDDINGS, settings.EMBEDDINGS_MODEL)
@@ -108,4 +108,6 @@ def _configured(source: str, model: str) -> Embedder:
     # Imported late: their libraries take time and memory that an installation without vectors should not pay.
     if source == "local":
         return import_string("records.recall.vectors.local_model.LocalEmbedder")(model)
+    if source == "multilingual":
+        return import_string("records.recall.vectors.local_model.MultilingualEmbedder")()
     return import_string("records.recall.vectors.endpoint.EndpointEmbedder")(source, model)

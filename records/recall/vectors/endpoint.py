@@ -36,7 +36,7 @@ class EndpointEmbedder(Embedder):
 
     def compute(self, texts: list[str], timeout: float) -> list[list[float]]:
         if not self.url.startswith(("http://", "https://")):
-            raise EmbeddingFailed("MEMORY_ADMIN_EMBEDDINGS must be off, local or an endpoint's URL.")
+            raise EmbeddingFailed("MEMORY_ADMIN_EMBEDDINGS must be off, local, multilingual or an endpoint's URL.")
         if not self.model:
             raise EmbeddingFailed("Name the endpoint's model in MEMORY_ADMIN_EMBEDDINGS_MODEL.")
         body = {"model": self.model, "input": texts}

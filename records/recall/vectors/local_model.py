@@ -1,4 +1,4 @@
-"""Vectors from an ONNX model on this machine, through fastembed."""
+"""Vectors from a model on this machine."""
 
 import os
 import threading
@@ -11,6 +11,7 @@ from django.conf import settings
 from records.recall.vectors.embedders import Embedder, EmbeddingFailed, StillLoading
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class LocalEmbedder(Embedder):
@@ -37,18 +38,31 @@ class LocalEmbedder(Embedder):
         return list(model.embed(texts, batch_size=16))
 
     def _load_into(self, loading: Future[Any]) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         try:
-            loading.set_result(_load(self.model))
+            loading.set_result(self.load(os.environ.get("FASTEMBED_CACHE_PATH") or str(settings.HOME / "models")))
         except ImportError:
             loading.set_exception(EmbeddingFailed("Local embeddings need the `semantic` extra, which is missing."))
         except Exception as error:
             loading.set_exception(EmbeddingFailed(f"The embedding model did not load ({type(error).__name__})."))
 
+    def load(self, cache_dir: str) -> Any:
+        return _load_onnx(self.model, cache_dir)
 
-def _load(model: str) -> Any:
+
+class MultilingualEmbedder(LocalEmbedder):
+    def __init__(self) -> None:
+        super().__init__(MULTILINGUAL_MODEL)
+
+    def load(self, cache_dir: str) -> Any:
+        from records.recall.vectors.bert import Bert
+
+        return Bert(self.model, cache_dir)
+
+
+def _load_onnx(model: str, cache_dir: str) -> Any:
     """One of fastembed's own models; or a repository or a folder with `onnx/model.onnx`, which is mean-pooled."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
@@ -57,7 +71,7 @@ def _load(model: str) -> Any:
         TextEmbedding.add_custom_model(model, PoolingType.MEAN, True, ModelSource(hf=model), dim=0)
     return TextEmbedding(
         model,
-        cache_dir=os.environ.get("FASTEMBED_CACHE_PATH") or str(settings.HOME / "models"),
+        cache_dir=cache_dir,
         specific_model_path=model if Path(model).is_absolute() else None,
         threads=1,  # web processes and workers bring their own parallelism
     )

@@ -3,6 +3,8 @@
 import random
 import unicodedata
 
+from records.filters import containing
+from records.models import Record
 from records.recall.terms import query_terms, record_terms
 from tests.records.recall.shortcuts import ask, found, remember
 
@@ -70,3 +72,29 @@ def test_any_text_is_found_by_itself():
         terms, asked = record_terms(text), query_terms(text)
         assert not any(" " in term for term in [*terms, *asked]), text
         assert bool(set(terms) & set(asked)) == bool(terms), text
+
+
+def test_words_are_found_under_their_endings_in_other_letters_and_joined_or_split(cast):
+    notes = {
+        "Фармоишҳоям дер омаданд": ["фармоиш"],
+        "سفارش‌هایم دیر رسید": ["سفارش", "سفارش هایم"],
+        "Siparişlerim gecikti": ["sipariş"],
+        "Die Lieferadresse ist neu": ["Adresse"],
+        "Дар Хуҷанд зиндагӣ мекунад": ["Хучанд", "Khujand"],
+        "Аз Панчакент аст": ["Панҷакент"],
+        "The Wi-Fi is slow": ["wifi", "wi fi"],
+        "Postcode LS11 5PS": ["LS115PS", "ls115ps"],
+        "Van AB12CD": ["AB 12 CD", "ab-12-cd"],
+        "Rings 0800 123 456": ["0800123456"],
+        "Cannot Log In": ["login"],
+        "Uses pickup": ["pick up", "pick-up"],
+    }
+    remember(cast, *notes)
+    assert [query for text, queries in notes.items() for query in queries if found(cast, query) != [text]] == []
+
+
+def test_parts_of_words_only_rank(cast):
+    remember(cast, "Фармоиш дер омад", "Order 104420")
+    assert found(cast, "фармоишҳоям") == ["Фармоиш дер омад"]
+    assert found(cast, "фармоишҳоям", min_similarity=0) == found(cast, "10442") == []
+    assert not Record.objects.filter(containing("фармоишҳоям")).exists()

@@ -1,4 +1,4 @@
-"""The real default model. Its first run downloads 90 MB."""
+"""The real local models. Their first run downloads 570 MB."""
 
 import tempfile
 from pathlib import Path
@@ -41,3 +41,13 @@ def test_a_folder_without_a_model_leaves_keyword_search_working(cast, settings, 
     recalled = ask(cast, "puppy")
     assert (len(recalled.records), recalled.ranking) == (1, "keyword")
     assert "keyword alone" in recalled.notice
+
+
+def test_the_multilingual_model_answers_an_english_query_in_other_languages(cast, settings, monkeypatch):
+    monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(Path(tempfile.gettempdir(), "memory-admin-test-models")))
+    answers = {"any pets?": "У неё есть собака", "food allergy": "لديه حساسية من الفول السوداني", "job": "Ist Lehrerin"}
+    remember(cast, *answers.values(), "Pays by bank transfer")
+    settings.EMBEDDINGS = "multilingual"
+    current_embedder().embed(["hello"], timeout=240)
+    take_a_turn()
+    assert {query: found(cast, query)[0] for query in answers} == answers

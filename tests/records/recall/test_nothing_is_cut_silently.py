@@ -1,8 +1,8 @@
-import numpy as np
 import pytest
 
 from records.recall import ranking
 from records.recall.profile import read_profile
+from records.recall.terms import Keywords
 from records.recall.vectors.embedders import Embedder, embed_query
 from records.writing.fields import declare_field
 from tests.cast import days, marker
@@ -54,13 +54,6 @@ def test_a_message_that_ends_in_its_question_finds_the_answer(cast):
     assert [record.text for record in ask(cast, message).records] == ["The gate code is on the fridge"]
 
 
-def test_many_terms_score_as_few_do_without_a_pass_for_each(monkeypatch):
-    texts, terms = [" gate code gate ", " dog ", " code dog cat "], ["gate", "code", "cat"]
-    few = ranking._bm25(texts, terms)
-    monkeypatch.delattr(ranking._StoredTerms, "counts_of")
-    assert np.allclose(ranking._bm25(texts, terms + [f"other{each}" for each in range(100)]), few)
-
-
 class Listener(Embedder):
     def compute(self, texts, timeout):
         self.heard = texts
@@ -74,6 +67,7 @@ def test_the_model_gets_all_of_a_long_query_or_the_reply_says_so(settings, fille
     embedded = embed_query(query)
     assert "".join(model.heard).replace(" ", "") == query.replace(" ", "")
     entries = [ranking.Entry(1, " a ", ranking.pack([1, 0]), ""), ranking.Entry(2, " b ", ranking.pack([-1, 1]), "")]
-    assert (list(ranking.rank(entries, [], embedded.vector)), embedded.notice) == ([1, 2], "")
+    ranked = ranking.Ranked(entries, Keywords([], []), embedded.vector)
+    assert ([ranked.ids[each] for each in ranked.best_first()], embedded.notice) == ([1, 2], "")
     assert "middle" in embed_query(filler * 20_000 + " gate").notice
     assert model.heard[-1].endswith("gate")

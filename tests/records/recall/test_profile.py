@@ -1,5 +1,7 @@
 import json
 import unicodedata
+from datetime import UTC, datetime
+from unittest.mock import ANY
 
 import pytest
 
@@ -39,7 +41,7 @@ def test_unreviewed_free_text_never_enters(cast):
     card = profile(cast)
     assert set(card.records) == set(vouched)
     assert word not in card.text
-    assert entries(card)[0] == typed
+    assert entries(card)[0] == typed | {"since": ANY}
 
 
 def test_it_keeps_to_the_budget_with_whole_records(cast):
@@ -100,7 +102,14 @@ def test_only_the_prevailing_value_is_shown_and_a_waiting_change_is_marked(cast)
     cast.write(category="preference", authority="staff", key="window", text="Afternoon")
     cast.write(category="fact", authority="customer", key="window", text="Evening")
     assert entries(profile(cast)) == [
-        {"category": "fact", "key": "window", "text": "Morning", "authority": "system", "change_pending": True}
+        {
+            "category": "fact",
+            "key": "window",
+            "text": "Morning",
+            "authority": "system",
+            "since": ANY,
+            "change_pending": True,
+        }
     ]
 
 
@@ -108,3 +117,10 @@ def test_with_nothing_to_say_it_is_empty(cast):
     assert (profile(cast).text, profile(cast).record_ids) == ("", [])
     with pytest.raises(Invalid, match="max_tokens"):
         profile(cast, max_tokens=0)
+
+
+def test_a_line_says_since_which_of_the_workspaces_days_it_holds(cast):
+    cast.workspace.time_zone = "Asia/Dushanbe"
+    cast.workspace.save()
+    cast.write(authority="system", valid_from=datetime(2024, 2, 29, 19, tzinfo=UTC))
+    assert entries(profile(cast))[0]["since"] == "2024-03-01"

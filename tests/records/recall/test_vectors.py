@@ -134,7 +134,7 @@ def test_a_model_that_hangs_delays_one_recall_and_is_then_left_alone(cast, endpo
     ("setting", "value", "notice"),
     [
         ("EMBEDDINGS", "local", "`semantic` extra"),
-        ("EMBEDDINGS", "on", "off, local or"),
+        ("EMBEDDINGS", "on", "off, local, multilingual or"),
         ("EMBEDDINGS_MODEL", "", "Name"),
     ],
 )

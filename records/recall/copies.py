@@ -1,0 +1,84 @@
+"""Near copies: records in nearly the same words. One may say the opposite of another, so none is ever dropped."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from records.recall.ranking import Kind, Ranked
+from records.recall.term_table import Numbers
+
+COMPARED, COMPARED_AT_MOST = 30, 200  # the more, if the first are mostly copies
+_ENOUGH_DISTINCT = 10
+# The share of their words that two copies have in common. Less will do in a crowd of short notes.
+_SAME_WORDS, _CLOSE_WORDS, _LOOSE_WORDS = 0.8, 0.65, 0.5
+_CROWD, _MOST_OTHER_WORDS = 3, 3
+# How far their cosine lies on the way from a usual one to 1.
+_USUAL_COSINE, _SAME_MEANING, _CLOSE_MEANING = 0.4, 0.92, 0.67
+
+
+class Likeness(NamedTuple):
+    """Of some records, in the order in which they were given."""
+
+    copies: Numbers  # for each pair
+    own_words: Numbers  # how many each has that none of the others has
+    asked_words: Numbers  # which of the query's each has
+
+
+def likeness(ranked: Ranked, records: Numbers) -> Likeness:
+    _, has = ranked.table.roots_of(np.append(records, ranked.table.size))
+    has, asked = has[:-1], has[-1]
+    sizes, common = has.sum(axis=1), has[:, has.sum(axis=0) > 1].astype(np.float32)
+    shared = np.vecdot(common[:, None], common)
+    np.fill_diagonal(shared, 0)
+    share = 2 * shared / np.maximum(sizes[:, None] + sizes, 1)
+    other_words = np.maximum(sizes[:, None], sizes) - shared
+    same, close, loose = share >= _SAME_WORDS, share >= _CLOSE_WORDS, share >= _LOOSE_WORDS
+    if ranked.directions and ranked.embedded.any():
+        # Some models find all texts alike, and an English one all that are not English. So the bar rises with the
+        # least cosine, and words must be shared too.
+        usual = min(max(ranked.similarities[ranked.embedded].min(), _USUAL_COSINE), 0.99)
+        meaning = (ranked.directions.between(records, records) - usual) / (1 - usual)
+        same |= (meaning >= _SAME_MEANING) & (shared > 0)
+        close |= meaning >= _CLOSE_MEANING
+    loose = (loose | close) & (shared > 1) & (other_words <= _MOST_OTHER_WORDS)
+    in_a_crowd = loose.sum(axis=1) >= _CROWD
+    copies = same | loose & (close & (other_words < _MOST_OTHER_WORDS) | in_a_crowd | in_a_crowd[:, None])
+    return Likeness(copies, sizes - common.sum(axis=1), has[:, asked])
+
+
+def with_copies_moved_down(ranked: Ranked, order: Numbers) -> tuple[Numbers, Numbers]:
+    """The new order, and scores that fall along it. It is the same for every page of results."""
+    scores = ranked.scores[order]
+    if len(order) < 2:
+        return order, scores
+    for count in (COMPARED, COMPARED_AT_MOST):
+        best = order[:count]
+        alike = likeness(ranked, best)
+        kinds = np.array([ranked.kinds[each] for each in best.tolist()])
+        alike.copies[(kinds[:, None] != kinds) | (kinds == Kind.EXACT)] = False
+        is_copy = np.tril(alike.copies).any(axis=1)
+        if len(order) <= count or count - is_copy.sum() >= _ENOUGH_DISTINCT:
+            break
+    if not is_copy.any():
+        return order, scores
+
+    places = _newest_in_the_high_places(alike, is_copy, best)
+    # A model ranks every record, and a copy is still a better answer than a record on another subject.
+    is_relevant = ranked.has_keyword[best] | (ranked.similarities[best] >= ranked.similarities.max() / 3)
+    # Of the copies, those with the most words of their own are the likeliest to be no copies after all.
+    tiers = np.where(is_copy, 4 - np.minimum(alike.own_words[places], 3), 0) + 5 * ~is_relevant
+    moved = tiers.argsort(kind="stable")
+    order = np.concatenate([best[places[moved]], order[count:]])
+    return order, np.minimum.accumulate(np.concatenate([scores[moved], scores[count:]]))
+
+
+def _newest_in_the_high_places(alike: Likeness, is_copy: Numbers, records: Numbers) -> Numbers:
+    """Who stands in each place. A copy that lacks a word of the query stays down: it may be about another order."""
+    places, is_free = np.arange(len(records)), is_copy.copy()
+    for high in (~is_copy & alike.copies.any(axis=1)).nonzero()[0].tolist():
+        as_fitting = (alike.asked_words >= alike.asked_words[high]).all(axis=1)
+        newer = (alike.copies[high] & is_free & as_fitting & (records < records[high])).nonzero()[0]
+        if len(newer):
+            newest = newer[records[newer].argmin()]
+            places[high], places[newest], is_free[newest] = newest, high, False
+    return places
