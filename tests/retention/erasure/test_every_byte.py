@@ -38,6 +38,7 @@ IMPERSONAL = {
 def columns_to_plant():
     tables = {model._meta.db_table for shredder in SHREDDERS for model in shredder.models}
     shredded = {(table, column) for table in tables for column in private_columns()[table]}
+    shredded.remove(("records_customer", "name_keys"))  # sounds, too short to search for; its row is seen to go
     searched = {(place.model._meta.db_table, column) for place in PLACES for column in place.columns}
     return (shredded | searched) - {(table, each) for table, names in IMPERSONAL.items() for each in names.split()}
 
