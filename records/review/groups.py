@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from records.db.batches import chunks
 from records.models import Record
 from records.wording import same_words
-from records.writing.reasons import is_routine
+from records.writing.reasons import beyond_the_grid, is_routine
 
 MOST_IN_A_GROUP = 25
 KINDS: dict[str, Callable[[Record], Hashable]] = {
@@ -26,14 +26,14 @@ class Group:
 def groups_among(candidates: Sequence[Record], kinds: Iterable[str] = KINDS) -> list[Group]:
     """Each candidate is in one group at most, and larger groups choose first.
 
-    A candidate that a rule held is never among routine ones, where it would be approved along with them. Such groups
-    come first, and then the largest.
+    A candidate that a rule held is only among those that the same rules held, lest it be approved along with others.
+    Such groups come first, and then the largest.
     """
     alike = defaultdict(list)
     free = _without_rivals(candidates)
     for kind in kinds:
         for record in free:
-            alike[kind, KINDS[kind](record), is_routine(record.reasons)].append(record)
+            alike[kind, KINDS[kind](record), beyond_the_grid(record.reasons)].append(record)
     groups: list[Group] = []
     taken: set[Record] = set()
     for (kind, *_), records in sorted(alike.items(), key=lambda each: -len(each[1])):

@@ -35,6 +35,10 @@ def priority(codes: Iterable[str]) -> int:
     return sum(REASONS[code][0] for code in codes)
 
 
+def beyond_the_grid(codes: Iterable[str]) -> frozenset[str]:
+    return frozenset(codes) - {"policy_review", "not_typed", "change_pending"}
+
+
 def is_routine(codes: Iterable[str]) -> bool:
     """Whether a candidate waits only because its cell of the grid says so."""
-    return {*codes} <= {"policy_review", "not_typed", "change_pending"}
+    return not beyond_the_grid(codes)

@@ -68,8 +68,6 @@ def test_approve_correct_erase_and_sweep(demo, chromium):
     page.get_by_role("button", name=re.compile("^Approve")).locator("visible=true").first.click()
     wait_for(lambda: any("voucher" in text for text in recalled("site-9")), "the approval")
 
-    clear_a_hundred_and_settle_a_spot_check(page)
-
     page.goto("/customers/?q=C-2291")
     page.get_by_role("link", name="Maya Fischer").click()
     customers_page = page.url
@@ -98,4 +96,6 @@ def test_approve_correct_erase_and_sweep(demo, chromium):
     press(page, "Run now")
     expect(page.locator("#results tbody tr", has_text="Completed")).to_have_count(rows + 1)
     expect(page.locator("[data-figure=deleted]")).not_to_have_text("0")
+
+    clear_a_hundred_and_settle_a_spot_check(page)
     page.close()

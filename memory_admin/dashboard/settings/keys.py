@@ -59,7 +59,7 @@ class KeyTable(Table):
     role = tables.Column(orderable=True)
     limits = tables.Column("Limited to", empty_values=())
     state = tables.Column(empty_values=())
-    wrong = tables.Column("Found by reviewers", empty_values=())
+    wrong = tables.Column("Writes read", empty_values=())
     last_used_at = TimeColumn("Last used", relative=True, orderable=True, default="Never")
     expires_at = TimeColumn("Expires", relative=True, orderable=True, default="Never")
     rates: dict[tuple[Any, ...], Any] | None = None  # fetched for the first row
