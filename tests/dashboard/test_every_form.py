@@ -15,7 +15,14 @@ from tests.pages import area
 from tests.rows import stored_rows
 
 # Each download is a disclosure with an event of its own, and the review queue's script gets JSON.
-NO_REDIRECT = {"imports:export_records", "imports:export_workspace", "portal:download", "review:decide"}
+NO_REDIRECT = {
+    "imports:export_records",
+    "imports:export_workspace",
+    "portal:download",
+    "review:decide",
+    "review:decide_groups",
+    "review:decide_spot_checks",
+}
 CHANGE_NOTHING = {"audit:verify", "requests:check_receipt"}
 NEED_A_RESTORE = {"audit:confirm_restore", "retention:unpause"}
 ABOUT_EVERY_WORKSPACE = {"settings:account"}
