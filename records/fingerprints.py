@@ -8,8 +8,10 @@ from records.vocabulary import FILE_SYSTEM, OUTDATING, Category
 from records.wording import same_words
 
 
-def content_digest(workspace: Workspace, record: Record) -> str:
-    return workspace.fingerprint("content", *_scope(workspace, record), record.category, same_words(record.text))
+def content_digest(workspace: Workspace, record: Record, category: str = "") -> str:
+    """With a `category`, the digest that the record would have there."""
+    words = same_words(record.text)
+    return workspace.fingerprint("content", *_scope(workspace, record), category or record.category, words)
 
 
 def slot_number(workspace: Workspace, record: Record) -> int | None:

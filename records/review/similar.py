@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, utils
 
 from records.models import Record
 from records.models.record import not_ended
+from records.recall.nearest import near_copies
 from records.vocabulary import Category, State
 from records.wording import same_words
 
@@ -32,6 +33,8 @@ def similar_to(candidate: Record, limit: int = 5) -> list[Similar]:
         state=State.ACCEPTED,
         hidden_at=None,
     ).exclude(id=candidate.id)
+    if candidate.proposes_outdating:  # not the record that it is a copy of
+        in_force = in_force.exclude(derived_links__derived=candidate)
     words = _comparable(candidate.text)
 
     def likeness(other: Record) -> float:
@@ -45,7 +48,7 @@ def similar_to(candidate: Record, limit: int = 5) -> list[Similar]:
 
 
 def copies_to_forget(record: Record) -> list[Record]:
-    """The same customer's records in nearly the same words, most alike first: of any status, purpose and case."""
+    """The same customer's records that recall takes for near copies, and those in nearly the same words in any status."""
     others = Record.objects.filter(workspace=record.workspace_id, customer=record.customer_id, hidden_at=None)
     others = others.exclude(id=record.id).exclude(category=Category.TASK_STATE).order_by("-created_at", "-id")
     words = _comparable(same_words(record.text))
@@ -55,7 +58,10 @@ def copies_to_forget(record: Record) -> list[Record]:
         if not other.proposes_outdating
     ]
     best = sorted(scored, key=lambda pair: -pair[0])[:MOST_COPIES]
-    return [other for score, other in best if score >= LEAST_LIKENESS_OF_A_COPY]
+    alike = [other for score, other in best if score >= LEAST_LIKENESS_OF_A_COPY]
+    return list(
+        dict.fromkeys([*alike, *(each for each in near_copies(record) if each.category != Category.TASK_STATE)])
+    )
 
 
 def _comparable(text: str) -> str:

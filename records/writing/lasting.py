@@ -3,24 +3,41 @@
 That holds for the customer, whatever the source, category, case or purpose, until a reviewer accepts those words.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from records.change import Change
 from records.db.batches import chunks
-from records.fingerprints import owner_fingerprint, words_fingerprint
+from records.fingerprints import content_digest, owner_fingerprint, words_fingerprint
 from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.models import Record, Tombstone
-from records.vocabulary import Ruling
+from records.vocabulary import Category, Ruling, State
+from records.writing.reasons import priority
 
 
 def rule_out(tx: Change, records: Iterable[Record], ruling: Ruling, *, sparing: Iterable[Record | None] = ()) -> None:
     """`sparing` are records that stay in force. A decision on their words was about something else, such as a date."""
-    marks = {words_fingerprint(tx.workspace, each): owner_fingerprint(tx.workspace, each) for each in records}
-    spared = {None, *(words_fingerprint(tx.workspace, each) for each in sparing if each)}
-    if noted := [[words, owner] for words, owner in marks.items() if words not in spared]:
-        _save(tx, noted, ruling)
-        tx.ledger("ruled_out", marks=noted, ruling=ruling.value)
+    spared = {words_fingerprint(tx.workspace, each) for each in sparing if each}
+    marked = {
+        each: words for each in records if (words := words_fingerprint(tx.workspace, each)) and words not in spared
+    }
+    if marked:
+        owners = {words: owner_fingerprint(tx.workspace, each) for each, words in marked.items()}
+        marks = [list(pair) for pair in owners.items()]
+        _save(tx, marks, ruling)
+        tx.ledger("ruled_out", marks=marks, ruling=ruling.value)
+        _warn_reviewers(tx, marked, ruling)
+
+
+def _warn_reviewers(tx: Change, decided: Collection[Record], ruling: Ruling) -> None:
+    """The same words may be waiting in that scope already, under another category or authority."""
+    digests = {content_digest(tx.workspace, each, category) for each in decided for category in Category.values}
+    for chunk in chunks(digests):
+        for each in Record.objects.filter(content_digest__in=chunk, state=State.CANDIDATE):
+            if each not in decided and ruling not in each.reasons and not (each.typed or each.proposes_outdating):
+                each.reasons = [ruling.value, *each.reasons]
+                each.priority = priority(each.reasons)
+                each.save(update_fields=["reasons", "priority"])
 
 
 def rule_in(tx: Change, records: Iterable[Record]) -> None:

@@ -184,9 +184,11 @@ class ForgetRecord(OneRecord, FormPage):
 
     def act(self, form: PreviewedForm) -> str:
         marks = set(self.request.POST.getlist("also"))
-        offered = [each.id for each in copies_to_forget(self.record)] if marks else []
+        named = {mark.partition(":")[0] for mark in marks}
         with change(self.actor):
-            ticked = [each for each in offered if self._digest(self._reach(each)) in marks]
+            own = Record.objects.filter(workspace=self.workspace, customer=self.record.customer_id)
+            found = [each for each in own.values_list("id", flat=True) if each.hex in named] if marks else []
+            ticked = [each for each in found if self._tick(each, self._reach(each)) in marks]
             is_as_shown = form.cleaned_data["previewed"] == self._digest(self._reach(self.record.id))
             if not is_as_shown or len(ticked) < len(marks):
                 raise Conflict("What this reaches has changed since you looked. Check it again.", code="stale_preview")
@@ -204,13 +206,16 @@ class ForgetRecord(OneRecord, FormPage):
         return reverse("customers:detail", args=[owner]) if owner else reverse("records:index")
 
     def _copies(self, reach: Reach) -> list[dict[str, Any]]:
-        """A tick stands for all that the copy takes along, so it lapses when that changes."""
         reaches = {each: self._reach(each.id) for each in copies_to_forget(self.record)}
         return [
-            {"record": each, "mark": self._digest(its), "count": len(its.everything) - 1, "held": its.held}
+            {"record": each, "mark": self._tick(each.id, its), "count": len(its.everything) - 1, "held": its.held}
             for each, its in reaches.items()
             if each.id not in reach.everything
         ]
+
+    def _tick(self, record_id: UUID, reach: Reach) -> str:
+        """It stands for all that the copy takes along, so it lapses when that changes."""
+        return f"{record_id.hex}:{self._digest(reach)}"
 
     def _reach(self, record_id: UUID) -> Reach:
         return reach_of(self.workspace, [record_id])

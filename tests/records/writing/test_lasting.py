@@ -10,7 +10,7 @@ from records.writing.fields import declare_field
 from retention.access.report import access_report_of
 from retention.forget import forget, withdraw_source
 from retention.undo import undo_change
-from tests.cast import days
+from tests.cast import days, fresh
 from tests.erasing import erase, uncompacted  # noqa: F401
 
 WORDS, OTHER = "Is going through a divorce", Correction(text="Is moving house")
@@ -53,6 +53,12 @@ def test_said_again_in_any_way_they_wait_and_review_says_why(cast, decision):
         again = cast.submit(text="The customer is going through a divorce.", **parts)
         assert (again.outcome, again.record.reasons) == ("review", [f"{verb}_before"])
     assert cast.submit("C-2", text=WORDS).outcome == "accepted"
+
+
+def test_a_candidate_that_was_waiting_already_says_so_too(cast):
+    waiting = cast.write(text=WORDS, category="fact")
+    forget(note(cast), actor=customer(cast))
+    assert fresh(waiting).reasons == ["forgotten_before", "policy_review"]
 
 
 def test_an_agent_cannot_correct_its_way_back_to_them(cast):
