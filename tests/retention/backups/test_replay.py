@@ -191,7 +191,7 @@ def test_a_start_replays_once_and_the_same_backup_can_be_restored_twice(cast, af
         forget(second.id, actor=cast.operator)
     replay_ledger(), replay_ledger()
     assert (exists(first), exists(second)) == (False, False)
-    assert [each.replayed for each in cast.workspace.restores.all()] == [{"forget": 2}]
+    assert [each.replayed for each in cast.workspace.restores.all()] == [{"forget": 2, "ruled_out": 2}]
 
 
 def test_a_transaction_is_one_entry_without_the_steps_that_failed_in_it(cast, after_the_backup):
@@ -206,4 +206,4 @@ def test_a_transaction_is_one_entry_without_the_steps_that_failed_in_it(cast, af
     assert all(map(exists, (first, second, spared)))
     replay_ledger()
     assert [exists(each) for each in (first, second, spared)] == [False, False, True]
-    assert cast.workspace.restores.get().replayed == {"forget": 2}
+    assert cast.workspace.restores.get().replayed == {"forget": 2, "ruled_out": 2}
