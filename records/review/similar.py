@@ -48,7 +48,7 @@ def similar_to(candidate: Record, limit: int = 5) -> list[Similar]:
 
 
 def copies_to_forget(record: Record) -> list[Record]:
-    """The same customer's records that recall takes for near copies, and those in nearly the same words in any status."""
+    """The same customer's near copies in recall, and their records in nearly the same words in any status."""
     others = Record.objects.filter(workspace=record.workspace_id, customer=record.customer_id, hidden_at=None)
     others = others.exclude(id=record.id).exclude(category=Category.TASK_STATE).order_by("-created_at", "-id")
     words = _comparable(same_words(record.text))
