@@ -39,6 +39,10 @@ class DeclaredFieldReply(Reply):
     confirm_each_case: bool
 
 
+class DeclarationReply(DeclaredFieldReply):
+    migration_ran: bool = optional("Only if a `migration` was sent. False if the schema was unchanged.")
+
+
 def _readable_by(actor: Actor) -> QuerySet[Field]:
     if actor.token_id:
         raise Forbidden("A token may not read fields. Use the key.")
@@ -59,10 +63,11 @@ class OneField(ApiView):
             raise NotFound("No field has that key.")
         return field
 
-    @route("Declare a field", body=FieldDeclaration, replies={200: DeclaredFieldReply}, needs=Permission.MANAGE_FIELDS)
+    @route("Declare a field", body=FieldDeclaration, replies={200: DeclarationReply}, needs=Permission.MANAGE_FIELDS)
     def put(self, key: str, body: Fields) -> object:
         """Replaces the whole declaration. If current task state would not fit it, nothing changes."""
-        return declare_field(key, **body, actor=self.actor)
+        field = declare_field(key, **body, actor=self.actor)
+        return DeclarationReply.of(field, migration_ran=field.is_new_schema) if body.get("migration") else field
 
     @route("Remove a field", replies={204: None}, needs=Permission.MANAGE_FIELDS)
     def delete(self, key: str) -> None:

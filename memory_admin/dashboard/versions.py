@@ -7,6 +7,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.crypto import salted_hmac
 
+from records.errors import Conflict
+
 PARAMETER = "opened_on"
 
 
@@ -36,6 +38,13 @@ class Version:
                 merged.setlist(field.html_name, now)
             differences.append(Difference(str(field.label), _in_words(field, now), not is_untouched and typed != now))
         return merged, differences
+
+
+def refuse_if_changed(form: forms.BaseForm, sent: QueryDict) -> None:
+    """For a button on an edit page, such as Remove. The form's initial values are the stored ones."""
+    if PARAMETER in sent and (differences := Version(form, dict(form.initial)).merge(sent)[1]):
+        changed = ", ".join(f"“{each.label}”" for each in differences)
+        raise Conflict(f"Nothing was done, because this was changed after you opened it: {changed}. Check it first.")
 
 
 def _shown(field: forms.BoundField, value: Any) -> list[str]:

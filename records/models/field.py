@@ -20,5 +20,7 @@ class Field(Identified):
     confirm_each_case = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    is_new_schema = False  # on the field that a declaration returns
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "key"], name="one_field_per_key")]

@@ -58,6 +58,7 @@ def declare_field(
         field.confirm_each_case = confirm_each_case
         field.description = validation.clean_note("description", description)
         field.owner = validation.clean_name("owner", owner, required=False)
+        field.is_new_schema = is_new_schema
         field.save()
         migrated = _migrate(tx, field, migration) if is_new_schema else 0
         if is_new_period:

@@ -15,6 +15,13 @@ def test_describing_a_customer_keeps_other_parts_and_shows_them_only_to_operator
     assert api.agent.put("/customers", {"customer": "C-1", "emails": ["nobody"]}, 400)["field"] == "emails"
 
 
+def test_the_reply_says_whether_a_fields_migration_ran(api):
+    api.operator.put("/fields/size", {"schema": {"type": "object"}, "consequence": "low"})
+    patch = [{"op": "add", "path": "/unit", "value": "cm"}]
+    changed = {"schema": {"required": ["unit"]}, "consequence": "low", "migration": patch}
+    assert [api.operator.put("/fields/size", changed).get("migration_ran") for _ in range(2)] == [True, False]
+
+
 def test_a_field_is_declared_read_and_removed(api):
     declaration = {"schema": {"enum": ["en", "tg"]}, "consequence": "low", "confirm_after_days": 30}
     declared = api.operator.put("/fields/prefs/язык", declaration)

@@ -53,7 +53,7 @@ def test_every_roles_snippets_run_as_they_stand(live_server, scene):
         key, secret = create_key(role, role, purposes=[odd], systems=[odd] * (role == "source"), actor=scene.system)
         for snippet in snippets_for(key, live_server.url, secret)[:2]:
             printed = run(snippet.name, snippet.code)
-            assert "Saturdays" in printed
+            assert ("has_more" if role == "reader" else "Saturdays") in printed  # a reader has written nothing
             assert "detail" not in printed
     assert set(scene.workspace.records.values_list("purpose", flat=True)) == {odd}
 

@@ -19,6 +19,7 @@ from memory_admin.accounts.models import SealedNote
 from memory_admin.dashboard.settings import keys
 from records import change
 from records.db.waiting import Wait, waiting_at_most
+from records.writing.fields import declare_field
 from tests.accounts.shortcuts import EMAIL, PASSWORD, ada, code_for, is_in, signed_in
 from tests.cast import days
 from tests.dashboard.filling import form_on, forms_on
@@ -152,6 +153,23 @@ def test_renew_in_an_old_tab_does_not_bring_an_invitation_back(scene, meanwhile)
         invite(EMAIL, "viewer", actor=scene.actor())
     before = stored_rows()
     assert (renew.send(browser).status_code, stored_rows()) == (404, before)
+
+
+@pytest.mark.parametrize("page", ["settings:field", "settings:member"])
+def test_remove_in_an_old_tab_spares_what_was_changed_meanwhile(scene, page):
+    browser, field = scene.client(), declare_field("size", {"type": "string"}, "low", actor=scene.actor())
+    address = scene.url(page, field.id if page == "settings:field" else scene.member("viewer").user_id)
+
+    def remove_button():
+        return next(form for form in forms_on(browser.get(address)) if form.action.endswith("/remove/"))
+
+    old = remove_button()
+    form_on(browser.get(address)).typed({"consequence": "high", "role": "reviewer"}).send(browser)
+    refused = old.send(browser, headers={"referer": address}, follow=True)
+    assert browser.get(address).status_code == 200
+    assert "changed after you opened it" in words(refused)
+    remove_button().send(browser)
+    assert browser.get(address).status_code == 404
 
 
 def test_an_import_starts_only_from_the_dry_run_that_its_tab_showed(scene):

@@ -184,7 +184,7 @@ def test_a_record_added_by_hand_goes_through_the_policy(scene, reviewer):
         ({"text": "Shut", "about": "shared"}, "A shared record has no customer"),
         ({"value": '{"a":'}, "cannot be read as JSON"),
         ({"text": "x", "valid_from": "0001-01-01T00:00"}, "between the years"),
-        ({}, "needs `text` or `value`"),
+        ({}, "needs “What to remember” or “Value”"),
     ]:
         assert cause in words(add(**parts))
     assert (Record.objects.count(), recalled(scene)) == (3, ["Has a dog"])

@@ -165,6 +165,7 @@ class Field(Reply):
     owner: str | None
     confirm_after_days: int | None
     confirm_each_case: bool = False
+    migration_ran: bool | None = None  # only from `declare_field` with a migration
 
 
 class Erasure(Reply):

@@ -21,6 +21,7 @@ from memory_admin.dashboard.settings.field_form import KINDS, FieldForm, initial
 from memory_admin.dashboard.settings.starters import STARTERS, Starter
 from memory_admin.dashboard.tables import PlainValueColumn, Table
 from memory_admin.dashboard.templatetags import ui
+from memory_admin.dashboard.versions import refuse_if_changed
 from memory_admin.dashboard.views import Action, FormPage
 from records.actor import Actor
 from records.change import change
@@ -154,8 +155,9 @@ class RemoveField(Action):
     permission = Permission.MANAGE_FIELDS
 
     def act(self) -> str:
-        field = _field(self.workspace, self.kwargs["id"])
         with moving_records(self.actor) as moved:
+            field = _field(self.workspace, self.kwargs["id"])
+            refuse_if_changed(FieldForm(initial=initial_for(field)), self.request.POST)
             remove_field(field.key, actor=self.actor)
         messages.success(self.request, f"{field.key} is no longer declared. Its records stay.{moved}")
         return "settings:fields"

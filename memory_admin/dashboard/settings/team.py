@@ -23,8 +23,10 @@ from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
+from memory_admin.dashboard.versions import refuse_if_changed
 from memory_admin.dashboard.views import Action, FormPage
 from memory_admin.mail import send_promptly
+from records.change import change
 from records.permissions import MemberRole, Permission
 
 ROLES = {
@@ -156,7 +158,10 @@ class Remove(Action):
     permission = Permission.ADMINISTER
 
     def act(self) -> str:
-        member = actions.remove_member(self.kwargs["id"], actor=self.actor)
+        with change(self.actor):
+            role = actions.get_member(self.workspace, self.kwargs["id"]).role
+            refuse_if_changed(RoleForm(initial={"role": role}), self.request.POST)
+            member = actions.remove_member(self.kwargs["id"], actor=self.actor)
         messages.success(self.request, f"{member.user.display_name} can no longer open {self.workspace.name}.")
         return "overview:index" if member.user_id == self.actor.id else "settings:team"
 
