@@ -100,3 +100,16 @@ class Outcome(TextChoices):
     REVIEW = "review"
     DUPLICATE = "duplicate"
     REFUSED = "refused"
+
+
+class Verdict(TextChoices):
+    """What the judge may say against an older record."""
+
+    SAME = "same", "Says the same"
+    OUTDATED = "outdated", "May be outdated"
+
+
+class Keep(TextChoices):
+    NEWER = "newer", "Kept the newer"
+    OLDER = "older", "Kept the older"
+    BOTH = "both", "Both stand"

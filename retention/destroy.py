@@ -42,6 +42,9 @@ _DELETE = (
     "DELETE FROM records_derivation WHERE derived_id {is_doomed}",
     "DELETE FROM records_derivation WHERE input_id {is_doomed}",
     "DELETE FROM records_spotcheck WHERE record_id {is_doomed}",
+    "DELETE FROM records_pair WHERE older_id {is_doomed}",
+    "DELETE FROM records_pair WHERE newer_id {is_doomed}",
+    "DELETE FROM records_comparison WHERE record_id {is_doomed}",
     "DELETE FROM records_record WHERE id {is_doomed}",
 )
 

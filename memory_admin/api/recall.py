@@ -59,6 +59,7 @@ class ProfileQuestion(ScopedRead):
 
 class RecallResultReply(RecalledRecordReply):
     change_pending: bool = about("A newer value waits for review, so it is worth asking.")
+    maybe_outdated_by: UUID | None = about("A later record that a model thinks repeats or outdates this one.")
     score: float | None = about("Higher is better. Comparable within one reply, and null if no query ranked it.")
     similarity: float | None = about("Its cosine with the query. Null without a query, a model or a vector.")
     ask_again: bool = about("Its field is confirmed in each case, and this case has not done so yet.")

@@ -43,6 +43,7 @@ SETTINGS = [
     Link("Write policy", "settings:index"),
     Link("Review", "settings:review", permission=Permission.MANAGE_POLICIES),
     Link("Fields", "settings:fields", areas=("settings:field_new", "settings:field")),
+    Link("Judge", "settings:judge", permission=Permission.ADMINISTER),
     Link("Keys", "settings:keys", areas=("settings:key_new", "settings:key"), permission=Permission.ADMINISTER),
     Link("Team", "settings:team", areas=("settings:invite", "settings:member", "settings:member_reset_password")),
     Link("Connectors", "connectors:index", areas=("connectors",)),

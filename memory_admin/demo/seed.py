@@ -29,6 +29,7 @@ def seed(password: str) -> Company:
             stories.disputed_claims(company, english[2:6]),
             stories.faulty_scanner(company, ids[50:55]),
             notes.free_text(company),
+            notes.untidy_notes(company),
             backlog.long_chats(company, english[6:18]),
             backlog.the_same_for_many(company, ids[60:84]),
             backlog.spot_checked(company, ids[84:98]),

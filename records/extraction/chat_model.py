@@ -1,4 +1,4 @@
-"""The language model that extraction asks: any OpenAI-compatible endpoint."""
+"""The language model that extraction and the judge ask: any OpenAI-compatible endpoint."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,7 +7,7 @@ import httpx
 from django.conf import settings
 
 from records.extraction.conversation import Message
-from records.extraction.prompt import REPLY_SCHEMA, ExtractionFailed, memories_in
+from records.extraction.prompt import REPLY_SCHEMA, ExtractionFailed, list_in
 from records.recall.vectors.endpoint import BAD_INPUT_STATUSES, bearer, seconds_to_wait
 
 _UNEXPECTED_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -19,8 +19,13 @@ def is_configured() -> bool:
 
 
 def ask_for_memories(messages: list[Message]) -> list[Any]:
+    return ask_for_list("memories", REPLY_SCHEMA, messages)
+
+
+def ask_for_list(name: str, schema: dict[str, Any], messages: list[Message]) -> list[Any]:
+    """The reply is an object of that schema, with the list under that name."""
     body = {"model": settings.EXTRACTION_MODEL, "messages": messages}
-    shape = {"type": "json_schema", "json_schema": {"name": "memories", "schema": REPLY_SCHEMA}}
+    shape = {"type": "json_schema", "json_schema": {"name": name, "schema": schema}}
     reply = _post(body | {"response_format": shape})
     if reply.status_code in BAD_INPUT_STATUSES:  # not every endpoint knows `response_format`
         reply = _post(body)
@@ -30,7 +35,7 @@ def ask_for_memories(messages: list[Message]) -> list[Any]:
         code = "rate_limited" if reply.status_code == 429 else "endpoint_error"
         raise ExtractionFailed(code, retry_after=seconds_to_wait(reply))
     try:
-        return memories_in(_answer_in(reply.json()))
+        return list_in(_answer_in(reply.json()), name)
     except _UNEXPECTED_SHAPE:
         raise ExtractionFailed("malformed_reply") from None
 

@@ -102,25 +102,25 @@ def prompt(
     return [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
 
 
-def memories_in(reply: str) -> list[Any]:
+def list_in(reply: str, name: str) -> list[Any]:
     """The list that follows any reasoning, which may lack its opening tag and may quote drafts of the answer.
 
     Models also wrap JSON in a code fence or in sentences, so an empty list beside another is taken as an example.
     """
-    memories, is_reasoning, at = None, False, 0
+    entries, is_reasoning, at = None, False, 0
     for _ in range(_MOST_TAGS_AND_OBJECTS):
         if not (found := _REASONING_TAG_OR_OBJECT.search(reply, at)):
-            if memories is None or is_reasoning:
+            if entries is None or is_reasoning:
                 break
-            return memories
+            return entries
         at = found.end()
         if found[0] != "{":
-            memories, is_reasoning = None, not found["closes"]
+            entries, is_reasoning = None, not found["closes"]
             continue
         with suppress(ValueError, RecursionError):
             value, at = json.JSONDecoder().raw_decode(reply, found.start())
-            if isinstance(listed := value.get("memories"), list):
-                memories = listed or memories or []
+            if isinstance(listed := value.get(name), list):
+                entries = listed or entries or []
     raise ExtractionFailed("malformed_reply")
 
 

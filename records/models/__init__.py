@@ -11,6 +11,7 @@ from records.models.quarantine import Quarantine
 from records.models.record import Derivation, Record, RecordQuerySet
 from records.models.review import Occasion, ReviewPlan, SpotCheck, VerdictTally
 from records.models.source import PublishedSource, Tombstone
+from records.models.tidy import Comparison, Judge, Pair
 from records.models.transcript import Transcript
 from records.models.transfer import ImportJob
 from records.models.workspace import Workspace
@@ -23,6 +24,7 @@ __all__ = [
     "AppliedEntry",
     "AuditEvent",
     "ClosedCase",
+    "Comparison",
     "Customer",
     "Derivation",
     "ErasedCustomer",
@@ -30,7 +32,9 @@ __all__ = [
     "IdempotentReply",
     "ImportJob",
     "IndexEntry",
+    "Judge",
     "Occasion",
+    "Pair",
     "PublishedSource",
     "Quarantine",
     "Record",

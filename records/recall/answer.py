@@ -11,7 +11,7 @@ from records.recall.asking_again import mark_unconfirmed
 from records.recall.conflicts import KeyConflict, find_conflicts
 from records.recall.copies import with_copies_moved_down
 from records.recall.fetch import RecalledRecord, visible_among, visible_entries, visible_records
-from records.recall.newer import newer_than
+from records.recall.newer import MOST_NEWER, newer_than
 from records.recall.question import Question
 from records.recall.ranking import Ranked
 from records.recall.terms import keywords_of
@@ -80,12 +80,24 @@ def _best(question: Question, scope: Scope) -> _Page:
     later = newer_than(ranked, order[asked]) if question.newer else {}
 
     found = _fetched(ranked, [*results, *later], scope)
+    if question.newer and (named := _named_by_the_judge(ranked, list(results), found)):
+        later = dict([*named.items(), *(each for each in later.items() if each[0] not in named)][:MOST_NEWER])
+        found = _fetched(ranked, [*results, *later], scope)
     for place in results.keys() & found.keys():
         found[place].score = results[place]
     records = [found[each] for each in results if each in found]
     newer = {found[each]: found[result].id for each, result in later.items() if each in found and result in found}
     rivals = rivals_of([*records, *newer], scope) if question.hides_rivals else [r for r in found.values() if r.key]
     return _Page(records, len(order) > asked.stop, newer, rivals, ranking, embedded.notice)
+
+
+def _named_by_the_judge(ranked: Ranked, results: list[int], found: dict[int, RecalledRecord]) -> dict[int, int]:
+    """What may have outdated a result and is no result itself, with that result. A bare id would not help a model."""
+    named: dict[int, int] = {}
+    for result in (each for each in results if each in found):
+        if (later := found[result].maybe_outdated_by) and later.hex in ranked.ids:
+            named.setdefault(ranked.ids.index(later.hex), result)
+    return {place: result for place, result in named.items() if place not in results}
 
 
 def _fetched(ranked: Ranked, places: list[int], scope: Scope) -> dict[int, RecalledRecord]:

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
+
 from records.db.dialect import as_hex, as_sortable, id_list, using_index
 from records.db.sql import columns, instances, listed, rows
-from records.models import Record
+from records.models import Pair, Record
 from records.recall.index import terms_of
 from records.recall.ranking import Entry, Kind
 from records.recall.terms import TERMS_VERSION
-from records.visibility import Scope, visible_sql
+from records.visibility import Scope, visible, visible_sql
 
 if TYPE_CHECKING:
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
         ask_again: bool
         score: float | None
         similarity: float | None
+        maybe_outdated_by: UUID | None
 
 else:
     RecalledRecord = Record
@@ -33,16 +36,28 @@ _KIND = f"""CASE
     WHEN r.customer_id IS NULL THEN {Kind.SHARED:d} WHEN r.typed OR r.category = 'task_state' THEN {Kind.EXACT:d}
     WHEN r.authority IN ('system', 'staff') THEN {Kind.TRUSTED:d} ELSE {Kind.OTHER:d}
 END"""
+_IN_A_PAIR = "EXISTS (SELECT 1 FROM records_pair p WHERE p.older_id = r.id AND p.kept || '' = '')"
 
 
 def visible_records(scope: Scope, rest: str, **parameters: Any) -> list[RecalledRecord]:
     """Whole records. `rest` goes on from the filter: more conditions on `r`, an order, a limit."""
-    found = _select(f"{columns(Record)}, {_CHANGE_PENDING}", "", scope, rest, parameters)
+    found = _select(f"{columns(Record)}, {_IN_A_PAIR}, {_CHANGE_PENDING}", "", scope, rest, parameters)
     records = instances(RecalledRecord, found)
+    doubted = _maybe_outdated(scope, [record for record, row in zip(records, found, strict=True) if row[-2]])
     for record, row in zip(records, found, strict=True):
         record.change_pending = bool(row[-1])
         record.ask_again, record.score, record.similarity = False, None, None
+        record.maybe_outdated_by = doubted.get(record.id)
     return records
+
+
+def _maybe_outdated(scope: Scope, older: list[RecalledRecord]) -> dict[UUID, UUID]:
+    """For each, the latest record that it waits with in Tidy, of those that this scope may get too."""
+    if not older:
+        return {}
+    may_get = Exists(visible(scope).filter(pk=OuterRef("newer")))
+    pairs = Pair.objects.filter(may_get, older__in=id_list(each.id for each in older), kept="")
+    return dict(pairs.order_by("newer__valid_from", "newer").values_list("older", "newer"))
 
 
 def visible_among(scope: Scope, column: str, values: Iterable[Any]) -> list[RecalledRecord]:
@@ -79,6 +94,6 @@ def _with_current_terms(entries: list[Any]) -> list[Entry]:
 
 
 def _select(wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any]) -> list[Any]:
-    visible, constants = visible_sql()
-    sql = f"SELECT {wanted} FROM records_record r {using_index('record_by_customer')} {join} WHERE {visible} {rest}"
+    may_get, constants = visible_sql()
+    sql = f"SELECT {wanted} FROM records_record r {using_index('record_by_customer')} {join} WHERE {may_get} {rest}"
     return rows(sql, **scope.parameters(), **constants, **parameters)

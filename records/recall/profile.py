@@ -119,6 +119,7 @@ def _line(record: RecalledRecord, scope: Scope) -> str:
         "until": record.valid_until and record.valid_until.isoformat(timespec="minutes"),
         "change_pending": record.change_pending or None,
         "ask_again": record.ask_again or None,
+        "maybe_outdated": bool(record.maybe_outdated_by) or None,
     }
     line = to_json({name: part for name, part in parts.items() if part is not None})
     return _COULD_LEAVE_THE_FRAME.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"

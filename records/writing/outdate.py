@@ -5,16 +5,17 @@ the earlier one. The copy is never put in force: approving it ends the earlier r
 """
 
 from collections.abc import Sequence
+from datetime import datetime
 from uuid import UUID
 
 from records.actor import Actor
 from records.change import Change, change
 from records.errors import Conflict, Forbidden, Invalid, NotFound
 from records.lookup import get_record_to_change
-from records.models import Derivation, Record
+from records.models import Derivation, Pair, Record
 from records.permissions import Permission
 from records.visibility import recallable_among
-from records.vocabulary import AUTHORITY_RANK, Category, Outcome, Replacement, State
+from records.vocabulary import AUTHORITY_RANK, Category, Keep, Outcome, Replacement, State
 from records.writing import policy
 from records.writing.replace import close, note_overruled
 from records.writing.store import insert_records
@@ -52,14 +53,22 @@ def outdate(record_id: UUID, by: UUID, *, actor: Actor, authority: str = "") -> 
     return decision.outcome
 
 
+def scope_key(record: Record) -> tuple[UUID | None, str, str]:
+    return record.customer_id, record.case, record.purpose
+
+
+def age_order(record: Record) -> tuple[datetime, datetime, UUID]:
+    return record.valid_from, record.created_at, record.id
+
+
 def check_outdates(tx: Change, new: Record, old: Record) -> None:
-    if (old.customer_id, old.case, old.purpose) != (new.customer_id, new.case, new.purpose):
+    if scope_key(old) != scope_key(new):
         raise Invalid.at("by", "that record has another customer, case or purpose.", "other_scope")
     if Category.TASK_STATE in (old.category, new.category):
         raise Invalid("Task state changes only by a write under its key.", code="task_state")
     if recallable_among([old, new], tx.now) != {old.id, new.id} or old.replaced_by_id:
         raise Conflict("One of the two records is not in use now, so neither outdates the other.", code="not_current")
-    if (new.valid_from, new.created_at, new.id) <= (old.valid_from, old.created_at, old.id):
+    if age_order(new) <= age_order(old):
         raise Invalid.at("by", "must be a later record than the one that it outdates.", "not_later")
 
 
@@ -95,7 +104,10 @@ def _proposals(new: Record, old: Record) -> list[Record]:
 
 
 def _check_not_ruled_out(tx: Change, new: Record, old: Record) -> None:
-    if not tx.actor.can(Permission.REVIEW) and any(each.state == State.REJECTED for each in _proposals(new, old)):
+    if tx.actor.can(Permission.REVIEW):
+        return
+    was_rejected = any(each.state == State.REJECTED for each in _proposals(new, old))
+    if was_rejected or Pair.objects.filter(older=old, newer=new, kept=Keep.BOTH).exists():
         raise Conflict("A reviewer decided that both records stand.", code="both_stand")
 
 

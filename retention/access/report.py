@@ -7,7 +7,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from records.models import Access, ApiKey, Customer, Record, Tombstone
+from records.models import Access, ApiKey, Customer, Pair, Record, Tombstone
+from records.tidy import judge
 from records.vocabulary import Ruling
 from records.writing.statements import other_statements
 from retention.connectors.status import declared_copies
@@ -42,13 +43,17 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             for each in records
         ],
         "ruled_out": _ruled_out(customer),
+        "pairs": list(
+            Pair.objects.filter(older__customer=customer)
+            .order_by("created_at", "id")
+            .values("older", "newer", "verdict", "created_at", "kept", "decided_at")
+        ),
         "closed_cases": list(customer.closed_cases.order_by("closed_at").values("name", "closed_at")),
         "conversations": list(
             customer.transcripts.order_by("created_at").values("created_at", "said_at", "case", "messages")
         ),
         "accesses": [
-            {"at": each.at, "by": keys.get(each.actor_id or UUID(int=0)), **_parts(each, "purpose records")}
-            for each in accesses
+            {"at": each.at, "by": _reader(each, keys), **_parts(each, "purpose records")} for each in accesses
         ],
         "requests": [
             {"kind": each.KIND, "received_at": each.received} | _parts(each, "status due_on closed_at rejection_reason")
@@ -57,6 +62,12 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
         "other_systems": [each.label for each in declared_copies(workspace)],
     }
     return _as_json(report)
+
+
+def _reader(access: Access, keys: dict[UUID, str]) -> str | None:
+    if access.route == judge.ROUTE:
+        return "A language model that compares notes"
+    return keys.get(access.actor_id or UUID(int=0))
 
 
 def _ruled_out(customer: Customer) -> dict[str, int]:

@@ -97,6 +97,7 @@ EXCUSED = {
         "records.AppliedEntry": "kind",
         "records.AuditEvent": "action details",
         "records.IdempotentReply": "outcome customer_ids",
+        "records.Judge": "error",
         "records.Record": "reasons also_said",
         "records.Transcript": "error counts record_ids",
         "records.Workspace": "time_zone write_policy phone_region",

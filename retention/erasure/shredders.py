@@ -16,11 +16,13 @@ from records.models import (
     Access,
     Announcement,
     ClosedCase,
+    Comparison,
     Customer,
     Derivation,
     IdempotentReply,
     ImportJob,
     IndexEntry,
+    Pair,
     Record,
     SpotCheck,
     Token,
@@ -75,7 +77,7 @@ class Shredder:
 
 class Records(Shredder):
     name, label = "records", "Records"
-    models: tuple[type[Model], ...] = (Record, Derivation, SpotCheck, Disposition)
+    models: tuple[type[Model], ...] = (Record, Derivation, SpotCheck, Comparison, Disposition)
     description = "In every status, with earlier versions and all that was derived from them."
 
     def held(self, target: Target) -> Q:
@@ -116,6 +118,17 @@ class Notes(PartOfRecords):
     name, label = "notes", "Reviewers' notes"
     description = "The reasons given for a rejection or a correction."
     having = ~Q(note="")
+
+
+class Pairs(Shredder):
+    name, label, models = "pairs", "Pairs to tidy", (Pair,)
+    description = "Which of their records were thought to repeat or outdate each other, and what was decided."
+
+    def rows(self, target: Target) -> QuerySet[Any]:
+        return Pair.objects.filter(older__customer__in=target.customers)
+
+    def held(self, target: Target) -> Q:
+        return Q(older__customer__in=target.held_customers)
 
 
 class Transcripts(Shredder):
@@ -254,6 +267,7 @@ class CustomerRows(Shredder):
 SHREDDERS = (
     *(Records(), IndexRows(), Excerpts(), Notes(), Transcripts(), AccessLog(), Replies(), Tokens(), Links(), Cases()),
     *(Tombstones(), Announcements(), ImportFiles(), HoldReasons(), RejectionReasons(), AccessRequests()),
+    Pairs(),
     CustomerRows(),
 )
 LABELS = {shredder.name: shredder.label for shredder in SHREDDERS} | {
@@ -267,6 +281,7 @@ NO_CUSTOMER_DATA = {
     "records.AuditEvent": "internal ids, codes and counts",
     "records.ErasedCustomer": "the keyed fingerprint that refuses later writes",
     "records.Field": "a key's declaration",
+    "records.Judge": "settings and a count",
     "records.PublishedSource": "a fingerprint and version labels",
     "records.Quarantine": "an incident's criteria",
     "records.ReviewPlan": "settings",

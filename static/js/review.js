@@ -11,7 +11,10 @@
   const LOW_WATER = 10; // fewer open rows than this ahead, and the next page is fetched
   const KEEPALIVE_BYTES = 16000; // browsers cap what a closing page may send, so a larger edit does not wait
   const SIGNED_OUT = "Your session has ended. Reload the page, sign in, and decide again.";
-  const DONE = { approve: "Approved", reject: "Rejected", confirm: "Confirmed", correct: "Corrected", let_go: "Let go", right: "Right", wrong: "Wrong" };
+  const DONE = {
+    approve: "Approved", reject: "Rejected", confirm: "Confirmed", correct: "Corrected", let_go: "Let go", right: "Right", wrong: "Wrong",
+    newer: "Kept the newer", older: "Kept the older", both: "Both stand",
+  };
 
   const one = (selector, within = root) => within.querySelector(selector);
   const all = (selector, within = root) => [...within.querySelectorAll(selector)];

@@ -21,6 +21,7 @@ NO_REDIRECT = {
     "portal:download",
     "review:decide",
     "review:decide_groups",
+    "review:decide_pairs",
     "review:decide_spot_checks",
 }
 CHANGE_NOTHING = {"audit:verify", "requests:check_receipt"}

@@ -90,6 +90,7 @@ class Record(Standing):
     valid_until: datetime | None
     created_at: datetime
     change_pending: bool = False
+    maybe_outdated_by: str | None = None  # a later record's id, until a reviewer has settled the pair
     score: float | None = None  # in a recall with a query
     similarity: float | None = None  # and with an embedding model
     ask_again: bool = False

@@ -24,12 +24,13 @@ TOPICS = {
         "spot_check",
         "review.",
         "extraction",
+        "pair",
     ),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),
-    "Settings": ("workspace.c", "write_policy", "review_plan", "field"),
+    "Settings": ("workspace.c", "write_policy", "review_plan", "field", "judge"),
     "Imports and exports": ("import", "list.exported", "records.exported", "workspace.exported", "workspace.loaded"),
 }
 BY_SLUG = {name.split()[0].lower(): name for name in TOPICS}

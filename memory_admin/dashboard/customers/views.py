@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime, time
 from itertools import groupby
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.http import QueryDict
@@ -17,9 +18,12 @@ from records.customers.cases import cases_of
 from records.customers.overview import purposes_for, record_counts, timeline_records
 from records.errors import Invalid
 from records.filters import MAX_QUERY_LENGTH
+from records.models import Record
+from records.permissions import Permission
 from records.recall.explain import Explanation, explain
 from records.validation import MAX_NAME_LENGTH
-from records.vocabulary import GENERAL_PURPOSE
+from records.visibility import recallable_among
+from records.vocabulary import GENERAL_PURPOSE, Category
 from retention.holds import Holds
 from retention.models.erasure import AccessRequest
 from retention.requests.lookup import for_ids
@@ -47,10 +51,16 @@ class CustomerPage(CustomerTab):
         return super().get_context_data(
             timeline=lay_out(records[:TIMELINE_ROWS], timezone.now()),
             newest_only=TIMELINE_ROWS if len(records) > TIMELINE_ROWS else 0,
+            tickable=self._tickable(records[:TIMELINE_ROWS]),
             cases=cases_of(self.customer),
             access_requests=AccessRequest.objects.filter(customer=self.customer, closed_at=None),
             **kwargs,
         )
+
+    def _tickable(self, records: list[Record]) -> set[UUID]:
+        notes = [each for each in records if each.category != Category.TASK_STATE]
+        in_use = recallable_among(notes, timezone.now())
+        return in_use if len(in_use) > 1 and self.actor.can(Permission.REVIEW) else set()
 
 
 class QuestionForm(forms.Form):

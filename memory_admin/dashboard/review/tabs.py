@@ -10,6 +10,7 @@ from memory_admin.dashboard.counts import count_up_to
 from memory_admin.dashboard.views import Page
 from records.models import Workspace
 from records.review import queue, spot_checks
+from records.tidy import pairs
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ TABS = [
     Tab("Candidates", "review:index", queue.candidates),
     Tab("Groups", "review:groups"),
     Tab("Stale", "review:stale", queue.stale),
+    Tab("Tidy", "review:tidy", pairs.waiting),
     Tab("Spot checks", "review:spot_checks", spot_checks.waiting),
 ]
 UNDO_MILLISECONDS = 5000

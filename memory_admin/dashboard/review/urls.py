@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.review import bulk, decisions, groups, spot_checks, views
+from memory_admin.dashboard.review import bulk, decisions, groups, spot_checks, tidy, views
 from memory_admin.dashboard.review.queues import CANDIDATES, STALE
 
 app_name = "review"
@@ -15,6 +15,9 @@ urlpatterns = [
     path("spot-checks/", spot_checks.SpotChecksPage.as_view(), name="spot_checks"),
     path("spot-checks/decide/", spot_checks.decide, name="decide_spot_checks"),
     path("spot-checks/<uuid:id>/context/", spot_checks.SpotCheckContext.as_view(), name="spot_check_context"),
+    path("tidy/", tidy.TidyPage.as_view(), name="tidy"),
+    path("tidy/decide/", tidy.decide, name="decide_pairs"),
+    path("tidy/<uuid:id>/context/", tidy.PairContext.as_view(), name="pair_context"),
     path("decide/", decisions.decide, name="decide"),
     path("selection/", bulk.DecideSelection.as_view(), name="selection"),
     path("<uuid:id>/context/", views.Context.as_view(), name="context"),

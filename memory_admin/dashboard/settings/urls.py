@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.settings import account, fields, keys, policy, review, team, workspace
+from memory_admin.dashboard.settings import account, fields, judge, keys, policy, review, team, workspace
 
 app_name = "settings"
 urlpatterns = [
@@ -10,6 +10,7 @@ urlpatterns = [
     path("fields/starter/", fields.AddStarter.as_view(), name="field_starter"),
     path("fields/<uuid:id>/", fields.FieldEditor.as_view(), name="field"),
     path("fields/<uuid:id>/remove/", fields.RemoveField.as_view(), name="field_remove"),
+    path("judge/", judge.JudgeSettings.as_view(), name="judge"),
     path("keys/", keys.KeyList.as_view(), name="keys"),
     path("keys/new/", keys.NewKey.as_view(), name="key_new"),
     path("keys/<uuid:id>/", keys.KeyPage.as_view(), name="key"),

@@ -6,12 +6,13 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.customers.cases import close_case
-from records.models import IndexEntry, Transcript
+from records.models import Comparison, IndexEntry, Transcript
 from records.recall.answer import Question, answer, recall
 from records.recall.profile import build_profile
 from records.review.decisions import approve, reject
 from records.review.plan import set_plan
 from records.review.quarantine import Criteria, open_quarantine
+from records.tidy.pairs import settle
 from records.visibility import Scope
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
@@ -27,6 +28,7 @@ from tests.cast import days
 from tests.dashboard.memories import asked_about
 from tests.erasing import describe, erase, verified
 from tests.records.importing.files import bring
+from tests.records.tidy.proposed import moved
 
 ODD_TEXT = 'يفضل التوصيل مساءً\u2028 "快递" 🚚\r\n=1+1'
 
@@ -59,6 +61,8 @@ def live_in(scene):
     scene.write(None, text="Parcels leave at noon", authority="system", valid_from=month(1))
     scene.write(text="Parcel photo is due", case="T-1", valid_from=month(9))
     close_case("C-1", "T-1", actor=scene.agent)
+    Comparison.objects.create(record=moved(scene, "C-2").newer)
+    settle(moved(scene, "C-2", "Has a cat", "Has a dog").id, "both", actor=reviewer)
     contract = {"authority": "system", "source_system": "crm", "source_ref": "terms", "source_version": "1"}
     scene.write(text="Window is nine to noon", valid_from=month(1), **contract)
     publish_source("crm", "terms", "2", actor=scene.source)

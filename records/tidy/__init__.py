@@ -1,0 +1,1 @@
+"""Notes that repeat or outdate each other: a model may propose pairs, and a person decides."""
