@@ -56,7 +56,7 @@ def with_copies_moved_down(ranked: Ranked, order: Numbers) -> tuple[Numbers, Num
         alike = likeness(ranked, best)
         kinds = np.array([ranked.kinds[each] for each in best.tolist()])
         alike.copies[(kinds[:, None] != kinds) | (kinds == Kind.EXACT)] = False
-        is_copy = np.tril(alike.copies).any(axis=1)
+        is_copy = np.logical_or.reduce(np.tril(alike.copies), axis=1)
         if len(order) <= count or count - is_copy.sum() >= _ENOUGH_DISTINCT:
             break
     if not is_copy.any():

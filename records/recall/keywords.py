@@ -45,7 +45,7 @@ def _has_half_of_a_word(hits: Hits, words: list[set[int]], grams: int, size: int
     has[hits.wanted, hits.record] = 1
     counts = np.add.reduceat(has[[gram for word in words for gram in word]], np.cumsum([0, *map(len, words[:-1])]))
     enough = np.array([max(len(word) / 2, 2 if keywords.is_ascii else 1) for word in words])
-    return (counts >= enough[:, None]).any(axis=0)
+    return np.logical_or.reduce(counts >= enough[:, None])
 
 
 def rarity(hits: Hits, total: int, wanted: int = 0) -> Numbers:

@@ -1,5 +1,7 @@
 """How many writes are spot-checked, and when reviewers are reminded."""
 
+from typing import Any
+
 from records.actor import Actor
 from records.change import change
 from records.errors import Invalid
@@ -27,4 +29,5 @@ def set_plan(*, actor: Actor, **settings: float) -> None:
         if changed := {name: value for name, value in settings.items() if getattr(plan, name) != value}:
             vars(plan).update(changed)
             plan.save()
-            tx.audit("review_plan.changed", **{name: f"{value:g}" for name, value in changed.items()})
+            details: dict[str, Any] = {name: f"{value:g}" for name, value in changed.items()}
+            tx.audit("review_plan.changed", **details)

@@ -28,7 +28,7 @@ class Placement:
 
     @property
     def until(self) -> datetime | None:
-        ends = [self.record.valid_until, self.successor and self.successor.valid_from]
+        ends = [self.record.valid_until, self.successor.valid_from if self.successor else None]
         return min(filter(None, ends), default=None)
 
     def is_history(self, now: datetime) -> bool:

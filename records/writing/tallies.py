@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
+from typing import Any
 
 from django.db import connection
 from django.db.models import Count, Sum
@@ -47,7 +48,7 @@ def stored_by_day(workspace: Workspace, since: date) -> Counter[tuple[date, str]
     """As `writes_by_day`, of the writes whose records are still there. It reads each of them."""
     records = workspace.records.filter(created_at__gte=datetime.combine(since, time(), workspace.zone))
     counts = {outcome: Count("id", filter=wanted) for outcome, wanted in WRITTEN_AS.items()}
-    rows = records.values(day=TruncDate("created_at", tzinfo=workspace.zone)).annotate(**counts)
+    rows: Iterable[Any] = records.values(day=TruncDate("created_at", tzinfo=workspace.zone)).annotate(**counts)
     return Counter({(row["day"], outcome): row[outcome] for row in rows for outcome in WRITTEN_AS})
 
 

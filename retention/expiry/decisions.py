@@ -114,4 +114,5 @@ def _decide(chosen: set[UUID], act: Callable[[Change, list[UUID]], set[UUID]], a
 
 
 def _audit(tx: Change, action: str, ids: list[UUID], **details: Any) -> None:
-    tx.audit(action, record=ids[0] if len(ids) == 1 else None, **{"records": ids} | details)
+    details.setdefault("records", ids)
+    tx.audit(action, record=ids[0] if len(ids) == 1 else None, **details)

@@ -139,7 +139,7 @@ def _in_review(quarantine: Quarantine) -> str:
         "created_from": max(quarantine.opened_at, quarantine.written_from or quarantine.opened_at).isoformat(),
         "created_until": quarantine.written_until and quarantine.written_until.isoformat(),
     }
-    return f"{reverse('review:index')}?{urlencode({name: value for name, value in wanted.items() if value})}"
+    return f"{reverse('review:index')}?{urlencode({name: str(value) for name, value in wanted.items() if value})}"
 
 
 class Decide(OneQuarantine, Action):
