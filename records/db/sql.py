@@ -14,6 +14,7 @@ from uuid import UUID
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Model
+from django.db.models.base import ModelState
 
 from records.db.dialect import is_postgresql
 
@@ -95,7 +96,11 @@ def instances(model: type[M], found: Iterable[Sequence[Any]]) -> list[M]:
         for position, convert, column in converters:
             if values[position] is not None:
                 values[position] = convert(values[position], column, database)
-        made.append(model.from_db(DEFAULT_DB_ALIAS, names, values))
+        # What `from_db` does, without a pass through each field's descriptor, which costs more than the query.
+        instance, state = model.__new__(model), ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        instance.__dict__.update(zip(names, values, strict=True), _state=state)
+        made.append(instance)
     return made
 
 

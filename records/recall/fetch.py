@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -85,9 +86,9 @@ def visible_entries(scope: Scope, rest: str, vector_model: str | None, **paramet
 
 def _with_current_terms(entries: list[Any]) -> list[Entry]:
     """Works out the terms of entries that `reindex` has not reached, so that an upgrade changes no recall's quality."""
-    outdated = [UUID(entry[0]) for entry in entries if entry[1] is None]
-    if not outdated:
+    if None not in map(itemgetter(1), entries):
         return entries
+    outdated = [UUID(entry[0]) for entry in entries if entry[1] is None]
     records = Record.objects.filter(pk__in=id_list(outdated)).only("text", "key", "value")
     current = {record.id.hex: terms_of(record) for record in records}
     return [Entry(each, terms or current.get(each, ""), *rest) for each, terms, *rest in entries]

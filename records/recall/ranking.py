@@ -64,7 +64,8 @@ class Ranked:
     """
 
     def __init__(self, entries: Sequence[Entry], keywords: Keywords, vectors: Numbers | None) -> None:
-        columns = zip(*sorted(entries, key=itemgetter(4, 0), reverse=True), strict=True)
+        by_id = sorted(entries, key=itemgetter(0), reverse=True)  # two sorts by one column beat one by two
+        columns = zip(*sorted(by_id, key=itemgetter(4), reverse=True), strict=True)
         self.ids, texts, packed, self.keys, self.since, self.kinds = columns
         self.table = TermTable(texts, keywords.terms)
         scores, self.has_term, self.has_keyword = match(self.table, keywords)
