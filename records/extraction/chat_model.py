@@ -11,7 +11,11 @@ from records.extraction.prompt import REPLY_SCHEMA, ExtractionFailed, list_in
 from records.recall.vectors.endpoint import BAD_INPUT_STATUSES, bearer, seconds_to_wait
 
 _UNEXPECTED_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
-_UNFINISHED = {"length": "reply_cut_off", "content_filter": "content_filtered", "error": "endpoint_error"}
+_UNFINISHED = {
+    **dict.fromkeys(["length", "model_length", "max_tokens"], "reply_cut_off"),
+    "content_filter": "content_filtered",
+    "error": "endpoint_error",
+}
 
 
 def is_configured() -> bool:
@@ -51,7 +55,8 @@ def _answer_in(completion: Any) -> str:
     if completion.get("error"):  # a gateway that has sent its 200 before the model fails
         raise ExtractionFailed("endpoint_error")
     choice = completion["choices"][0]
-    if code := _UNFINISHED.get(choice.get("finish_reason")):
+    # Gemini adds its cause, as in "content_filter: PROHIBITED_CONTENT".
+    if code := _UNFINISHED.get(str(choice.get("finish_reason")).partition(":")[0].lower()):
         raise ExtractionFailed(code)
     if choice["message"].get("refusal") or choice.get("finish_reason") == "refusal":
         raise ExtractionFailed("model_refused")

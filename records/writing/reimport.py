@@ -49,6 +49,9 @@ def is_replayed_row(new: Record, draft: Draft, old: Record) -> bool:
     """Another end is news, unless other words have taken the row's place."""
     if not is_same_row(new, draft, old):
         return False
+    is_undated = not (draft.valid_from or draft.stored_at)
+    if is_undated and old.import_id == new.import_id and old.slot is not None and old.state != State.CORRECTED:
+        return False  # within one file the rows' order is their history, and a key may return to an earlier value
     if draft.valid_until in (None, old.stated_until, old.valid_until):
         return True
     if old.slot is not None or old.replaced_by_id is None:

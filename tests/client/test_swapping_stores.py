@@ -134,6 +134,29 @@ def test_per_run_serves_langmems_manager_outside_a_graph(agent, store_of, manage
         store.search(())
 
 
+@pytest.mark.process
+@pytest.mark.parametrize("how", ["invoke", "ainvoke"])
+@pytest.mark.parametrize("around", [None, "C-other"])
+def test_per_run_serves_the_customer_in_the_config_that_langmems_manager_is_given(
+    agent, customer, store_of, manager_of, model, how, around
+):
+    store = store_of.per_run(agent)
+    manager = manager_of(store=store, default="Nothing is known yet")
+    config = {"configurable": {"customer": customer, "purpose": "billing"}}
+    model.will(("Memory", {"content": "Cycles to the shop"}))
+    with store.for_run({"configurable": {"customer": around}}):
+        done = getattr(manager, how)(saying("I cycle"), config)
+        assert asyncio.run(done) if how == "ainvoke" else done
+        assert len(manager.search(config=config)) == 2
+    kept = agent.for_customer(customer, purpose="billing").recall().records
+    assert {(each.text, each.purpose) for each in kept} == {
+        ("Cycles to the shop", "billing"),
+        ("Nothing is known yet", "billing"),
+    }
+    with pytest.raises(ValueError, match="Name the customer"):
+        store.search(())
+
+
 def test_a_search_ranks_and_then_fills_up_with_the_rest(store):
     for key, words in enumerate(["Side gate for parcels", "Has a gate", "Has a dog", "Has a cat"]):
         store.put(HOME, str(key), {"content": words})

@@ -1,11 +1,14 @@
 """A LangGraph store whose items are governed records."""
 
 import asyncio
+import copy
 import re
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from types import FrameType
 from typing import Any, Self
 
 from langchain_core.runnables.config import RunnableConfig, ensure_config, var_child_runnable_config
@@ -45,6 +48,7 @@ __all__ = ["OTHER_RECORDS", "MemoryAdminStore"]
 _SOURCE_SYSTEM = "langgraph"
 _LONGEST_QUERY = 64 * 1024  # bytes: the server's default limit
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_CALLS = frozenset({"get", "search", "put", "delete", "aget", "asearch", "aput", "adelete"})
 _LEAST_EXTENSION = 0.01  # of the TTL. Each extension is a new version, so a busy item must not get one at every read
 
 
@@ -57,6 +61,7 @@ class MemoryAdminStore(BaseStore):
     """
 
     supports_ttl = True
+    _memory_of_run: Callable[[RunnableConfig], Client] | None = None
 
     def __init__(
         self, memory: Client | Callable[[], Client], *, default_ttl: float | None = None, refresh_on_read: bool = False
@@ -70,16 +75,26 @@ class MemoryAdminStore(BaseStore):
     def per_run(cls, memory: Client, *, default_ttl: float | None = None, refresh_on_read: bool = False) -> Self:
         """One store for all customers: each run names its `customer`, and any `purpose` and `case`, in its config."""
 
-        def for_this_run() -> Client:
-            named = ensure_config()["configurable"]
+        def memory_of_run(config: RunnableConfig) -> Client:
+            named = config["configurable"]
             if named.get("customer") in (None, ""):
                 raise ValueError(
                     'Name the customer of this run: config={"configurable": {"customer": ...}}. '
-                    "Outside a graph no config reaches a store, so make the call inside `with store.for_run(config):`."
+                    "To call the store yourself outside a graph, do so inside `with store.for_run(config):`."
                 )
             return memory.for_customer(named["customer"], purpose=named.get("purpose"), case=named.get("case"))
 
-        return cls(for_this_run, default_ttl=default_ttl, refresh_on_read=refresh_on_read)
+        store = cls(lambda: memory_of_run(ensure_config()), default_ttl=default_ttl, refresh_on_read=refresh_on_read)
+        store._memory_of_run = memory_of_run
+        return store
+
+    def __getattribute__(self, name: str) -> Any:
+        # At the look-up, not the call: LangMem hands the method to another thread or task, where its frame is gone.
+        if name in _CALLS and self._memory_of_run and (config := _config_given_to_langmem(sys._getframe(1))):
+            store = copy.copy(self)
+            store._memory, store._memory_of_run = self._memory_of_run(config), None
+            return getattr(store, name)
+        return super().__getattribute__(name)
 
     @contextmanager
     def for_run(self, config: RunnableConfig) -> Iterator[Self]:
@@ -97,6 +112,19 @@ class MemoryAdminStore(BaseStore):
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         # A thread, not an AsyncClient: one store then serves sync graphs and any number of event loops.
         return await asyncio.to_thread(self.batch, list(ops))
+
+
+def _config_given_to_langmem(frame: FrameType | None) -> RunnableConfig | None:
+    """The `config` argument of the manager's method that is using the store, if it names a customer.
+
+    The manager neither passes it on nor makes it the current run's, so it can only be read from the caller's frame.
+    """
+    while frame and frame.f_globals.get("__name__") == "langmem.knowledge.extraction":
+        config = frame.f_locals.get("config")
+        if config and "customer" in (config.get("configurable") or {}):
+            return ensure_config(config)
+        frame = frame.f_back
+    return None
 
 
 def _batch(caller: Caller, ops: list[Op]) -> Steps[list[Result]]:

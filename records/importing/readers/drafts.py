@@ -23,6 +23,7 @@ ENDS = ("valid_until", "last_day")
 NO_END = {"never", "infinity"}
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
+_UNSEEN = re.compile(r"[\xa0\xad\u2007\u200b\u200e\u200f\u202a-\u202f\u2060\u2066-\u2069\ufeff]")
 _CATEGORIES = {plain(name): name for name in Category.values}
 _AUTHORITIES = {plain(name): name for name in Authority.values}
 
@@ -102,6 +103,10 @@ class Drafter:
             raise Invalid.at(
                 "customer", f"“{customer}” is an id that a spreadsheet rounded. Format the column as text."
             )
+        if "from_table" in fields and (unseen := _UNSEEN.search(customer)):
+            raise Invalid.at(
+                "customer", f"holds a no-break space or an invisible character (U+{ord(unseen[0]):04X}). Retype the id."
+            )
         return customer
 
     def _value(self, fields: Fields, key: str) -> Any:
@@ -137,6 +142,8 @@ class Drafter:
         }
         until = _end(times)
         written = _written_at(times.get("created_at"), times.get("updated_at"))
+        if "may_end_at_once" in fields and until and "valid_from" in times and until <= times["valid_from"]:
+            written = times.pop("valid_from")
         if written and until and until <= written and until.year > 1:
             # It was over when it was written down, so all that is known is that it held just before its end.
             written = until - timedelta(seconds=1)

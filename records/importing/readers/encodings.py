@@ -6,6 +6,7 @@ from records.errors import Invalid
 
 # chardet's own margin for guesses that its statistics cannot separate.
 TIE = 0.005
+CONTEXT_LINES = 2
 READINGS_SHOWN = 3
 SHOWN_BEFORE, SHOWN_AFTER = 20, 30  # characters around the first that differs
 
@@ -21,14 +22,17 @@ def encoding_of(head: bytes) -> str:
         return best
     # Lines of plain ASCII are the same in each of these encodings, and many of them would outvote the few that tell.
     telling = b"\n".join(line for line in head.splitlines() if not line.isascii())
-    guesses = _guesses(telling) or guesses
+    # Alone, though, a few French words pass for Cyrillic. A guess that changes with a little context is a tie too.
+    context = [line for line in head.splitlines() if line.isascii()][:CONTEXT_LINES]
     readings: dict[str, str] = {}
-    for encoding, confidence in guesses.items():
-        if confidence >= max(guesses.values()) - TIE:
-            readings.setdefault(telling.decode(encoding, errors="replace"), encoding)
+    for sample in telling, b"\n".join([*context, telling]):
+        legacy = {name: each for name, each in _guesses(sample).items() if not name.startswith("utf")} or guesses
+        for encoding, confidence in legacy.items():
+            if confidence >= max(legacy.values()) - TIE:
+                readings.setdefault(telling.decode(encoding, errors="replace"), encoding)
     if len(readings) > 1:
         raise _undecided(dict(list(readings.items())[:READINGS_SHOWN]))
-    return next(iter(guesses))
+    return next(iter(readings.values()))
 
 
 def _guesses(data: bytes) -> dict[str, float]:

@@ -20,7 +20,7 @@ def labels_of(namespace: Any) -> list[Any]:
     return namespace.split(".") if isinstance(namespace, str) else namespace if isinstance(namespace, list) else []
 
 
-def customer_label(namespaces: Iterable[Any], *, has_customer: bool) -> int | None:
+def customer_label(namespaces: Iterable[Any], *, customer: str) -> int | None:
     """The one label that varies, counted from 1. None if the file is one person's, who has been named."""
     examples: list[list[str]] = []
     varying: set[int] = set()
@@ -38,9 +38,11 @@ def customer_label(namespaces: Iterable[Any], *, has_customer: bool) -> int | No
                 varying.add(at)
             if label is not None and label.lower() in KINDS:
                 kinds.add(at)
+    if customer and customer in (seen[at] for at in seen.keys() - varying - missing):
+        return None
     if len(varying | missing) == 1 and varying - kinds:
         return varying.pop()
-    if has_customer and not varying - kinds:
+    if customer and not varying - kinds:
         return None
     shown = ", ".join(f"({', '.join(labels)[:80]})" for labels in examples) or "none"
     raise Invalid(

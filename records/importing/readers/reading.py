@@ -86,7 +86,7 @@ def read_rows(
             yield from _rows(items, source, options, layout)
             return
         namespaces = (Cells(item.cells)["namespace"] for item in look_ahead(items))
-        label = customer_label(namespaces, has_customer=bool(options.customer))
+        label = customer_label(namespaces, customer=options.customer)
     options = replace(options, namespace_label=label, encoding=source.encoding)
     with open_source(file, name, options) as source:
         yield from _rows(source.items, source, options, layout)

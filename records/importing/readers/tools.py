@@ -80,6 +80,7 @@ def _graphiti(cells: Cells, options: Options) -> list[Fields]:
             # `expired_at` is when the tool learnt of the end: the best there is when it never learnt the end itself.
             "valid_until": cells["invalid_at"] or cells["expired_at"],
             "created_at": cells["created_at"],
+            "may_end_at_once": True,  # an edge can be contradicted as of its own start, or before a planned one
         }
     ]
 

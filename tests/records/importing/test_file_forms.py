@@ -387,3 +387,22 @@ def test_damage_gives_a_message_and_never_a_crash(cast, name, cuts):
     with transaction.atomic(), suppress(Problem):
         result = bring(cast, bytes(data), name, dry_run=True)
         assert len(result.refusals) == result.counts["refused"]
+
+
+@pytest.mark.parametrize("text", ["Livraison à domicile", "Chloé Lefèvre", "Più tardi, è meglio", "¿Cuándo?"])
+def test_a_guess_that_turns_on_the_lines_around_it_is_a_tie(cast, text):
+    content = f"customer,text\r\nC-1,Prefers a courier in the evening\r\nC-2,{text}\r\n".encode("cp1252")
+    with pytest.raises(Problem, match=f"{text[-8:-1]}.” in windows-1252"):
+        bring(cast, content)
+
+
+def test_an_encoding_that_cannot_read_the_file_is_no_rival(cast):
+    bring(cast, "customer,text\r\nC-1,Prefers a courier\r\nC-2,Gift for José\r\n".encode("cp1252"))
+    assert stored(cast)[-1].text == "Gift for José"
+
+
+@pytest.mark.parametrize("customer", ["K\u00a0417", "12\u202f345", "K-6\u200b", "\u202aK-7\u202c"])
+def test_an_id_that_only_looks_like_another_makes_no_customer(cast, customer):
+    result = bring(cast, f"customer,text\n\u00a0K-1\u00a0,Tall\n{customer},Sings\n")
+    assert [each.customer.external_id for each in stored(cast)] == ["K-1"]
+    assert "U+" in result.causes[3]

@@ -191,3 +191,17 @@ def test_each_mcp_entity_is_a_customer_with_the_relations_that_start_from_it(cas
     bring(cast, content, "memory.json")
     texts = ["Works nights", "Has a van", "Ines Duarte works at Mill Bakery"]
     assert said(cast) == [("Ines Duarte", text) for text in texts]
+
+
+def test_the_named_customer_wins_over_a_label_that_varies_within_their_own_store(cast):
+    items = [item(["K-7", topic], "a", {"content": f"Likes {topic}"}, MARCH) for topic in ("food", "travel")]
+    bring(cast, as_json(items), "export.json", customer="K-7")
+    assert [each.customer.external_id for each in stored(cast)] == ["K-7", "K-7"]
+
+
+@pytest.mark.parametrize("start", [APRIL, MAY])
+def test_an_edge_that_ended_no_later_than_it_began_is_kept_as_history(cast, start):
+    ended = edge("Moves to Faro", valid_at=start.isoformat(), invalid_at=APRIL.isoformat())
+    assert bring(cast, as_json([ended]), "export.json").counts == {"accepted": 1}
+    assert [(each.status, each.valid_until) for each in stored(cast)] == [("expired", APRIL)]
+    assert bring(cast, as_json([ended]), "export.json").counts == {"duplicate": 1}

@@ -165,3 +165,13 @@ def test_what_was_swept_can_be_said_anew_and_an_erasure_takes_its_mark(cast, tim
     assert Tombstone.objects.count() == 1
     erase(cast, "K-7")
     assert (Tombstone.objects.count(), Record.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize("sizes", ["SMS", "SSMMSS", "SMSMS"])
+def test_undated_rows_that_return_to_an_earlier_value_end_on_it(cast, sizes):
+    table = "customer,key,value\n" + "".join(f"K-7,size,{size}\n" for size in sizes)
+    rehearsed = bring(cast, table, dry_run=True).counts
+    assert bring(cast, table).counts == rehearsed
+    assert live(cast) == ["size: S"]
+    assert bring(cast, table).counts == {"duplicate": len(sizes)}
+    assert live(cast) == ["size: S"]
