@@ -16,7 +16,7 @@ from django.db.models import Q, Subquery
 from records.models import Record
 from records.models.record import not_ended
 from records.vocabulary import State
-from records.writing.reimport import other_versions
+from records.writing.reimport import other_versions_of
 from records.writing.replace import timeline
 
 
@@ -59,11 +59,12 @@ def place_all(named: Mapping[Record, Sequence[UUID]]) -> dict[UUID, Placement]:
     reaches = {record: _reach(record, lines[record]) for record in named}
     slots = [_rivals_in_slot(record, reach) for record, reach in reaches.items() if record.slot is not None]
     in_slots = list(Record.objects.filter(reduce(or_, slots))) if slots else []
+    imported = other_versions_of(named)
 
     placements = {}
     for record, reach in reaches.items():
         in_lines = [each for line in lines[record] for each in (*line, *_reached_back(record, line))]
-        in_lines += other_versions(record)
+        in_lines += imported[record]
         in_slot = [each for each in in_slots if each.slot == record.slot]
         rivals = sorted(
             {each for each in (*in_lines, *in_slot) if _is_rival(each, record)}, key=lambda e: (e.valid_from, e.id)

@@ -1,6 +1,10 @@
 """What an imported row is to the records of earlier imports: the same row again, or a later version of it."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
+
+from django.db.models import Q
 
 from records.fingerprints import origin
 from records.models import Record
@@ -17,17 +21,40 @@ def is_tools_memory(record: Record) -> bool:
 
 def other_versions(record: Record) -> list[Record]:
     """The accepted records of the same memory, by their start, apart from those that its slot already knows."""
-    if not is_tools_memory(record):
-        return []
-    same = {name: getattr(record, name) for name in ("workspace_id", "customer_id", "case", "purpose")}
-    found = Record.objects.filter(**same, source_system=record.source_system, source_ref=record.source_ref)
-    found = found.exclude(slot=record.slot) if record.slot is not None else found
-    return [
-        each
-        for each in found.filter(state=State.ACCEPTED).exclude(pk=record.pk).order_by("valid_from", "id")
-        # A LangGraph key is an id only within its namespace.
-        if record.source_system != "langgraph" or each.metadata.get("namespace") == record.metadata.get("namespace")
-    ]
+    return other_versions_of([record])[record]
+
+
+def other_versions_of(records: Collection[Record]) -> dict[Record, list[Record]]:
+    found: dict[Record, list[Record]] = {record: [] for record in records}
+    if not (memories := list(filter(is_tools_memory, records))):
+        return found
+    of_customers = Q(customer__in={each.customer_id for each in memories} - {None})
+    if any(each.customer_id is None for each in memories):
+        of_customers |= Q(customer=None)
+    accepted = Record.objects.filter(
+        of_customers,
+        workspace__in={each.workspace_id for each in memories},
+        source_system__in={each.source_system for each in memories},
+        source_ref__in={each.source_ref for each in memories},
+        state=State.ACCEPTED,
+    )
+    versions = defaultdict(list)
+    for each in accepted.order_by("valid_from", "id"):
+        versions[_memory_of(each)].append(each)
+    return found | {
+        new: [old for old in versions[_memory_of(new)] if _is_another_version(new, old)] for new in memories
+    }
+
+
+def _memory_of(record: Record) -> tuple[object, ...]:
+    return record.workspace_id, record.customer_id, record.case, record.purpose, record.source_system, record.source_ref
+
+
+def _is_another_version(new: Record, old: Record) -> bool:
+    if old == new or (new.slot is not None and old.slot == new.slot):
+        return False
+    # A LangGraph key is an id only within its namespace.
+    return new.source_system != "langgraph" or old.metadata.get("namespace") == new.metadata.get("namespace")
 
 
 def written_at(record: Record) -> datetime:

@@ -5,6 +5,7 @@ import pytest
 from records.models import Record, Tombstone
 from records.models.columns import new_id
 from records.review.decisions import approve
+from records.review.queue import effects
 from records.writing.correct import Correction, correct
 from records.writing.draft import Draft
 from records.writing.write import write_record
@@ -175,3 +176,10 @@ def test_undated_rows_that_return_to_an_earlier_value_end_on_it(cast, sizes):
     assert live(cast) == ["size: S"]
     assert bring(cast, table).counts == {"duplicate": len(sizes)}
     assert live(cast) == ["size: S"]
+
+
+def test_previewing_many_of_a_tools_memories_takes_as_many_queries_as_one(cast, django_assert_max_num_queries):
+    export(cast, *(mem0(f"Opens at {hour}", id=f"m-{hour}", user_id=None) for hour in range(8)))
+    waiting = list(Record.objects.filter(workspace=cast.workspace, state="candidate"))
+    with django_assert_max_num_queries(1):
+        assert len(effects(waiting)) == 8
