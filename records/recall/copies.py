@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from records.recall.ranking import Kind, Ranked
+from records.recall.ranking import Ranked
 from records.recall.term_table import Numbers
 
 COMPARED, COMPARED_AT_MOST = 30, 200  # the more, if the first are mostly copies
@@ -25,8 +25,7 @@ class Likeness(NamedTuple):
 
 
 def likeness(ranked: Ranked, records: Numbers) -> Likeness:
-    _, has = ranked.table.roots_of(np.append(records, ranked.table.size))
-    has, asked = has[:-1], has[-1]
+    roots, has = ranked.table.roots_of(records)
     sizes, common = has.sum(axis=1), has[:, has.sum(axis=0) > 1].astype(np.float32)
     shared = np.vecdot(common[:, None], common)
     np.fill_diagonal(shared, 0)
@@ -43,7 +42,7 @@ def likeness(ranked: Ranked, records: Numbers) -> Likeness:
     loose = (loose | close) & (shared > 1) & (other_words <= _MOST_OTHER_WORDS)
     in_a_crowd = loose.sum(axis=1) >= _CROWD
     copies = same | loose & (close & (other_words < _MOST_OTHER_WORDS) | in_a_crowd | in_a_crowd[:, None])
-    return Likeness(copies, sizes - common.sum(axis=1), has[:, asked])
+    return Likeness(copies, sizes - common.sum(axis=1), has[:, ranked.table.are_asked(roots)])
 
 
 def with_copies_moved_down(ranked: Ranked, order: Numbers) -> tuple[Numbers, Numbers]:
@@ -55,7 +54,9 @@ def with_copies_moved_down(ranked: Ranked, order: Numbers) -> tuple[Numbers, Num
         best = order[:count]
         alike = likeness(ranked, best)
         kinds = np.array([ranked.kinds[each] for each in best.tolist()])
-        alike.copies[(kinds[:, None] != kinds) | (kinds == Kind.EXACT)] = False
+        # A key says that its record is a thing of its own, and the words of similar keys would make all alike.
+        has_key = np.array([bool(ranked.keys[each]) for each in best.tolist()])
+        alike.copies[(kinds[:, None] != kinds) | has_key[:, None] | has_key] = False
         is_copy = np.logical_or.reduce(np.tril(alike.copies), axis=1)
         if len(order) <= count or count - is_copy.sum() >= _ENOUGH_DISTINCT:
             break

@@ -34,7 +34,7 @@ _CHANGE_PENDING = """EXISTS (
         AND c.hidden_at IS NULL AND c.quarantine_id IS NULL AND (c.valid_until IS NULL OR c.valid_until > %(now)s)
 )"""  # The `|| ''` keeps planners off the review queue's index, which they would read whole.
 _KIND = f"""CASE
-    WHEN r.customer_id IS NULL THEN {Kind.SHARED:d} WHEN r.typed OR r.category = 'task_state' THEN {Kind.EXACT:d}
+    WHEN r.customer_id IS NULL THEN {Kind.SHARED:d}
     WHEN r.authority IN ('system', 'staff') THEN {Kind.TRUSTED:d} ELSE {Kind.OTHER:d}
 END"""
 _IN_A_PAIR = "EXISTS (SELECT 1 FROM records_pair p WHERE p.older_id = r.id AND p.kept || '' = '')"

@@ -18,9 +18,8 @@ class Kind(IntEnum):
     """Only records of one kind are near copies, so that a model's note never takes the place of a system's."""
 
     SHARED = 0
-    EXACT = 1  # a typed value or task state, which is never a copy
-    TRUSTED = 2
-    OTHER = 3
+    TRUSTED = 1
+    OTHER = 2
 
 
 class Entry(NamedTuple):

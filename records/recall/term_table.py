@@ -72,7 +72,7 @@ class TermTable:
         return self._counted(wanted, self._text_ends.searchsorted(places))
 
     def roots_of(self, records: Numbers) -> tuple[Numbers, Numbers]:
-        """The roots that these records have, and a row for each that says which. The query is record `size`."""
+        """The roots that these records have, and a row for each that says which."""
         roots, borders = self._roots
         spans = [roots[start:end] for start, end in zip(*borders[[records, records + 1]].tolist(), strict=True)]
         spans = [span[:_MOST_ROOTS] for span in spans]
@@ -86,6 +86,10 @@ class TermTable:
         roots, borders = self._roots
         asked = np.sort(roots[borders[-2] :])
         return asked[_firsts(asked)]
+
+    def are_asked(self, roots: Numbers) -> Numbers:
+        """The places of those that the query has."""
+        return _look_up(self.asked_roots(), roots)[1]
 
     def with_roots(self, wanted: Numbers) -> Hits:
         roots, borders = self._roots

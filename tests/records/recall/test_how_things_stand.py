@@ -52,6 +52,17 @@ def test_the_newest_copy_keeps_the_high_place_unless_the_query_names_another(cas
     assert found(cast, "order 10442")[0] == "Order 10442 arrived damaged"
 
 
+def test_the_last_word_of_a_long_query_still_tells_copies_apart(cast):
+    one_by_one(cast, "Prefers morning deliveries", "Prefers evening deliveries")
+    assert found(cast, " ".join(map(str, range(500))) + " morning deliveries")[0] == "Prefers morning deliveries"
+
+
+def test_records_with_similar_keys_are_no_copies(cast):
+    for number, text in enumerate(["Gate", "Gate sticks", "The neighbour knows how the gate opens in winter"]):
+        cast.write(text=text, key=f"home/notes/outdoor/{number}" if number < 2 else "")
+    assert found(cast, "outdoor gate")[:2] == ["Gate", "Gate sticks"]
+
+
 def test_a_note_does_not_push_down_what_a_system_said(cast):
     cast.write(text="Refunds need approval", authority="system")
     one_by_one(cast, "Asked how long refunds take to reach a bank", "Refunds need no approval")
