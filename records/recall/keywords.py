@@ -43,7 +43,8 @@ def _has_half_of_a_word(hits: Hits, words: list[set[int]], grams: int, size: int
     """Three Latin letters start too many words. In other scripts they are often a whole word without its vowels."""
     has = np.zeros((grams, size), np.int8)
     has[hits.wanted, hits.record] = 1
-    counts = np.add.reduceat(has[[gram for word in words for gram in word]], np.cumsum([0, *map(len, words[:-1])]))
+    rows, starts = [gram for word in words for gram in word], np.cumsum([0, *map(len, words[:-1])])
+    counts = np.add.reduceat(has[rows], starts, dtype=np.int8)
     enough = np.array([max(len(word) / 2, 2 if keywords.is_ascii else 1) for word in words])
     return np.logical_or.reduce(counts >= enough[:, None])
 
