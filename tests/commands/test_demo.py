@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
-from memory_admin.demo.notes import free_text
+from memory_admin.demo.notes import free_text, untidy_notes
 from records.models import Record
+from records.tidy.pairs import waiting
 from tests.installation import Installation
 
 
@@ -33,10 +34,11 @@ def test_stories_are_stored_in_order_and_in_the_past(cast):
     assert timezone.now() > today
 
 
-def test_the_story_of_free_text_ends_with_two_questions_for_a_reviewer(db):
+def test_the_stories_of_free_text_end_with_questions_for_a_reviewer(db):
     with at(timezone.now() - timedelta(days=60)):
         company = Company("a password for the demo")
-    play([free_text(company)], timezone.now())
+    play([free_text(company), untidy_notes(company)], timezone.now())
+    assert [each.verdict for each in waiting(company.workspace)] == ["same", "outdated", "outdated"]
     records = Record.objects.all()
     assert sorted(each.reasons[0] for each in records.with_status("candidate")) == ["forgotten_before", "outdating"]
     assert ["Ghent" in each.text for each in records.with_status("superseded")] == [True]

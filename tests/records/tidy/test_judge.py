@@ -4,16 +4,19 @@ import json
 
 import pytest
 import time_machine
+from django.template.loader import render_to_string
 from django.utils import timezone
 
 from records.errors import Conflict, Forbidden
 from records.extraction import chat_model
+from records.jobs import enqueue
 from records.models import Access, AuditEvent, Comparison, Pair, Record
 from records.review.decisions import approve
 from records.review.quarantine import Criteria, open_quarantine
 from records.tidy import pairs, prompt
 from records.tidy.judge import LONGEST_TEXT, judge_new_notes
 from records.tidy.switch import judge_of, set_judge
+from retention.access.report import access_report_of
 from retention.backups import replay_ledger
 from retention.forget import forget
 from tests.cast import days
@@ -94,6 +97,14 @@ def test_a_pair_is_proposed_once_and_the_read_is_logged(scene, endpoint, ghent_a
     assert [(each.route, each.record_ids.split()) for each in Access.objects.all()] == [
         ("judge", [new.id.hex, old.id.hex])
     ]
+
+
+def test_the_worker_runs_it_and_the_customers_copy_says_so(scene, ghent_and_porto, run_jobs):
+    enqueue("records.judge")
+    run_jobs()
+    copy = render_to_string("portal/report.html", {"report": access_report_of(scene.customer())})
+    assert "A language model that compares notes" in copy
+    assert "one note outdates another" in copy
 
 
 def test_wrong_verdicts_leave_every_record_in_use(scene):
