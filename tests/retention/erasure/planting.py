@@ -22,6 +22,7 @@ from retention.forget import forget
 from retention.holds import place_hold, release_hold
 from tests.cast import Cast, days
 from tests.erasing import describe
+from tests.records.tidy.proposed import pair_of
 
 
 def plant(word, phone, bystander):
@@ -60,6 +61,7 @@ def _fill(cast, customer, words, label):
     reject(write("rejected", category="fact").id, words, actor=operator)
     correct(write("wrong").id, Correction(text=f"right {words}", reason=words), actor=operator)
     forget(write("hidden").id, actor=cast.agent), forget(write("forgotten").id, actor=operator)
+    pair_of(cast, active, write("later"))
     write("poisoned", source_ref=f"bad {words}")
     open_quarantine(Criteria(source_system=label, source_ref=f"bad {words}"), words, actor=operator)
 
