@@ -17,6 +17,8 @@ _ENCLOSED = regex.compile(r"[^@()\[\]]*[(\[](.+)[)\]]|['‘](.+)['’]")
 _ADDRESS_LABEL = regex.compile(r"(?i)^(?:e-?mail|from|to):\s*")
 _NUMBER_LABEL = regex.compile(r"(?i)^(?:tel|sms|callto|phone|mobile|whatsapp|тел|телефон)(?:\.?:|\.|\s)[\s/]*")
 _NUMBER = regex.compile(r"(?i)[^\p{L}]+(?:(?:ext|x|доб)[.= ]*\d+)?")
+_ADDRESS_WITHIN = regex.compile(r"""[^\s@,;:<>"()\[\]،؛]+@[^\s@,;:<>"()\[\]?،؛]+""")
+_NUMBER_WITHIN = regex.compile(r"(?<![\w\p{Pd}])\(?[+＋]?\d[\d\p{Zs}\p{Pd}().]*\d(?!\w)")
 
 
 def bare_address(pasted: str) -> str:
@@ -53,6 +55,13 @@ def bare_contact(pasted: str) -> str:
 
 def without_tag(address: str) -> str:
     return regex.sub(r"(?<=.)\+[^@]*(?=@)", "", address)
+
+
+def contacts_within(pasted: str) -> list[str]:
+    """The addresses and numbers in a signature, a row of a spreadsheet or a link."""
+    text = _INVISIBLE.sub("", pasted)
+    addresses = [bare_address(each) for each in _ADDRESS_WITHIN.findall(text)]
+    return addresses + list(filter(is_number, _NUMBER_WITHIN.findall(_ADDRESS_WITHIN.sub(",", text))))
 
 
 def same_address(one: str, other: str) -> bool:

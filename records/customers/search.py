@@ -42,6 +42,8 @@ def matching(customers: QuerySet[Customer], typed: str, region: str) -> QuerySet
         ranked = {SAME_CONTACT: [each.id for each in with_contact(customers, typed, region)]}
     else:
         ranked = _by_name(customers, TypedName(typed))
+    if not ranked.get(SAME_CONTACT):
+        ranked[SAME_CONTACT] = [each.id for each in with_contact_within(customers, typed, region)]
     ranks = [(rank, Q(id__in=id_list(ids))) for rank, ids in ranked.items()]
     ranks += [(SAME_ID, Q(external_id=typed)), (CONTAINS, contains)]
     highest = Case(*(When(test, rank) for rank, test in sorted(ranks, key=lambda each: -each[0])))
@@ -66,6 +68,12 @@ def with_contact(customers: QuerySet[Customer], typed: str, region: str) -> list
         for each in customers.filter(search_text__contains=ending)[:MAX_COMPARED]
         if any(contacts.same_number(typed, number, region) for number in _numbers_of(each))
     ]
+
+
+def with_contact_within(customers: QuerySet[Customer], typed: str, region: str) -> list[Customer]:
+    """Those who have an address or a number that came with other words."""
+    parts = [each for each in contacts.contacts_within(typed)[:MAX_TYPED_WORDS] if each != typed]
+    return list(dict.fromkeys(each for part in parts for each in with_contact(customers, part, region)))
 
 
 def _numbers_of(customer: Customer) -> list[str]:

@@ -217,7 +217,11 @@ def _expected_record(tx: Change, draft: Draft, record: Record, near: Neighbours)
 def check_replaceable(tx: Change, record: Record, target: Record) -> None:
     if (target.customer_id, target.case, target.purpose) != (record.customer_id, record.case, record.purpose):
         raise Invalid.at("replaces", "that record has another customer, case or purpose, and scope never changes.")
-    if target.state != State.ACCEPTED or target.hidden_at or target.replaced_by_id or target.has_ended(tx.now):
+    check_can_follow(record, target, tx.now)
+
+
+def check_can_follow(record: Record, target: Record, now: datetime) -> None:
+    if target.state != State.ACCEPTED or target.hidden_at or target.replaced_by_id or target.has_ended(now):
         raise Conflict(
             "replaces: that record is no longer current. Read the current one, and write again.",
             code="not_current",

@@ -9,7 +9,7 @@ from django.db.models import Count, QuerySet
 from rapidfuzz import fuzz, process, utils
 
 from records.contacts import bare_contact
-from records.customers.search import search_customers, with_contact
+from records.customers.search import search_customers, with_contact, with_contact_within
 from records.db.dialect import id_list
 from records.models import Customer, Record, Workspace
 from records.spelling import fold
@@ -49,9 +49,10 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
     customers = Customer.objects.filter(workspace=workspace)
     needle = _needle(workspace, term)
     found = {"id": list(customers.filter(external_id__iexact=term)[:MAX_CANDIDATES])}
-    if needle and needle.kind != "name":
-        found["contact"] = with_contact(customers, term, workspace.phone_region)
-    else:
+    is_contact, region = needle and needle.kind != "name", workspace.phone_region
+    whole = with_contact(customers, term, region) if is_contact else []
+    found["contact"] = whole or with_contact_within(customers, term, region)
+    if not is_contact:
         found["name"] = list(search_customers(workspace, term)[:MAX_CANDIDATES])
     if needle:
         records = Record.objects.filter(holding([needle]), workspace=workspace, customer__isnull=False)

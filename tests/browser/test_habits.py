@@ -50,3 +50,13 @@ def test_an_old_tab_shows_the_conflict_and_stays_in_its_workspace_after_a_switch
         each.workspace.refresh_from_db()
     assert (scene.workspace.name, scene.workspace.backup_lifetime_days) == ("Northwind Ltd", 30)
     assert outsider.workspace.name == "Contoso"
+
+
+def test_a_date_without_its_time_does_not_widen_a_quarantine(open_tab, scene):
+    page = open_tab(scene.workspace)
+    page.goto("/quarantine/new/")
+    page.get_by_label("Source system").fill("chat")
+    page.get_by_label("Written from").press_sequentially("01022020")
+    page.get_by_role("button", name="Preview").click()
+    assert "source_system=" not in page.url
+    expect(page.get_by_label("Written from")).to_be_focused()

@@ -213,3 +213,22 @@ def test_a_move_is_called_off_as_previewed(scene, reviewer):
     done = reviewer.post(address[1], {"previewed": hidden_field(again, "previewed")})
     assert (done.url, exists(move)) == (url("detail", home), False)
     assert [recalled(scene, as_of=days(day)) for day in (0, 45, 61)] == [["Ghent"], ["Ghent"], ["Oslo"]]
+
+
+def test_the_preview_says_that_dates_will_be_refused(scene, reviewer):
+    old, dates = scene.write(text="Parks at Bay 4"), {"valid_from": minute(-20), "valid_until": minute(-3)}
+    refusal = "before the record that this replaces begins"
+    assert refusal in words(record_a_change(reviewer, old, text="Parks at Bay 9", **dates))
+    assert refusal in words(reviewer.get(url("replace", old), dates))
+
+
+@pytest.mark.parametrize("begins", [-1, 30])
+def test_a_change_from_an_old_tab_leads_to_the_version_that_followed(scene, reviewer, begins):
+    old = scene.write(text="Parks at Bay 4", valid_from=days(-5))
+    form = as_shown(reviewer, url("replace", old)) | {"source_ref": "T-2", "text": "Parks at Bay 7"}
+    record_a_change(reviewer, old, text="Parks at Bay 9", valid_from=minute(begins))
+    for page in (reviewer.get(url("replace", old)), reviewer.post(url("replace", old), form)):
+        assert f'href="{url("detail", fresh(old).replaced_by)}"' in page.text.partition('<form class="card')[2]
+        assert "Replaces:" not in words(page)
+    assert "Parks at Bay 7" in page.text
+    assert scene.workspace.records.count() == 2

@@ -55,3 +55,26 @@ def test_rare_and_common_words_give_the_same_records(scene, outsider, monkeypatc
     written = [scene.write(text=f"Ordered kettle {number}") for number in range(3)]
     assert search(scene, "kettle").context["records"] == written[::-1]
     assert search(scene, str(written[0].id)).context["records"] == written[:1]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Maya Fischer maya@example.com",
+        "maya@example.com, +44 20 7946 0000",
+        "other@example.com; maya@example.com",
+        "M. F.\tmaya@example.com\tLondon",
+        "Mob: +44 7700 900291",
+        "+44 7700 900291 (work)",
+        "+44 20 7946 0000 / +44 7700 900291",
+        "https://wa.me/447700900291",
+        "Телефон клиента ۰۷۷۰۰ ۹۰۰۲۹۱",
+    ],
+)
+def test_an_address_or_number_is_found_among_what_was_pasted_with_it(scene, pasted):
+    details = {"emails": ["maya@example.com"], "phones": ["+44 7700 900291"]}
+    describe_customer("C-1", name="Maya Lindqvist", **details, actor=scene.agent)
+    describe_customer("C-2", name="Maya Fischer", emails=["amaya@example.com"], actor=scene.agent)
+    assert [each.external_id for each in search(scene, pasted).context["customers"]][:1] == ["C-1"]
+    candidates = scene.client().get(reverse("requests:new"), {"q": pasted}).context["candidates"]
+    assert [(each.customer.external_id, each.found_in[0]) for each in candidates][:1] == [("C-1", "contact")]

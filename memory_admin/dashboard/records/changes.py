@@ -4,18 +4,20 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.http import HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse, reverse_lazy
 from django.utils import timezone
 from django.utils.functional import Promise
 
+from memory_admin.dashboard.forms import in_labels
 from memory_admin.dashboard.records.contract import why_not_correctable
 from memory_admin.dashboard.records.forms import ChangeForm, CorrectionForm, DatesForm, NewRecordForm, PreviewedForm
 from memory_admin.dashboard.views import Action, FormPage, MemberView
 from records.change import change
 from records.customers.details import erased_mark, find_customer, get_customer
 from records.db.dialect import id_list
-from records.errors import Conflict, Invalid
+from records.errors import Conflict, Invalid, Problem
 from records.lineage import descendants
 from records.lookup import get_record
 from records.models import Record
@@ -26,7 +28,7 @@ from records.review.similar import copies_to_forget
 from records.vocabulary import EndedBy, Outcome, Status
 from records.writing.correct import correct
 from records.writing.placement import place
-from records.writing.write import Written, write_record
+from records.writing.write import Written, check_can_follow, write_record
 from retention.forget import forget, undo_forgetting
 from retention.reach import Reach, reach_of
 from retention.undo import Undoing, can_be_undone, preview_undoing, undo_change
@@ -109,6 +111,10 @@ class ReplaceRecord(OneRecord, WritePage):
         new = Record(
             slot=self.record.slot, valid_from=given.get("valid_from") or now, valid_until=given.get("valid_until")
         )
+        try:
+            check_can_follow(new, self.record, now)
+        except Problem as problem:
+            return super().get_context_data(record=self.record, refusal=in_labels(problem), **kwargs)
         where = place(new, self.record.id)
         return super().get_context_data(
             record=self.record,
@@ -119,8 +125,10 @@ class ReplaceRecord(OneRecord, WritePage):
             **kwargs,
         )
 
-    def act(self, form: ChangeForm) -> str:
+    def act(self, form: ChangeForm) -> HttpResponse | str:
         old = self.record
+        if old.replaced_by_id:
+            return self.form_invalid(form)  # the page says so, and leads to that version
         kept = {name: getattr(old, name) for name in ("category", "key", "purpose", "case", "metadata")}
         draft = form.draft(self.workspace, customer=old.customer and old.customer.external_id, replaces=old.id, **kept)
         return self.show(write_record(draft, actor=self.actor))

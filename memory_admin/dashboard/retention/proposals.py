@@ -189,7 +189,7 @@ def _chart(preview: Preview) -> BarChart:
     anyway = [min(each.count, each.without_change) for each in preview.days]
     added = [each.count - count for each, count in zip(preview.days, anyway, strict=True)]
     return BarChart(
-        "Records to be deleted in the next 90 days",
+        "Records to be deleted after the next sweep, within 90 days",
         [f"{each.day.day} {each.day:%b}" for each in preview.days],
         [Series("As many as without this change", anyway, "grey"), Series("More with this change", added, "orange")],
     )
