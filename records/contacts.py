@@ -64,6 +64,12 @@ def contacts_within(pasted: str) -> list[str]:
     return addresses + list(filter(is_number, _NUMBER_WITHIN.findall(_ADDRESS_WITHIN.sub(",", text))))
 
 
+def one_a_line(lines: list[str]) -> list[str]:
+    """Splits each line that has several. As one entry, an erasure would find none of them."""
+    split = (parts if len(parts := contacts_within(line)) > 1 else [line] for line in lines)
+    return list(dict.fromkeys(each for parts in split for each in parts))
+
+
 def same_address(one: str, other: str) -> bool:
     return fold(bare_address(one)) == fold(bare_address(other))
 

@@ -22,3 +22,15 @@ def spelling_in_use(workspace: Workspace, typed: str) -> str:
     return next(
         (each for each in (GENERAL_PURPOSE, *sorted({*of_records, *of_keys})) if fold(each) == fold(typed)), typed
     )
+
+
+def key_in_use(workspace: Workspace, typed: str) -> str:
+    """The same for a key, where the slip would escape the field's checks and replace nothing."""
+    if not typed:
+        return typed
+    declared = list(workspace.fields.values_list("key", flat=True))
+    records = Record.objects.filter(workspace=workspace)
+    if typed in declared or records.filter(key=typed).exists():
+        return typed
+    alike = records.filter(key__iexact=typed).order_by("key").values_list("key", flat=True)
+    return next((each for each in sorted(declared) if fold(each) == fold(typed)), None) or alike.first() or typed

@@ -232,3 +232,19 @@ def test_a_change_from_an_old_tab_leads_to_the_version_that_followed(scene, revi
         assert "Replaces:" not in words(page)
     assert "Parks at Bay 7" in page.text
     assert scene.workspace.records.count() == 2
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_a_key_typed_in_other_capitals_is_the_key_in_use(scene, reviewer, is_declared):
+    if is_declared:
+        declare_field("address", {"type": "string"}, "low", actor=scene.actor())
+    else:
+        scene.write(key="address", value="1 Old Road")
+    reviewer.post("/records/new/", NEW | {"about": "new", "key": "Address", "value": "9 New Street"})
+    assert set(scene.workspace.records.values_list("key", flat=True)) == {"address"}
+
+
+@pytest.mark.parametrize("typed", ["c-1", "\u200eC-1"])
+def test_a_slip_in_a_customers_id_gets_a_suggestion(scene, reviewer, typed):
+    scene.write()
+    assert "Did you mean C-1?" in words(reviewer.post("/records/new/", NEW | {"customer": typed, "text": "Has a dog"}))

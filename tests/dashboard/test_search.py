@@ -1,5 +1,6 @@
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from records.customers.details import describe_customer
 from tests.erasing import EMAIL, describe, erase, uncompacted, verified  # noqa: F401
@@ -78,3 +79,19 @@ def test_an_address_or_number_is_found_among_what_was_pasted_with_it(scene, past
     assert [each.external_id for each in search(scene, pasted).context["customers"]][:1] == ["C-1"]
     candidates = scene.client().get(reverse("requests:new"), {"q": pasted}).context["candidates"]
     assert [(each.customer.external_id, each.found_in[0]) for each in candidates][:1] == [("C-1", "contact")]
+
+
+@pytest.mark.parametrize("between", [", ", "; ", " / ", " or ", " "])
+def test_numbers_and_addresses_pasted_on_one_line_are_kept_apart(scene, between):
+    phones, emails = ["+992 93 123 45 67", "+992 44 600 0000"], ["jam@example.tj", "work@example.tj"]
+    scene.write()
+    browser, customer = scene.client(), scene.workspace.customers.get()
+    pasted = {"phones": between.join(phones), "emails": between.join([f"Jam <{emails[0]}>", emails[1]])}
+    browser.post(reverse("customers:edit", args=[customer.id]), pasted)
+    customer.refresh_from_db()
+    assert (customer.phones, customer.emails) == (phones, emails)
+
+    others = ["+44 7700 900555", "+44 7700 900556"]
+    request = {"customer": customer.id, "regime": "gdpr", "received_at": timezone.localdate()}
+    browser.post(reverse("requests:new"), request | {"contacts": between.join(others)})
+    assert all(search(scene, each).context["requests"] for each in others)

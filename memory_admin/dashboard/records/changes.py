@@ -22,13 +22,14 @@ from records.lineage import descendants
 from records.lookup import get_record
 from records.models import Record
 from records.permissions import Permission
-from records.purpose_spelling import spelling_in_use
+from records.purpose_spelling import key_in_use, spelling_in_use
 from records.recall.access_log import who_recalled
 from records.review.similar import copies_to_forget
 from records.vocabulary import EndedBy, Outcome, Status
 from records.writing.correct import correct
 from records.writing.placement import place
 from records.writing.write import Written, check_can_follow, write_record
+from retention.erasure.people import near_matches
 from retention.forget import forget, undo_forgetting
 from retention.reach import Reach, reach_of
 from retention.undo import Undoing, can_be_undone, preview_undoing, undo_change
@@ -88,8 +89,11 @@ class AddRecord(WritePage):
         if given["about"] == "known" and not (
             find_customer(self.workspace, customer or "") or erased_mark(self.workspace, customer or "")
         ):
-            raise Invalid.at("customer", "no customer has this id. Check it, or choose “A new customer”.")
-        scope = {name: given[name] for name in ("category", "key", "case")}
+            near = near_matches(self.workspace, customer or "")
+            guess = f" Did you mean {' or '.join(near)}?" if near else ""
+            raise Invalid.at("customer", f"no customer has this id.{guess} Check it, or choose “A new customer”.")
+        scope = {name: given[name] for name in ("category", "case")}
+        scope["key"] = key_in_use(self.workspace, given["key"])
         scope["purpose"] = spelling_in_use(self.workspace, given["purpose"])
         return self.show(write_record(form.draft(self.workspace, customer=customer, **scope), actor=self.actor))
 

@@ -19,7 +19,7 @@ from records.change import change
 from records.errors import Conflict, Problem
 from records.models import Workspace
 from records.permissions import Permission
-from records.purpose_spelling import spelling_in_use
+from records.purpose_spelling import key_in_use, spelling_in_use
 from retention.expiry import policies
 from retention.expiry.overruled import overruled_limits
 from retention.expiry.policies import Defaults, PolicyDraft, get_policy
@@ -124,7 +124,8 @@ class NewPolicy(Proposal):
 
     def _draft(self, values: dict[str, Any]) -> PolicyDraft:
         draft = PolicyDraft(**values)
-        return replace(draft, purpose=spelling_in_use(self.workspace, draft.purpose))
+        purpose, key = spelling_in_use(self.workspace, draft.purpose), key_in_use(self.workspace, draft.key)
+        return replace(draft, purpose=purpose, key=key)
 
 
 class EditPolicy(NewPolicy):
