@@ -95,6 +95,19 @@ class Consequence(TextChoices):
     OWNED = "owned"
 
 
+class Sensitive(TextChoices):
+    """The kinds of sensitive data. A record's labels are kept in this order."""
+
+    HEALTH = "health"
+    RELIGION = "religion"
+    ETHNICITY = "ethnicity"
+    POLITICS = "politics"
+    SEXUALITY = "sexuality"
+    UNION = "union", "Trade union"
+    NATIONAL_ID = "national_id", "National id"
+    BANK_ACCOUNT = "bank_account", "Bank account"
+
+
 class Outcome(TextChoices):
     ACCEPTED = "accepted"
     REVIEW = "review"

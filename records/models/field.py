@@ -18,6 +18,7 @@ class Field(Identified):
     owner = models.CharField(max_length=255, blank=True)  # the system to ask for an `owned` value
     confirm_after_days = models.PositiveIntegerField(null=True, blank=True)
     confirm_each_case = models.BooleanField(default=False)
+    sensitive = JSONText(default=list)  # the labels that each of its records gets
     created_at = models.DateTimeField(default=timezone.now)
 
     is_new_schema = False  # on the field that a declaration returns

@@ -38,6 +38,11 @@ def not_stale(at: datetime) -> Q:
     return Q(stale_at=None) | Q(stale_at__gt=at)
 
 
+def is_sensitive(kind: str = "") -> Q:
+    """Labelled as this kind, or as any."""
+    return Q(sensitive__contains=f'"{kind}"') if kind else ~Q(sensitive=[])
+
+
 def has_status(status: str, now: datetime) -> Q:
     """`Record.status_at` as a filter."""
     accepted = Q(state=State.ACCEPTED)
@@ -83,6 +88,8 @@ class Record(Identified):
     typed = models.BooleanField(default=False)  # a declared low field's value, with no room for prose
     content_digest = models.CharField(max_length=32)
     slot = models.BigIntegerField(null=True)  # a hash of scope, category and key
+    sensitive = JSONText(default=list)  # its labels, from vocabulary.Sensitive
+    labelled = models.BooleanField(default=False)  # false until screening has looked for those
 
     # Trust
     authority = models.CharField(max_length=10, choices=Authority.choices)
@@ -158,6 +165,7 @@ class Record(Identified):
             models.Index(fields=["content_digest"], name="record_by_content"),
             models.Index(fields=["source_ref"], name="record_by_source"),
             models.Index(fields=["workspace"], condition=Q(also_said__isnull=False), name="record_also_said"),
+            models.Index(fields=["workspace", "id"], condition=Q(labelled=False), name="record_to_label"),
             models.Index(
                 fields=["workspace", "-priority", "created_at"], condition=Q(state=State.CANDIDATE), name="record_queue"
             ),

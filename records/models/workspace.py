@@ -31,6 +31,7 @@ class Workspace(Identified):
     time_zone = models.CharField(max_length=64, default="UTC")
     write_policy = JSONText(default=dict)  # {category: {authority: cell}}, where it differs from the default
     screened_terms = JSONText(default=list)
+    sensitive_actions = JSONText(default=dict)  # {kind: action}, where an administrator chose
     require_totp = models.BooleanField(default=False)
     require_second_approver = models.BooleanField(default=False)
     phone_region = models.CharField(max_length=2, blank=True)  # for numbers written without a country code

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from records.models import Record, Workspace
 from records.models.columns import Identified
-from records.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category, Sensitive
 
 ATTRIBUTES = ("category", "purpose", "authority", "key", "verified")
 LIMITS = ("max_age_days", "idle_days", "keep_after_end_days")
@@ -25,6 +25,7 @@ class Policy(Identified):
     purpose = models.CharField(max_length=255, blank=True)
     authority = models.CharField(max_length=10, choices=Authority.choices, blank=True)
     key = models.CharField(max_length=500, blank=True)
+    sensitive = models.CharField(max_length=12, choices=Sensitive.choices, blank=True)
     verified = models.BooleanField(null=True, blank=True)
 
     max_age_days = models.PositiveIntegerField(null=True, blank=True)
