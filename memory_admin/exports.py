@@ -23,7 +23,7 @@ RECORDS_FORMAT = 1
 def record_lines(actor: Actor) -> Generator[bytes, None, None]:
     with export_records(actor=actor) as records:
         for record in ready_to_show(records).iterator(BATCH_ROWS):
-            restricted = bool(record.customer and record.customer.restricted_at)
+            restricted = bool(record.customer and record.customer.is_restricted)
             more = {"stored_at": record.stored_at, "restricted": restricted}
             more["authority_assumed"] = record.has_assumed_authority and not record.verified
             yield encode({"format": RECORDS_FORMAT, **RecordReply.render(record), **more})

@@ -158,6 +158,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.customers.cases",
     "records.extraction.job",
     "records.importing.jobs",
+    "records.purposes",
     "records.recall.reindex",
     "records.recall.vectors.job",
     "records.review.decisions",
@@ -175,6 +176,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.writing.sources",
     "retention.access.portal_links",
     "retention.connectors.announcements",
+    "retention.consent",
     "retention.erasure.job",
     "retention.erasure.replay",
     "retention.expiry.decisions",
@@ -182,6 +184,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "retention.expiry.sweep",
     "retention.forget",
     "retention.holds",
+    "retention.restrictions",
 ]
 
 EMAIL_URL = env.str("EMAIL_URL", "")

@@ -31,6 +31,15 @@ def announce(
     enqueue("retention.deliver_announcements")
 
 
+def announce_about(tx: Change, kind: str, customer_id: UUID, **ids: UUID) -> None:
+    """Queues a message about a customer, and none of their records."""
+    details = {name: str(each) for name, each in ids.items()}
+    Announcement.objects.create(
+        workspace=tx.workspace, kind=kind, customer_id=customer_id, details=details, created_at=tx.now, due_at=tx.now
+    )
+    enqueue("retention.deliver_announcements")
+
+
 def announce_to_all(tx: Change, kind: str, **details: object) -> None:
     """Queues a message about the whole workspace, in place of any of its kind that has not gone out."""
     Announcement.objects.filter(workspace=tx.workspace, kind=kind).delete()

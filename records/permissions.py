@@ -26,6 +26,9 @@ class Permission(Enum):
     OPEN_ERASURE = "ask for erasure"
     HANDLE_REQUESTS = "handle privacy requests"
     MANAGE_HOLDS = "place or release holds"
+    RECORD_CONSENT = "record a customer's consent"
+    RESTRICT = "place or lift restrictions"
+    MANAGE_PURPOSES = "declare purposes"
     MANAGE_FIELDS = "declare fields"
     MANAGE_POLICIES = "change policies"
     IMPORT = "import or export a workspace's records"
@@ -49,7 +52,7 @@ class MemberRole(TextChoices):
 _P = Permission
 _READER = frozenset({_P.RECALL, _P.RECALL_AS_OF})
 _VIEWER = _READER | {_P.INSPECT}
-_WRITER = frozenset({_P.WRITE, _P.CORRECT, _P.DESCRIBE_CUSTOMERS, _P.CLOSE_CASES})
+_WRITER = frozenset({_P.WRITE, _P.CORRECT, _P.DESCRIBE_CUSTOMERS, _P.CLOSE_CASES, _P.RECORD_CONSENT})
 _REVIEWER = _VIEWER | _WRITER | {_P.REVIEW, _P.HIDE, _P.FORGET}
 
 ROLE_PERMISSIONS: dict[str, frozenset[Permission]] = {
@@ -59,12 +62,13 @@ ROLE_PERMISSIONS: dict[str, frozenset[Permission]] = {
     KeyRole.OPERATOR: frozenset(Permission) - {_P.ADMINISTER, _P.ISSUE_TOKENS, _P.EXTRACT},
     MemberRole.VIEWER: _VIEWER,
     MemberRole.REVIEWER: _REVIEWER,
-    MemberRole.PRIVACY_OFFICER: _REVIEWER | {_P.OPEN_ERASURE, _P.HANDLE_REQUESTS, _P.MANAGE_HOLDS},
+    MemberRole.PRIVACY_OFFICER: _REVIEWER
+    | {_P.OPEN_ERASURE, _P.HANDLE_REQUESTS, _P.MANAGE_HOLDS, _P.RESTRICT, _P.MANAGE_PURPOSES},
     MemberRole.ADMINISTRATOR: frozenset(Permission),
 }
-TOKEN_PERMISSIONS = frozenset({_P.RECALL, _P.WRITE, _P.CORRECT, _P.HIDE, _P.OPEN_ERASURE})
+TOKEN_PERMISSIONS = frozenset({_P.RECALL, _P.WRITE, _P.CORRECT, _P.HIDE, _P.OPEN_ERASURE, _P.RECORD_CONSENT})
 READ_ONLY_TOKEN_PERMISSIONS = frozenset({_P.RECALL})
-CUSTOMER_PERMISSIONS = frozenset({_P.CORRECT, _P.HIDE, _P.FORGET, _P.OPEN_ERASURE})
+CUSTOMER_PERMISSIONS = frozenset({_P.CORRECT, _P.HIDE, _P.FORGET, _P.OPEN_ERASURE, _P.RECORD_CONSENT})
 
 ROLE_AUTHORITIES: dict[str, frozenset[str]] = {
     KeyRole.READER: frozenset(),

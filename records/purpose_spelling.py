@@ -15,13 +15,17 @@ def spelling_in_use(workspace: Workspace, typed: str) -> str:
     """For what a person typed: the purpose that differs from it only in capitals, unless it is in use itself."""
     if typed in ("", GENERAL_PURPOSE) or Record.objects.filter(workspace=workspace, purpose=typed).exists():
         return typed
-    of_keys = {each for purposes in workspace.keys.values_list("purposes", flat=True) for each in purposes}
-    if typed in of_keys:
+    in_use = names_in_use(workspace)
+    if typed in in_use:
         return typed
+    return next((each for each in (GENERAL_PURPOSE, *sorted(in_use)) if fold(each) == fold(typed)), typed)
+
+
+def names_in_use(workspace: Workspace) -> set[str]:
+    """The purposes that are declared, or that a record or a key has."""
+    of_keys = {each for purposes in workspace.keys.values_list("purposes", flat=True) for each in purposes}
     of_records = Record.objects.filter(workspace=workspace).order_by().values_list("purpose", flat=True).distinct()
-    return next(
-        (each for each in (GENERAL_PURPOSE, *sorted({*of_records, *of_keys})) if fold(each) == fold(typed)), typed
-    )
+    return {GENERAL_PURPOSE, *of_keys, *of_records, *workspace.purposes.values_list("name", flat=True)}
 
 
 def key_in_use(workspace: Workspace, typed: str) -> str:

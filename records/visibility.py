@@ -11,17 +11,17 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from records.actor import Actor
 from records.db.dialect import id_list
-from records.models import Customer, Record, RecordQuerySet
+from records.models import Consent, Customer, Record, RecordQuerySet
 from records.models.record import not_ended, not_stale
 from records.permissions import Permission
 from records.validation import check_time
-from records.vocabulary import GENERAL_PURPOSE, EndedBy, State
+from records.vocabulary import GENERAL_PURPOSE, REFUSABLE_BASES, Basis, EndedBy, State
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Condition:
     holds: Callable[[Read], Q]
     reason: str | Callable[[Record], str]  # for an operator, where it does not hold
     is_scope: bool = False  # only these may use the read's workspace, purpose and case
+    is_permit: bool = False  # it says whether the record may be used at all, even to index or to check it
 
     def reason_for(self, record: Record) -> str:
         return self.reason if isinstance(self.reason, str) else self.reason(record)
@@ -56,6 +57,21 @@ _ENDED: dict[str, str] = {
     EndedBy.CHANGE: "A newer value had replaced it by then.",
     EndedBy.CASE: "Its case was closed by then.",
 }
+
+
+def _declared(read: Read) -> QuerySet[Any]:
+    """A row for each declared purpose. It starts from the customer, so that a recall works it out only once."""
+    rows = read.customer.annotate(declared=F("workspace__purposes__name"), basis=F("workspace__purposes__basis"))
+    return rows.filter(declared__isnull=False)
+
+
+def _barred(read: Read) -> QuerySet[Any]:
+    """The purposes for which `records.purposes.allows` is false."""
+    answers = Consent.objects.filter(stands=True, customer=OuterRef("pk"), purpose__name=OuterRef("declared"))
+    lacks_a_yes = Q(~Exists(answers.filter(given=True)), basis=Basis.CONSENT)
+    has_a_no = Q(Exists(answers.filter(given=False)), basis__in=REFUSABLE_BASES)
+    return _declared(read).filter(lacks_a_yes | has_a_no).values("declared")
+
 
 # An operator is told of the first that does not hold.
 CONDITIONS = (
@@ -73,6 +89,13 @@ CONDITIONS = (
         "restricted",
         lambda read: Q(customer=None) | Q(Exists(read.customer.filter(restricted_at=None))),
         "The customer is restricted while a request is handled.",
+        is_permit=True,
+    ),
+    Condition(
+        "paused",
+        lambda read: Q(customer=None) | Q(Exists(read.customer.filter(paused_at=None))),
+        "The customer is under a restriction.",
+        is_permit=True,
     ),
     Condition("hidden", lambda _: Q(hidden_at=None), "It was forgotten."),
     Condition("quarantined", lambda _: Q(quarantine=None), "It is in quarantine."),
@@ -82,6 +105,22 @@ CONDITIONS = (
         lambda read: Q(purpose__in=[read.purpose, GENERAL_PURPOSE]),
         "It was stored for another purpose.",
         is_scope=True,
+    ),
+    Condition(
+        "undeclared_purpose",
+        lambda read: (
+            Q(customer=None)
+            | Q(Exists(read.customer.filter(workspace__require_declared_purposes=False)))
+            | Q(purpose__in=_declared(read).values("declared"))
+        ),
+        "Its purpose is not declared, and the workspace requires that.",
+        is_permit=True,
+    ),
+    Condition(
+        "no_consent",
+        lambda read: Q(customer=None) | ~Q(purpose__in=_barred(read)),
+        "The customer has not consented to its purpose, or has objected to it.",
+        is_permit=True,
     ),
     Condition("other_case", lambda read: Q(case__in=[read.case, ""]), "It belongs to another case.", is_scope=True),
     Condition(
@@ -134,6 +173,11 @@ def in_scope(scope: Scope) -> Q:
 def recallable(now: datetime) -> Q:
     """The records that an agent with the right scope may get now."""
     return _all_hold((each for each in CONDITIONS if not each.is_scope), _read_of_each_record(now))
+
+
+def permitted() -> Q:
+    """The records, in whatever state, whose use no restriction and no lack of consent forbids."""
+    return _all_hold((each for each in CONDITIONS if each.is_permit), _read_of_each_record(timezone.now()))
 
 
 def recallable_among(records: Iterable[Record], now: datetime) -> set[UUID]:

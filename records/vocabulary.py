@@ -89,6 +89,18 @@ class Ruling(TextChoices):
     CORRECTED = "corrected_before", "Corrected"
 
 
+class Basis(TextChoices):
+    """On what ground a purpose uses a customer's records."""
+
+    CONSENT = "consent"
+    LEGITIMATE_INTEREST = "legitimate_interest", "Legitimate interest"
+    CONTRACT = "contract"
+    LEGAL_OBLIGATION = "legal_obligation", "Legal obligation"
+
+
+REFUSABLE_BASES = (Basis.CONSENT, Basis.LEGITIMATE_INTEREST)  # those that a customer's no ends
+
+
 class Consequence(TextChoices):
     LOW = "low"
     HIGH = "high"

@@ -31,7 +31,7 @@ from records.writing.statements import other_statements
 from retention.holds import Holds
 from retention.reach import reach_of
 
-Cause = Literal["forget", "erasure", "retention"]
+Cause = Literal["forget", "grace_ended", "erasure", "retention"]
 Rewrite = Callable[[str], str]
 
 _NAMES = ("key", "case", "purpose", "source_system", "source_ref", "source_version")
@@ -66,7 +66,9 @@ class Destruction:
 
 def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruction:
     """Deletes existing records and their dependants. Retention passes over a held record that it names."""
-    reach = reach_of(tx.workspace, ids, with_versions=False, by_policy=cause == "retention")
+    reach = reach_of(
+        tx.workspace, ids, with_versions=False, by_policy=cause == "retention", by_time=cause == "grace_ended"
+    )
     doomed = reach.everything - reach.held
     for chunk in chunks(reach.held):
         Record.objects.filter(pk__in=chunk).update(

@@ -24,6 +24,7 @@ from records.lookup import get_record_to_change
 from records.models import Announcement, Derivation, Record, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
+from records.purposes import check_permitted
 from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, Ruling, State
 from records.writing.lasting import rule_out
 from records.writing.meanwhile import WITHDRAWN, withdrawal_marks
@@ -110,6 +111,7 @@ def undo_forgetting(record_id: UUID, *, actor: Actor) -> frozenset[UUID]:
                 "Only a record that an agent forgot can be restored, in its grace period.", code="not_hidden"
             )
         check_open(record.customer)
+        check_permitted(tx.workspace, record.customer, record.purpose)
         restored = _unhide(tx, record.hidden_with)
         if record.id not in restored:
             raise Conflict("It also depends on another forgotten record. Restore that first.", code="still_hidden")
@@ -132,7 +134,7 @@ def finish_forgetting(workspace: Workspace) -> int:
             ids = list(Record.objects.filter(_is_due(workspace, tx.now)).values_list("id", flat=True)[:RECORDS_A_CHUNK])
             if not ids:
                 return deleted
-            done = forget_records(tx, ids, with_versions=False, announced=True)
+            done = forget_records(tx, ids, with_versions=False, is_due=True)
             tx.audit("records.forgotten", **done.for_audit)
         deleted += len(done.deleted)
 
@@ -164,21 +166,24 @@ def _unhide(tx: Change, root: UUID) -> frozenset[UUID]:
 
 def _is_due(workspace: Workspace, now: datetime) -> Q:
     released = Q(hidden_reason=HiddenReason.HOLD) & ~Holds.active(workspace).keep_records()
-    return Q(workspace=workspace, hidden_at__isnull=False) & (Q(delete_after__lte=now) | released)
+    due = Q(workspace=workspace, hidden_at__isnull=False) & (Q(delete_after__lte=now) | released)
+    return due & Q(customer__paused_at=None)
 
 
 def forget_records(
-    tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, announced: bool = False, by_a_person: bool = False
+    tx: Change, ids: Iterable[UUID], *, with_versions: bool = True, is_due: bool = False, by_a_person: bool = False
 ) -> Forgetting:
+    """With `is_due` they were hidden and announced before, and their time is up."""
     everything = reach_of(tx.workspace, ids, with_versions=with_versions).everything
     if not everything:
         return Forgetting()
     records = _load(everything)
-    tx.ledger("forget", record_ids=sorted(everything), tombstones=leave_tombstones(tx.workspace, records))
+    tombstones = leave_tombstones(tx.workspace, records)
+    tx.ledger("swept" if is_due else "forget", record_ids=sorted(everything), tombstones=tombstones)
     if by_a_person:
         rule_out(tx, records, Ruling.FORGOTTEN)
-    destruction = destroy_records(tx, everything, cause="forget")
-    if not announced:
+    destruction = destroy_records(tx, everything, cause="grace_ended" if is_due else "forget")
+    if not is_due:
         announce(tx, Announcement.Kind.FORGOTTEN, [(record.id, record.customer_id) for record in records])
     return Forgetting(deleted=destruction.deleted, held=destruction.held, for_audit=destruction.for_audit)
 
@@ -193,15 +198,30 @@ def _hide(tx: Change, record: Record) -> Forgetting:
             "Propose a correction, or ask an operator.",
             code="protected_record",
         )
-    delete_after = record.delete_after or tx.now + timedelta(hours=settings.GRACE_HOURS)
-    if record.hidden_at is None:
-        tombstones = leave_tombstones(tx.workspace, records)
-        ids = sorted(everything)
-        tx.ledger("hide", record_ids=ids, root=record.id, delete_after=delete_after, tombstones=tombstones)
-        _hide_records(tx, everything, record.id, delete_after)
-        announce(tx, Announcement.Kind.FORGOTTEN, [(each.id, each.customer_id) for each in records])
-        tx.audit("record.hidden", record=record.id, customer=record.customer_id, count=len(everything), records=ids)
-    return Forgetting(hidden=everything, delete_after=delete_after)
+    if record.hidden_at:
+        return Forgetting(hidden=everything, delete_after=record.delete_after or _end_of_grace(tx))
+    return _start_grace(tx, record, records)
+
+
+def hide_for_grace(tx: Change, ids: Iterable[UUID]) -> Forgetting:
+    """As an agent forgets, whoever vouched for them. Restoring one of them restores them all."""
+    records = [each for each in _load(reach_of(tx.workspace, ids).everything) if each.delete_after is None]
+    shown = [each for each in records if each.hidden_reason != HiddenReason.HOLD]
+    return _start_grace(tx, shown[0], shown) if shown else Forgetting()
+
+
+def _end_of_grace(tx: Change) -> datetime:
+    return tx.now + timedelta(hours=settings.GRACE_HOURS)
+
+
+def _start_grace(tx: Change, root: Record, records: list[Record]) -> Forgetting:
+    ids, delete_after = sorted(each.id for each in records), _end_of_grace(tx)
+    tombstones = leave_tombstones(tx.workspace, records)
+    tx.ledger("hide", record_ids=ids, root=root.id, delete_after=delete_after, tombstones=tombstones)
+    _hide_records(tx, ids, root.id, delete_after)
+    announce(tx, Announcement.Kind.FORGOTTEN, [(each.id, each.customer_id) for each in records])
+    tx.audit("record.hidden", record=root.id, customer=root.customer_id, count=len(ids), records=ids)
+    return Forgetting(hidden=frozenset(ids), delete_after=delete_after)
 
 
 def _leave_to_other_groups(tx: Change, group: set[UUID]) -> None:
@@ -233,7 +253,7 @@ def finish_forgetting_everywhere() -> None:
 @replays("swept")
 def _forget_again(tx: Change, step: Step) -> None:
     leave_tombstones_again(tx.workspace, step.data.get("tombstones", []))
-    destroy_records(tx, _records_of(tx, step), cause="forget")
+    destroy_records(tx, _records_of(tx, step), cause="forget" if step.kind == "forget" else "grace_ended")
 
 
 @replays("withdrawal")

@@ -37,10 +37,16 @@ class Holds:
     """
 
     rows: QuerySet[Hold]
+    restricted: QuerySet[Customer] | None = None  # customers whose all is kept as well
 
     @classmethod
     def active(cls, workspace: Workspace) -> "Holds":
         return cls(Hold.objects.filter(workspace=workspace, released_at=None))
+
+    @classmethod
+    def against_sweeps(cls, workspace: Workspace) -> "Holds":
+        """A restriction keeps as a hold does, but only from what time alone would delete."""
+        return cls(cls.active(workspace).rows, Customer.objects.filter(workspace=workspace, paused_at__isnull=False))
 
     def concerning(self, customers: Iterable[UUID]) -> QuerySet[Hold]:
         """Those on these customers, or on one of their records."""
@@ -56,11 +62,15 @@ class Holds:
 
     def keep_customer(self, column: str = "customer_id") -> Q:
         """A filter for the rows of any table that belong to those customers, safe to negate."""
-        return Q(**{f"{column}__isnull": False, f"{column}__in": self.customer_ids()})
+        return reduce(or_, self._ways_to_keep_customers(column))
+
+    def _ways_to_keep_customers(self, column: str = "customer_id") -> list[Q]:
+        lists = [self.customer_ids()] + ([] if self.restricted is None else [self.restricted.values("id")])
+        return [Q(**{f"{column}__isnull": False, f"{column}__in": ids}) for ids in lists]
 
     def ways_to_keep_records(self) -> list[Q]:
         """The parts of `keep_records`. As one filter they read every record, and each alone can use an index."""
-        return [self.keep_customer(), Q(pk__in=self.rows.exclude(record_id=None).values("record_id"))]
+        return [*self._ways_to_keep_customers(), Q(pk__in=self.rows.exclude(record_id=None).values("record_id"))]
 
     def keep_records(self) -> Q:
         """A filter for the records that are kept, safe to negate."""
@@ -73,7 +83,7 @@ class Holds:
         return set(first.union(*others))
 
     def among(self, record_ids: Iterable[UUID]) -> frozenset[UUID]:
-        if not self.rows.exists():
+        if not (self.rows.exists() or (self.restricted is not None and self.restricted.exists())):
             return frozenset()
         kept = Record.objects.filter(self.keep_records()).values_list("id", flat=True)
         return frozenset(each for chunk in chunks(record_ids) for each in kept.filter(pk__in=id_list(chunk)))

@@ -131,10 +131,18 @@ class Reach:
 
 
 def reach_of(
-    workspace: Workspace, ids: Iterable[UUID], *, with_versions: bool = True, by_policy: bool = False
+    workspace: Workspace,
+    ids: Iterable[UUID],
+    *,
+    with_versions: bool = True,
+    by_policy: bool = False,
+    by_time: bool = False,
 ) -> Reach:
-    """Of deleting these records now. Forgetting takes their earlier versions along; a policy judges each by itself."""
-    holds, named = Holds.active(workspace), frozenset(ids)
+    """Of deleting these records now. Forgetting takes their earlier versions along; a policy judges each by itself.
+
+    A restriction holds against a policy, and against what is due `by_time`, such as the end of a grace period.
+    """
+    holds, named = (Holds.against_sweeps if by_policy or by_time else Holds.active)(workspace), frozenset(ids)
     versions = frozenset(earlier_versions(named) if with_versions and not by_policy else ())
     starts = dict.fromkeys(named | versions, timezone.now())
     if by_policy:

@@ -36,7 +36,7 @@ _IS_THE_CUSTOMERS = {
     "erasures/<uuid:id>": _has_erasure,
 }
 # The actions behind these keep to `Actor.only_customer` themselves, or concern no customer.
-_SAFE = ("records/<uuid:id>", "records/batch", "fields")
+_SAFE = ("records/<uuid:id>", "records/batch", "fields", "purposes")
 
 
 def bound(actor: Actor, request: HttpRequest) -> Actor:

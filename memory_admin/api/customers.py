@@ -39,7 +39,7 @@ class CustomerReply(Reply):
     aliases: list[str]
     emails: list[str]
     phones: list[str]
-    restricted: Annotated[bool, Read(lambda customer: customer.restricted_at is not None)]
+    restricted: Annotated[bool, Read("is_restricted")]
     created_at: datetime
 
 

@@ -32,7 +32,8 @@ PER_PAGE = 25
 # The actions word their refusals for developers and operators.
 REFUSALS = {
     "correct_at_source": "This comes from our own systems, so it has to be corrected there. Please contact us.",
-    "customer_restricted": "You have asked to be erased, so nothing new is stored about you.",
+    "customer_restricted": "The use of your notes is restricted, so nothing new is stored about you.",
+    "no_consent": "You have not agreed to this purpose, so nothing new is stored for it.",
     "not_current": "This is no longer in use, so there is nothing to correct.",
     "quarantined": "This is not in use while our staff check it, so it cannot be corrected now.",
     "policy_refuse": "This kind of note cannot be corrected here. You can forget it instead.",

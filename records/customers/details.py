@@ -10,6 +10,7 @@ from records.actor import Actor
 from records.change import Change, change
 from records.contacts import bare_address, bare_number
 from records.customers.index import index
+from records.customers.restored import claimed, spellings
 from records.customers.search import FEWEST_PHONE_DIGITS
 from records.errors import Conflict, Gone, Invalid, NotFound
 from records.models import Customer, ErasedCustomer, Workspace
@@ -20,7 +21,9 @@ MAX_DETAILS = 50
 
 
 def find_customer(workspace: Workspace, external_id: str) -> Customer | None:
-    return Customer.objects.filter(workspace=workspace, external_id=clean_name("customer", external_id)).first()
+    external_id = clean_name("customer", external_id)
+    found = Customer.objects.filter(workspace=workspace, external_id__in=spellings(workspace, {external_id})).first()
+    return found and claimed(found, external_id)
 
 
 def erased_mark(workspace: Workspace, external_id: str) -> ErasedCustomer | None:
@@ -28,13 +31,20 @@ def erased_mark(workspace: Workspace, external_id: str) -> ErasedCustomer | None
     return ErasedCustomer.objects.filter(workspace=workspace, fingerprint=fingerprint).first()
 
 
-def check_open(customer: Customer | None, mark: ErasedCustomer | None = None) -> None:
-    """Refuses to store anything about a customer who is erased or restricted."""
+def check_open(
+    customer: Customer | None, mark: ErasedCustomer | None = None, *, despite_restriction: bool = False
+) -> None:
+    """Refuses to store anything about a customer who is erased or restricted. An erasure's always counts."""
     if mark and mark.reinstated_at is None:
         raise Gone("This customer was erased, so nothing is stored about them. An operator can reinstate them.")
     if customer and customer.restricted_at:
         raise Conflict(
             "This customer asked to be erased, so nothing new is stored about them.", code="customer_restricted"
+        )
+    if customer and customer.paused_at and not despite_restriction:
+        raise Conflict(
+            "This customer is under a restriction, so nothing is stored or changed until it is lifted.",
+            code="customer_restricted",
         )
 
 

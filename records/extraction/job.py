@@ -22,9 +22,10 @@ from records.extraction.conversation import Message, spoken
 from records.extraction.known import as_shown, known_to, outdate_named
 from records.extraction.prompt import ExtractionFailed
 from records.jobs import enqueue, resuming_task
-from records.models import ApiKey, ClosedCase, Transcript
+from records.models import ApiKey, ClosedCase, Customer, Transcript
 from records.models.transcript import ExtractionStatus, asking_if_held
 from records.permissions import Permission
+from records.purposes import check_permitted
 from records.vocabulary import Authority, Consequence, Outcome
 from records.writing.draft import Draft
 from records.writing.reasons import explain
@@ -78,6 +79,7 @@ def hand_in(
     kept = _without_secrets(said)
     with change(actor) as tx:
         owner = open_customer(tx, actor.customer_named(customer))
+        check_permitted(tx.workspace, owner, names["purpose"])
         if said_at and owner.not_before and said_at < owner.not_before:
             raise Gone("This customer was erased since this was said.", code="predates_erasure", field="said_at")
         if ClosedCase.objects.filter(customer=owner, name=names["case"]).exists():
@@ -138,6 +140,12 @@ def extract(transcript_id: UUID | str) -> None:
             _retry_or_give_up(tx, transcript, failure)
 
 
+def abandon_waiting(tx: Change, customer: Customer, purpose: str, error: str) -> None:
+    """Ends these extractions, and deletes their words. An attempt that is under way then writes nothing."""
+    for transcript in customer.transcripts.filter(status=ExtractionStatus.WAITING, purpose=purpose):
+        _finish(tx, transcript, ExtractionStatus.FAILED, error)
+
+
 def _without_secrets(messages: Sequence[Message]) -> list[Message]:
     """A message with a card number or a credential is neither stored nor shown to the model."""
     limit = RECORDS_A_TRANSCRIPT_MAY_FILL * settings.MAX_CONTENT_BYTES
@@ -152,8 +160,12 @@ def _waiting(transcript_id: UUID | str) -> Transcript | None:
 
 
 def _author(transcript: Transcript) -> Actor:
-    if transcript.customer.restricted_at:
+    if transcript.customer.is_restricted:
         raise ExtractionFailed("customer_restricted")
+    try:
+        check_permitted(transcript.workspace, transcript.customer, transcript.purpose)
+    except Refused as refusal:
+        raise ExtractionFailed(refusal.code) from None
     if transcript.key_id is None:
         return Actor.system(transcript.workspace)
     key = ApiKey.objects.filter(pk=transcript.key_id, revoked_at=None).exclude(expires_at__lte=timezone.now()).first()

@@ -32,10 +32,15 @@ ERRORS = {
     "not_configured": "No model is configured for extraction any more.",
     "key_revoked": "The key that handed in the conversation is revoked or has expired.",
     "customer_restricted": "The customer is restricted, so nothing about them is processed.",
+    "no_consent": "The customer has not consented to the purpose, or has said no to it.",
+    "undeclared_purpose": "The purpose is not declared, and the workspace requires that.",
 }
 # Failures that say nothing about the conversation, and those that another attempt would meet again.
 OUTAGES = {"timeout", "unreachable", "rate_limited", "endpoint_error", "not_configured"}
-FINAL = {"request_refused", "model_refused", "content_filtered", "key_revoked", "customer_restricted"}
+FINAL = {
+    *("request_refused", "model_refused", "content_filtered", "key_revoked"),
+    *("customer_restricted", "no_consent", "undeclared_purpose"),
+}
 
 REPLY_SCHEMA = {
     "type": "object",

@@ -7,6 +7,7 @@ from records.models.field import Field
 from records.models.index import IndexEntry
 from records.models.installation import SecretCheck
 from records.models.ledger import AppliedEntry
+from records.models.privacy import Consent, Purpose, Restriction
 from records.models.quarantine import Quarantine
 from records.models.record import Derivation, Record, RecordQuerySet
 from records.models.review import Occasion, ReviewPlan, SpotCheck, VerdictTally
@@ -25,6 +26,7 @@ __all__ = [
     "AuditEvent",
     "ClosedCase",
     "Comparison",
+    "Consent",
     "Customer",
     "Derivation",
     "ErasedCustomer",
@@ -36,9 +38,11 @@ __all__ = [
     "Occasion",
     "Pair",
     "PublishedSource",
+    "Purpose",
     "Quarantine",
     "Record",
     "RecordQuerySet",
+    "Restriction",
     "ReviewPlan",
     "SecretCheck",
     "SpotCheck",

@@ -12,6 +12,10 @@ class Announcement(Identified):
         FORGOTTEN = "record.forgotten"
         STALE = "record.stale"
         OVERDUE = "review.overdue"
+        CONSENT_GIVEN = "consent.given"
+        CONSENT_WITHDRAWN = "consent.withdrawn"
+        RESTRICTED = "restriction.placed"
+        LIFTED = "restriction.lifted"
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
     kind = models.CharField(max_length=30, choices=Kind.choices)

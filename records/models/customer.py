@@ -15,7 +15,8 @@ class Customer(Identified):
     search_text = models.TextField(blank=True)  # all of the above, in any spelling's common form
     name_keys = models.TextField(blank=True, db_default="")  # how the words of the names may sound
     created_at = models.DateTimeField(default=timezone.now)
-    restricted_at = models.DateTimeField(null=True, blank=True)
+    restricted_at = models.DateTimeField(null=True, blank=True)  # by a verified erasure request
+    paused_at = models.DateTimeField(null=True, blank=True)  # by a Restriction
     not_before = models.DateTimeField(null=True, blank=True)  # after a reinstatement: the time of the erasure
 
     class Meta:
@@ -25,11 +26,16 @@ class Customer(Identified):
         ]
         indexes = [
             models.Index(fields=["workspace", "created_at"], name="customer_newest"),
+            models.Index(fields=["workspace"], condition=models.Q(paused_at__isnull=False), name="customer_paused"),
         ]
 
     @property
     def display_name(self) -> str:
         return self.name or self.external_id
+
+    @property
+    def is_restricted(self) -> bool:
+        return bool(self.restricted_at or self.paused_at)
 
 
 class ErasedCustomer(Identified):

@@ -34,6 +34,8 @@ class Workspace(Identified):
     sensitive_actions = JSONText(default=dict)  # {kind: action}, where an administrator chose
     require_totp = models.BooleanField(default=False)
     require_second_approver = models.BooleanField(default=False)
+    require_declared_purposes = models.BooleanField(default=False, db_default=False)
+    has_purposes = models.BooleanField(default=False, db_default=False)  # spares a write the look-up
     phone_region = models.CharField(max_length=2, blank=True)  # for numbers written without a country code
     backup_lifetime_days = models.PositiveIntegerField(null=True, blank=True)
     rejected_days = models.PositiveIntegerField(default=30)

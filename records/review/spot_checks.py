@@ -14,6 +14,7 @@ from records.lookup import get_record_to_change
 from records.models import Record, RecordQuerySet, SpotCheck, Workspace
 from records.permissions import Permission
 from records.review.verdicts import count_verdict
+from records.visibility import permitted
 from records.vocabulary import Status
 from records.writing.correct import Correction, correct
 
@@ -21,7 +22,7 @@ Verdict = SpotCheck.Verdict
 
 
 def in_use(workspace: Workspace) -> RecordQuerySet:
-    records = Record.objects.filter(workspace=workspace, quarantine=None, customer__restricted_at=None)
+    records = Record.objects.filter(permitted(), workspace=workspace, quarantine=None)
     return records.with_status(Status.ACTIVE)
 
 

@@ -11,6 +11,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Q
 
+from records.customers.restored import claimed, spellings
 from records.db.sql import M, fetch, listed, rows
 from records.fingerprints import source_fingerprint, sweep_mark, tombstone_fingerprints, words_fingerprint
 from records.models import (
@@ -23,6 +24,7 @@ from records.models import (
     Record,
     Workspace,
 )
+from records.purposes import Permits
 from records.writing.draft import Draft
 from records.writing.reimport import MEMORY_TOOLS, is_tools_memory
 from records.writing.source_versions import is_older
@@ -73,7 +75,10 @@ class Prefetched:
     def __init__(self, workspace: Workspace, drafts: Sequence[Draft], now: datetime) -> None:
         self.workspace, self.now = workspace, now
         named = {draft.customer for draft in drafts if draft.customer}
-        self.customers = {each.external_id: each for each in self._having(Customer, "external_id", named)}
+        meant = spellings(workspace, named)
+        found = (claimed(each, meant[each.external_id]) for each in self._having(Customer, "external_id", meant))
+        self.customers = {each.external_id: each for each in found}
+        self.permits = Permits(workspace, {draft.purpose for draft in drafts}, list(self.customers.values()))
         # A customer with an ordinary row is not erased, which spares most writes the look-up.
         doubtful = {
             workspace.customer_fingerprint(name): name

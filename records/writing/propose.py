@@ -79,7 +79,7 @@ def authorise(draft: Draft, actor: Actor) -> Draft:
 def propose(
     tx: Change, draft: Draft, known: Prefetched, grid: Grid, *, by_operator: bool = False, keep_text: bool = False
 ) -> Proposal:
-    customer = _customer(tx, draft, known)
+    customer = _customer(tx, draft, known, by_operator)
     field = known.fields.get(draft.key)
     record = Record(
         **{name: getattr(draft, name) for name in COPIED},
@@ -126,16 +126,18 @@ def shown_beside_text(draft: Draft) -> list[str]:
     return [*names, *strings_in([draft.value, draft.metadata])]
 
 
-def _customer(tx: Change, draft: Draft, known: Prefetched) -> Customer | None:
+def _customer(tx: Change, draft: Draft, known: Prefetched, by_operator: bool) -> Customer | None:
     if draft.customer is None:
         if draft.case:
             raise Invalid.at("case", "a case belongs to a customer, so a shared record has none.")
         return None
     mark = known.erased.get(draft.customer)
-    check_open(known.customers.get(draft.customer), mark)
+    # A record is often restricted because it is contested, so an operator can still correct it.
+    check_open(known.customers.get(draft.customer), mark, despite_restriction=by_operator)
     if draft.customer not in known.customers:
         known.customers[draft.customer] = new_customer(tx, draft.customer, mark)
     customer = known.customers[draft.customer]
+    known.permits.check(customer, draft.purpose)
 
     dates = [date for date in (draft.valid_from, draft.stored_at) if date]
     if customer.not_before and (min(dates) < customer.not_before if dates else draft.import_id):

@@ -48,6 +48,11 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             .order_by("created_at", "id")
             .values("older", "newer", "verdict", "created_at", "kept", "decided_at")
         ),
+        "consents": [
+            {"purpose": each.purpose.name} | _parts(each, "given stands source answered_at recorded_at")
+            for each in customer.consents.select_related("purpose").order_by("answered_at", "id")
+        ],
+        "restrictions": list(customer.restrictions.order_by("placed_at").values("reason", "placed_at", "lifted_at")),
         "closed_cases": list(customer.closed_cases.order_by("closed_at").values("name", "closed_at")),
         "conversations": list(
             customer.transcripts.order_by("created_at").values("created_at", "said_at", "case", "messages")

@@ -14,7 +14,7 @@ from records.change import Change
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.jobs import enqueue, resuming_task
-from records.models import Announcement, Customer, Record, Workspace
+from records.models import Announcement, Consent, Customer, Record, Restriction, Workspace
 from records.outbox import announce
 from retention.connectors import ConnectorError, connectors_of
 from retention.connectors.calls import back_off, call, is_gone
@@ -113,6 +113,10 @@ def _deliver(workspace: Workspace, announcement: Announcement, owed: list[Webhoo
 
 def _data_of(announcement: Announcement) -> dict[str, Any]:
     """Empty if there is nothing left to say."""
+    if "consent" in announcement.details:
+        return _about_consent(announcement.details["consent"])
+    if "restriction" in announcement.details:
+        return _about_restriction(announcement.details["restriction"])
     if "record_ids" not in announcement.details:
         return announcement.details
     if not (record_ids := _still_true_of(announcement)):
@@ -120,6 +124,23 @@ def _data_of(announcement: Announcement) -> dict[str, Any]:
     ids = Customer.objects.values_list("external_id", flat=True)
     customer = ids.filter(pk=announcement.customer_id).first() if announcement.customer_id else None
     return {"customer": customer, **announcement.details, "record_ids": record_ids}
+
+
+def _about_consent(consent_id: str) -> dict[str, Any]:
+    """A retry may come after a later message. So a yes that no longer stands is not sent, and each has its date."""
+    consent = Consent.objects.filter(id=consent_id).select_related("customer", "purpose").first()
+    if consent is None or (consent.given and not consent.stands):
+        return {}
+    when = consent.answered_at.isoformat()
+    return {"customer": consent.customer.external_id, "purpose": consent.purpose.name, "answered_at": when}
+
+
+def _about_restriction(restriction_id: str) -> dict[str, Any]:
+    found = Restriction.objects.filter(id=restriction_id).select_related("customer").first()
+    if found is None:
+        return {}
+    customer = found.customer
+    return {"customer": customer.external_id, "restriction": restriction_id, "restricted": customer.is_restricted}
 
 
 def _still_true_of(announcement: Announcement) -> list[str]:

@@ -15,7 +15,16 @@ from pydantic import Field, field_validator
 from retention.connectors.base import Connector, ConnectorError, Subject, Text, fault_of_status
 from retention.models.connector import Fault
 
-DefaultEvent = Literal["customer.erase", "record.corrected", "record.forgotten", "record.stale"]
+DefaultEvent = Literal[
+    "customer.erase",
+    "record.corrected",
+    "record.forgotten",
+    "record.stale",
+    "consent.given",
+    "consent.withdrawn",
+    "restriction.placed",
+    "restriction.lifted",
+]
 Event = Literal[DefaultEvent, "review.overdue"]
 MAX_REPLY_BYTES = 64 * 1024
 

@@ -134,7 +134,7 @@ def turn_down(tx: Change, request: ErasureRequest, reason: str) -> None:
     # The rows that verification made for unknown ids: one left behind would let an erased id be written again.
     marks = marks_of(request).filter(reinstated_at=None).values("fingerprint")
     stand_ins = request.subjects.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
-    Customer.objects.filter(id__in=stand_ins, external_id__in=lifted).delete()
+    Customer.objects.filter(id__in=stand_ins, external_id__in=lifted, consents=None, restrictions=None).delete()
 
 
 def audit(tx: Change, what: str, request: ErasureRequest, **details: Any) -> None:

@@ -17,6 +17,7 @@ from records.models import (
     Announcement,
     ClosedCase,
     Comparison,
+    Consent,
     Customer,
     Derivation,
     IdempotentReply,
@@ -24,6 +25,7 @@ from records.models import (
     IndexEntry,
     Pair,
     Record,
+    Restriction,
     SpotCheck,
     Token,
     Tombstone,
@@ -240,6 +242,20 @@ class AccessRequests(Shredder):
         self.erasable(target).update(customer=None, rejection_reason="")
 
 
+class Consents(Shredder):
+    name, label, models = "consents", "Consents and objections", (Consent,)
+    description = "Their answers for each purpose, with sources and dates."
+
+
+class Restrictions(Shredder):
+    name, label, models = "restrictions", "Restrictions", (Restriction,)
+    description = "Restrictions on the use of their records, with the reasons."
+
+    def delete(self, tx: Change, target: Target) -> None:
+        super().delete(tx, target)
+        Customer.objects.filter(id__in=target.customers, restrictions=None).update(paused_at=None)
+
+
 class CustomerRows(Shredder):
     name, label, models = "customers", "Customer", (Customer,)
     description = "Their id, name, aliases, e-mail addresses and phone numbers."
@@ -268,6 +284,7 @@ SHREDDERS = (
     *(Records(), IndexRows(), Excerpts(), Notes(), Transcripts(), AccessLog(), Replies(), Tokens(), Links(), Cases()),
     *(Tombstones(), Announcements(), ImportFiles(), HoldReasons(), RejectionReasons(), AccessRequests()),
     Pairs(),
+    *(Consents(), Restrictions()),
     CustomerRows(),
 )
 LABELS = {shredder.name: shredder.label for shredder in SHREDDERS} | {
@@ -283,6 +300,7 @@ NO_CUSTOMER_DATA = {
     "records.Field": "a key's declaration",
     "records.Judge": "settings and a count",
     "records.PublishedSource": "a fingerprint and version labels",
+    "records.Purpose": "a purpose's declaration",
     "records.Quarantine": "an incident's criteria",
     "records.ReviewPlan": "settings",
     "records.SecretCheck": "digests of the installation's secrets",

@@ -35,7 +35,9 @@ BATCH_SIZE = 1000
 def needing_a_decision(book: Rulebook, now: datetime) -> QuerySet[Record]:
     """A held or forgotten record leaves nothing to decide."""
     records = Record.objects.filter(workspace=book.workspace, hidden_at=None)
-    return records.filter(book.due_by(now, PolicyAction.REVIEW)).exclude(Holds.active(book.workspace).keep_records())
+    return records.filter(book.due_by(now, PolicyAction.REVIEW)).exclude(
+        Holds.against_sweeps(book.workspace).keep_records()
+    )
 
 
 def awaiting_decision(workspace: Workspace, book: Rulebook | None = None) -> QuerySet[Record]:

@@ -48,7 +48,7 @@ def deletion_dates_of(records: list[Record], book: Rulebook) -> dict[UUID, Delet
     without_content = Record.objects.defer("text", "value", "metadata", "source_excerpt")
     for chunk in chunks(dependants.keys() - family.keys()):
         family |= without_content.in_bulk(chunk)
-    held = Holds.active(book.workspace).among(family)
+    held = Holds.against_sweeps(book.workspace).among(family)
     own = {each: _own_date(record, book) for each, record in family.items()}
     times, taken_by = follow(
         asked={each: record.delete_after for each, record in family.items() if record.delete_after},

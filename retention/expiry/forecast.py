@@ -48,7 +48,7 @@ def deletions_until(
     if not own and not in_grace:
         return ComingDeletions({}, set(), {}, {})
 
-    held_ids = Holds.active(book.workspace).record_ids()
+    held_ids = Holds.against_sweeps(book.workspace).record_ids()
     reached, taken_by = follow(asked=in_grace, due=own, held=held_ids, links=links)
     protected = {each: own[each] for each in held_ids & own.keys()}
     keep_earliest(protected, ((each, reached[each]) for each in held_ids & reached.keys()))
@@ -64,7 +64,11 @@ def first_and_later(book: Rulebook, first: datetime, horizon: datetime) -> tuple
     """
     zone = book.workspace.zone
     records = Record.objects.filter(workspace=book.workspace)
-    singled_out = (book.due_by(first), Q(hidden_at__isnull=False), *Holds.active(book.workspace).ways_to_keep_records())
+    singled_out = (
+        book.due_by(first),
+        Q(hidden_at__isnull=False),
+        *Holds.against_sweeps(book.workspace).ways_to_keep_records(),
+    )
     links = AllLinks(book.workspace)
     # Not a subquery: PostgreSQL would run that again for each record of a workspace that it has not analysed yet.
     ids = links.ends.union(*(records.filter(each).values_list("id", flat=True) for each in singled_out))

@@ -1,4 +1,4 @@
-"""What a sweep clears besides records. A hold keeps a customer's logs, transcripts and row too."""
+"""What a sweep clears besides records. A hold or a restriction keeps a customer's logs, transcripts and row too."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -18,9 +18,11 @@ from records.models import (
     Announcement,
     AuditEvent,
     ClosedCase,
+    Consent,
     Customer,
     IdempotentReply,
     Record,
+    Restriction,
     Token,
     Transcript,
     Workspace,
@@ -79,6 +81,7 @@ def _delete(rows: QuerySet[Any]) -> int:
 def _delete_customers(customers: QuerySet[Customer]) -> int:
     ids = list(customers.values_list("id", flat=True))
     ClosedCase.objects.filter(customer__in=ids).delete()
+    Restriction.objects.filter(customer__in=ids).delete()
     AccessRequest.objects.filter(customer__in=ids).update(customer=None)
     Customer.objects.filter(id__in=ids).delete()
     return len(ids)
@@ -86,7 +89,7 @@ def _delete_customers(customers: QuerySet[Customer]) -> int:
 
 def _old_access_logs(workspace: Workspace, now: datetime) -> QuerySet[Access]:
     old = Access.objects.filter(workspace=workspace, at__lte=now - timedelta(days=workspace.access_log_days))
-    return old.exclude(Holds.active(workspace).keep_customer())
+    return old.exclude(Holds.against_sweeps(workspace).keep_customer())
 
 
 def _old_replies(workspace: Workspace, now: datetime) -> QuerySet[IdempotentReply]:
@@ -103,7 +106,7 @@ def _spent_links(workspace: Workspace, now: datetime) -> QuerySet[PortalLink]:
 
 def _old_transcripts(workspace: Workspace, now: datetime) -> QuerySet[Transcript]:
     old = Transcript.objects.filter(workspace=workspace, created_at__lte=now - TRANSCRIPT_LIFETIME)
-    return old.exclude(Holds.active(workspace).keep_customer())
+    return old.exclude(Holds.against_sweeps(workspace).keep_customer())
 
 
 def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
@@ -111,6 +114,7 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
     reasons_to_stay: list[QuerySet[Any]] = [
         Record.objects.all(),
         Token.objects.all(),
+        Consent.objects.all(),  # or a no would be lost
         Transcript.objects.all(),
         PortalLink.objects.all(),
         Holds.active(workspace).rows,
@@ -118,7 +122,7 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
         AccessRequest.objects.filter(Q(closed_at=None) | Q(closed_at__gt=lately)),
         ClosedCase.objects.filter(closed_at__gt=lately),  # a late write must still find the case closed
     ]
-    customers = Customer.objects.filter(workspace=workspace, restricted_at=None)
+    customers = Customer.objects.filter(workspace=workspace, restricted_at=None, paused_at=None)
     # A webhook still has to name them. As one list, since the outbox is long after a sweep and has no index for this.
     customers = customers.exclude(pk__in=Announcement.objects.filter(customer_id__isnull=False).values("customer_id"))
     for rows in reasons_to_stay:

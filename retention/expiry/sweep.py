@@ -147,7 +147,10 @@ def _delete_due_records(run: SweepRun) -> None:
     due = Record.objects.filter(Rulebook.of(workspace).due_by(timezone.now()), workspace=workspace)
     # A webhook gets a message for each customer in a batch, so a customer's records are then kept together.
     order = ["customer_id", "id"] if expiry_is_announced(workspace) else ["id"]
-    found, protected = list(due.order_by(*order).values_list("id", flat=True)), Holds.active(workspace).record_ids()
+    found, protected = (
+        list(due.order_by(*order).values_list("id", flat=True)),
+        Holds.against_sweeps(workspace).record_ids(),
+    )
     ids = [each for each in found if each not in protected]
     _save(run, due=len(ids), held=len(found) - len(ids))
     for number, batch in enumerate(chunks(ids, BATCH_SIZE)):

@@ -169,6 +169,33 @@ class Field(Reply):
     migration_ran: bool | None = None  # only from `declare_field` with a migration
 
 
+class Purpose(Reply):
+    name: str
+    basis: str
+    description: str
+    withheld: bool
+
+
+class Consent(Reply):
+    id: str
+    customer: str
+    purpose: str
+    given: bool
+    stands: bool  # it is the answer that counts
+    source: str
+    answered_at: datetime
+    recorded_at: datetime
+    forgotten: Forgotten | None = None  # only from `record_consent`
+
+
+class Restriction(Reply):
+    id: str
+    customer: str
+    reason: str
+    placed_at: datetime
+    lifted_at: datetime | None
+
+
 class Erasure(Reply):
     id: str
     status: str

@@ -14,6 +14,7 @@ from memory_admin_client._errors import ApiError, error_for
 from memory_admin_client._models import (
     Authority,
     Category,
+    Consent,
     Erasure,
     ErasurePreview,
     Extraction,
@@ -22,9 +23,11 @@ from memory_admin_client._models import (
     NewRecord,
     Outdated,
     Profile,
+    Purpose,
     Recall,
     Record,
     RecordParts,
+    Restriction,
     Source,
     Standing,
     Time,
@@ -171,6 +174,48 @@ def close_case(caller: Caller) -> Steps[int]:
     """Ends the records of this client's case, and refuses new ones. Returns how many ended."""
     reply = yield from request(caller, "POST", "/cases/close", given(customer=caller.customer, case=caller.case))
     return int(reply["ended"])
+
+
+def record_consent(
+    caller: Caller, purpose: str, agreed: bool, /, *, source: str, answered_at: Time | None = None
+) -> Steps[Consent]:
+    """The customer's yes or no. A no stops the use, and forgets that purpose's records. A token can only say no."""
+    body = given(customer=caller.customer, purpose=purpose, given=agreed, source=source, answered_at=answered_at)
+    return Consent(**(yield from request(caller, "PUT", "/consents", body)))
+
+
+def list_consents(caller: Caller) -> Steps[list[Consent]]:
+    """The customer's answers, the latest first."""
+    return [Consent(**each) for each in (yield from list_all(caller, "/consents", **given(customer=caller.customer)))]
+
+
+def declare_purpose(
+    caller: Caller,
+    name: str,
+    basis: Literal["consent", "legitimate_interest", "contract", "legal_obligation"],
+    description: str,
+    *,
+    withheld: bool = False,
+) -> Steps[Purpose]:
+    """For operators. Records that now lack a consent leave recall, and are not deleted."""
+    body = given(basis=basis, description=description, withheld=withheld)
+    return Purpose(**(yield from request(caller, "PUT", f"/purposes/{quote(name, safe='')}", body)))
+
+
+def list_purposes(caller: Caller) -> Steps[list[Purpose]]:
+    """Every declared purpose. For keys, not tokens."""
+    return [Purpose(**each) for each in (yield from list_all(caller, "/purposes"))]
+
+
+def restrict(caller: Caller, reason: str, *, idempotency_key: str | None = None) -> Steps[Restriction]:
+    """For operators. Keeps the customer's records and stops their use, until it is lifted."""
+    body = given(customer=caller.customer, reason=reason)
+    return Restriction(**(yield from request(caller, "POST", "/restrictions", body, idempotency_key=idempotency_key)))
+
+
+def lift_restriction(caller: Caller, id: str) -> Steps[Restriction]:
+    """For operators."""
+    return Restriction(**(yield from request(caller, "POST", f"/restrictions/{UUID(id)}/lift")))
 
 
 def request_erasure(

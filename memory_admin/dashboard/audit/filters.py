@@ -27,6 +27,7 @@ TOPICS = {
         "pair",
     ),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
+    "Consent and restrictions": ("purpose", "consent", "restriction"),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),

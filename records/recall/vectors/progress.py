@@ -4,21 +4,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.core.cache import cache
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from redis import RedisError
 
-from records.models import IndexEntry, Workspace
+from records.models import IndexEntry, Record, Workspace
 from records.recall.vectors.embedders import Embedder, current_embedder
+from records.visibility import permitted
 
 PROBLEM_KEY = "embedding-problem"
 _MOST_COUNTED = 10_000
 
 
 def waiting_for(embedder: Embedder) -> QuerySet[IndexEntry]:
-    """Entries without this model's vector. What is hidden or restricted is not shown to any model."""
+    """Entries without this model's vector. What is hidden, restricted or without consent is not shown to any model."""
     # Two ranges rather than `<>`, so that the index answers at once when nothing waits.
     other_model = Q(vector_model__lt=embedder.id) | Q(vector_model__gt=embedder.id)
-    return IndexEntry.objects.filter(other_model, record__hidden_at=None, record__customer__restricted_at=None)
+    may_be_shown = Record.objects.filter(permitted(), pk=OuterRef("record"), hidden_at=None)
+    return IndexEntry.objects.filter(other_model, Exists(may_be_shown))
 
 
 @dataclass(frozen=True)

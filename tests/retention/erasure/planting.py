@@ -8,6 +8,7 @@ from records.credentials import create_key, issue_token
 from records.customers.cases import close_case
 from records.importing.jobs import upload_file
 from records.models import ImportJob, Transcript, Workspace
+from records.purposes import declare_purpose
 from records.recall.answer import Question, recall
 from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
@@ -16,10 +17,12 @@ from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.access.portal_links import issue_link
 from retention.access.requests import open_access_request, reject_access_request
+from retention.consent import record_answer
 from retention.erasure.intake import open_erasure, reject_erasure
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.forget import forget
 from retention.holds import place_hold, release_hold
+from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import Cast, days
 from tests.erasing import describe
 from tests.records.tidy.proposed import pair_of
@@ -31,6 +34,7 @@ def plant(word, phone, bystander):
     address = f"{word}@post.example"
     describe(cast, word, name=f"Ava {word}", aliases=[word.upper()], emails=[address], phones=[phone])
     describe(cast, bystander, name=bystander, emails=[f"{bystander}@post.example"], phones=[])
+    declare_purpose(address, "consent", address, actor=cast.operator)
     _fill(cast, word, f"{word} {phone}", label=word)
     _fill(cast, bystander, f"{bystander} {address.upper()} {phone}", label=bystander)
     _fill(cast, bystander, bystander, label=bystander)
@@ -78,6 +82,9 @@ def _fill(cast, customer, words, label):
         next_attempt_at=days(1),
         **scope,
     )
+    for given in (True, False):
+        record_answer(customer, cast.workspace.purposes.get().name, given, words, actor=operator)
+    lift_restriction(place_restriction(customer, words, actor=operator).id, actor=operator)
     issue_link(owner.id, actor=operator)
     release_hold(place_hold(words, customer=customer, actor=operator).id, actor=operator)
     reject_erasure(open_erasure([customer], "gdpr", actor=operator).id, words, actor=operator)

@@ -14,16 +14,19 @@ from records.db.deleted_bytes import TEXT_TYPES
 from records.importing.jobs import upload_file
 from records.models import ClosedCase, Field, Transcript
 from records.models.columns import JSONText
+from records.purposes import declare_purpose
 from records.recall.answer import Question, recall
 from records.recall.index import reindex_records
 from records.review.quarantine import Criteria, open_quarantine
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.access.requests import open_access_request
+from retention.consent import record_answer
 from retention.erasure.intake import open_erasure
 from retention.erasure.places import EXCUSED, PLACES, RECORDS
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.holds import place_hold, release_hold
+from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import days
 from tests.retention.erasure.dump import rows_holding, whole_database
 from tests.retention.erasure.odile import ADDRESS, CERTAIN, DOUBTFUL, STRANGERS, WRAPPED, erase_ticking_all, meet
@@ -60,6 +63,9 @@ def fill_every_place(cast):
     declare_field("size", {"type": "string"}, "low", actor=operator)
     save_policy(PolicyDraft(name="Short", purpose="none", max_age_days=9), actor=operator)
     publish_source("crm", "terms", "1", actor=cast.source)
+    declare_purpose("offers", "consent", "Offers by mail", actor=operator)
+    record_answer("C-2", "offers", True, "form", actor=operator)
+    lift_restriction(place_restriction("C-2", "Contested", actor=operator).id, actor=operator)
     open_erasure(["C-2"], "gdpr", actor=operator), open_access_request("C-2", "gdpr", actor=operator)
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.customers.cases import close_case
 from records.models import Comparison, IndexEntry, Transcript
+from records.purposes import declare_purpose
 from records.recall.answer import Question, answer, recall
 from records.recall.profile import build_profile
 from records.review.decisions import approve, reject
@@ -17,6 +18,7 @@ from records.visibility import Scope
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
+from retention.consent import record_answer
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.expiry.schedule import set_schedule
 from retention.expiry.sweep import sweep
@@ -24,6 +26,7 @@ from retention.forget import forget
 from retention.holds import place_hold
 from retention.models.connector import CopyErasure
 from retention.models.erasure import AccessRequest
+from retention.restrictions import place_restriction
 from tests.cast import days
 from tests.dashboard.memories import asked_about
 from tests.erasing import describe, erase, verified
@@ -77,6 +80,11 @@ def live_in(scene):
     erased = erase(scene, "C-3")
     scene.write("C-4", text="Restricted parcel")
     verified(scene, "C-4")
+    scene.write("C-2", text="Parcel offers are welcome", purpose="delivery")
+    declare_purpose("delivery", "consent", "Planning deliveries", actor=operator)
+    record_answer("C-1", "delivery", True, "checkout", actor=scene.agent)
+    scene.write("C-5", text="Contested parcel")
+    place_restriction("C-5", "Contested", actor=operator)
     sweep(workspace)
     recall(Question(customer="C-1"), actor=scene.agent)
 
@@ -92,7 +100,7 @@ def live_in(scene):
 def recalls(workspace):
     """Every answer, in order and without ids, over customers, purposes, cases, dates and queries."""
     actor, answers = Actor.system(workspace), []
-    for customer in ("C-1", "C-2", "C-3", "C-4"):
+    for customer in ("C-1", "C-2", "C-3", "C-4", "C-5"):
         for purpose, case in (("", ""), ("delivery", "T-1")):
             answers.append(build_profile(Scope.of(actor, customer, purpose, case), 2000).text)
             for as_of in (None, *map(month, (1, 3, 5, 7, 9, 11))):
