@@ -154,6 +154,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "memory_admin.review_reminders",
     "memory_admin.rotation",
     "memory_admin.tasks",
+    "records.audit.refusals",
     "records.credentials",
     "records.customers.cases",
     "records.extraction.job",

@@ -9,14 +9,15 @@ from uuid import UUID
 from django.utils import timezone
 
 from records.actor import Actor
+from records.audit.refusals import count_refusal
 from records.change import Change, change
 from records.customers.details import open_customer
 from records.db.waiting import write_when_free
 from records.errors import Invalid, NotFound, Unauthenticated
 from records.ledger.entry import Step
 from records.ledger.replay import replays
-from records.models import ApiKey, Token
-from records.permissions import KeyRole, Permission
+from records.models import ActorKind, ApiKey, Token
+from records.permissions import ROLE_PERMISSIONS, KeyRole, Permission
 from records.purpose_spelling import general_if_meant
 from records.validation import check_choice, check_time, clean_name
 
@@ -40,6 +41,8 @@ def create_key(
     check_time("expires_at", expires_at)
     if systems and role != KeyRole.SOURCE:
         raise Invalid.at("systems", "only a source key is limited to systems.")
+    if purposes and Permission.LOOK_UP not in ROLE_PERMISSIONS[role]:
+        raise Invalid.at("purposes", "limit the records that a key reaches, and one of this role reaches none.")
     secret = KEY_PREFIX + secrets.token_hex(24)
     with change(actor) as tx:
         if expires_at and expires_at <= tx.now:
@@ -126,13 +129,20 @@ def authenticate(secret: str) -> tuple[ApiKey, Token | None]:
         key = ApiKey.objects.select_related("workspace").filter(digest=_digest(secret)).first()
     if key is None:
         raise Unauthenticated("This key or token is not known. Send a valid one as `Authorization: Bearer KEY`.")
-    if key.revoked_at or (token and (token.revoked_at or token.customer.restricted_at)):
-        raise Unauthenticated("This credential was revoked. Ask for a new one.", code="credential_revoked")
-    if any(end and end <= now for end in (key.expires_at, token.expires_at if token else None)):
-        raise Unauthenticated("This credential has expired. Ask for a new one.", code="credential_expired")
+    if refusal := _why_dead(key, token, now):
+        count_refusal(key.workspace_id, ActorKind.TOKEN if token else ActorKind.KEY, key.id, refusal.code)
+        raise refusal
     if key.last_used_at is None or key.last_used_at < now - LAST_USE_PRECISION:
         write_when_free(lambda: ApiKey.objects.filter(pk=key.pk).update(last_used_at=now))
     return key, token
+
+
+def _why_dead(key: ApiKey, token: Token | None, now: datetime) -> Unauthenticated | None:
+    if key.revoked_at or (token and (token.revoked_at or token.customer.restricted_at)):
+        return Unauthenticated("This credential was revoked. Ask for a new one.", code="credential_revoked")
+    if any(end and end <= now for end in (key.expires_at, token.expires_at if token else None)):
+        return Unauthenticated("This credential has expired. Ask for a new one.", code="credential_expired")
+    return None
 
 
 def _digest(secret: str) -> str:

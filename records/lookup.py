@@ -14,6 +14,7 @@ from records.vocabulary import GENERAL_PURPOSE, Authority
 
 
 def records_in_reach(actor: Actor) -> RecordQuerySet:
+    actor.require(Permission.LOOK_UP)
     records = Record.objects.filter(workspace=actor.workspace)
     if actor.purposes:
         records = records.filter(purpose__in=[*actor.purposes, GENERAL_PURPOSE])

@@ -43,5 +43,10 @@ def announce_about(tx: Change, kind: str, customer_id: UUID, **ids: UUID) -> Non
 def announce_to_all(tx: Change, kind: str, **details: object) -> None:
     """Queues a message about the whole workspace, in place of any of its kind that has not gone out."""
     Announcement.objects.filter(workspace=tx.workspace, kind=kind).delete()
+    announce_one(tx, kind, **details)
+
+
+def announce_one(tx: Change, kind: str, /, **details: object) -> None:
+    """Queues a message that is no customer's, so that it still goes out after an erasure."""
     Announcement.objects.create(workspace=tx.workspace, kind=kind, details=details, created_at=tx.now, due_at=tx.now)
     enqueue("retention.deliver_announcements")

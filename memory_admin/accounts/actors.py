@@ -28,6 +28,13 @@ def actor_for_member(membership: Membership) -> Actor:
     return Actor.for_member(membership.workspace, membership.user_id, membership.role, is_only_reviewer=alone)
 
 
+def actor_names(workspace: Workspace) -> dict[UUID, str]:
+    """What to call each member and key that the workspace has ever had."""
+    members = Membership.past_and_present.filter(workspace=workspace)
+    users = {pk: name or email for pk, name, email in members.values_list("user", "user__name", "user__email")}
+    return users | dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
+
+
 def _reviews_alone(workspace: Workspace, own_id: UUID) -> bool:
     members = Membership.objects.filter(workspace=workspace, role__in=REVIEWING_ROLES, user__is_active=True)
     unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())

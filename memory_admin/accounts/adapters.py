@@ -8,11 +8,12 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
-from allauth.mfa.signals import authenticator_used
+from allauth.mfa.signals import authentication_failed, authenticator_used
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
 from allauth.socialaccount.signals import social_account_added
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
@@ -39,7 +40,15 @@ class AccountAdapter(DefaultAccountAdapter):
         return False
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
-        return super().authenticate(request, **credentials) if settings.PASSWORD_SIGN_IN else None
+        email = credentials.get("email", "")
+        try:
+            user = super().authenticate(request, **credentials) if settings.PASSWORD_SIGN_IN else None
+        except ValidationError:
+            sign_in.note_failed_sign_in(email, "too_many_attempts")
+            raise
+        if user is None:
+            sign_in.note_failed_sign_in(email, "wrong_password")
+        return user
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         """allauth's own includes the Host header, so each made-up port would get five more guesses."""
@@ -114,6 +123,11 @@ def _note_single_sign_on(sociallogin: SocialLogin, **_: Any) -> None:
     sign_in.note_account_event(sociallogin.user, "member.single_sign_on_linked")
     if sociallogin.had_password and not sociallogin.user.has_usable_password():
         sign_in.note_account_event(sociallogin.user, sign_in.PASSWORD_DROPPED)
+
+
+@receiver(authentication_failed)
+def _note_wrong_code(user: User, **_: Any) -> None:
+    sign_in.note_failed_sign_in(user.email, "wrong_code")
 
 
 @receiver(authenticator_used)

@@ -11,13 +11,13 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from memory_admin.accounts.actors import actor_for_member
+from memory_admin.accounts.actors import actor_for_member, actor_names
 from memory_admin.accounts.middleware import Handler
 from memory_admin.accounts.models import Membership, User
 from memory_admin.addresses import WORKSPACE_PART, home_of, urls_of
 from memory_admin.redirects import go_to, way_back
 from records.actor import Actor
-from records.models import ApiKey, Workspace
+from records.models import Workspace
 
 
 @dataclass
@@ -46,10 +46,7 @@ class Seat:
 
     @cached_property
     def names(self) -> dict[UUID, str]:
-        """What to call each member and key that the workspace has ever had."""
-        members = Membership.past_and_present.filter(workspace=self.workspace)
-        users = {pk: name or email for pk, name, email in members.values_list("user", "user__name", "user__email")}
-        return users | dict(ApiKey.objects.filter(workspace=self.workspace).values_list("id", "name"))
+        return actor_names(self.workspace)
 
 
 def seat_of(request: HttpRequest) -> Seat | None:

@@ -18,6 +18,7 @@ from memory_admin.accounts.links import password_reset_key
 from memory_admin.accounts.models import Membership, User
 from memory_admin.accounts.second_factors import encrypt
 from records.actor import Actor
+from records.audit.refusals import count_refusal
 from records.change import Change, change
 from records.errors import Forbidden
 from records.ledger.entry import Step
@@ -80,6 +81,12 @@ def note_recovery_code_used(user: User, codes: Authenticator) -> None:
 def note_account_event(user: User, action: str) -> None:
     with changing_account(user, action):
         pass
+
+
+def note_failed_sign_in(email: str, code: str) -> None:
+    """An address that is no member's concerns no workspace, and is kept nowhere."""
+    for workspace, user in Membership.objects.filter(user__email__iexact=email).values_list("workspace", "user"):
+        count_refusal(workspace, ActorKind.USER, user, code)
 
 
 def issue_password_reset(user_id: UUID, *, actor: Actor) -> str:

@@ -10,24 +10,25 @@ from memory_admin.accounts.links import absolute
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import Body, CustomerId, Integer, Name
-from memory_admin.api.request_clock import HANDLE, ClockReply, RequestClock, RequestRejection, done
+from memory_admin.api.request_clock import HANDLE, PROCESS, ClockReply, RequestClock, RequestRejection, done
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, optional
 from records.actor import Actor
 from records.customers.details import find_customer
 from records.errors import NotFound
 from retention.access import portal_links, requests
-from retention.models.erasure import AccessStatus, PortalLink
+from retention.models.erasure import AccessRequest, AccessStatus, PortalLink
 from retention.requests.lookup import access_requests_for, get_access_request
 from retention.requests.regimes import NAMED_REGIMES
 
 
 class NewAccessRequest(RequestClock):
-    customer: CustomerId
+    customer: CustomerId = optional()
 
 
 class AccessRequestQuery(paging.PageQuery):
     status: AccessStatus = optional()
     customer: Name = optional()
+    reference: Name = optional()
 
 
 class LinkOwner(Body):
@@ -46,7 +47,7 @@ class AccessRequestReply(ClockReply):
     customer: Annotated[TextOrNull, Read(lambda each: each.customer and each.customer.external_id)] = about(
         "Null once the customer is deleted."
     )
-    rejection_reason: Annotated[TextOrNull, Read("why_rejected")]
+    rejection_reason: Annotated[TextOrNull, Read("why_rejected")] = about("Null for a privacy key.")
 
 
 class LinkReply(Reply):
@@ -66,7 +67,11 @@ def internal_id(actor: Actor, external_id: str) -> UUID:
 
 class AccessView(ApiView):
     def reply(self, done: Done, body: Fields) -> object:
-        return done.live or get_access_request(self.actor, done.facts["id"])
+        return self.show(done.live or get_access_request(self.actor, done.facts["id"]))
+
+    def show(self, request: AccessRequest) -> Fields:
+        """An officer's words may quote a memory."""
+        return AccessRequestReply.of(request) | ({} if self.actor.can(HANDLE) else {"rejection_reason": None})
 
 
 class AccessRequests(AccessView):
@@ -74,27 +79,28 @@ class AccessRequests(AccessView):
         "List access requests",
         query=AccessRequestQuery,
         replies={200: paging.page_of(AccessRequestReply)},
-        needs=HANDLE,
+        needs=PROCESS,
     )
     def get(self, query: Fields) -> Fields:
-        lookups = {"status": "status", "customer": "customer__external_id"}
+        lookups = {"status": "status", "customer": "customer__external_id", "reference": "external_reference"}
         wanted = {lookup: query[name] for name, lookup in lookups.items() if name in query}
         requests = access_requests_for(self.actor).filter(**wanted)
-        return paging.page(self.request, query, requests, "received_at")
+        page = paging.page(self.request, query, requests, "received_at")
+        return page | {"results": list(map(self.show, page["results"]))}
 
-    @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestReply}, needs=HANDLE)
+    @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestReply}, needs=PROCESS)
     def post(self, body: Fields) -> Done:
-        return done(201, requests.open_access_request(**body, actor=self.actor))
+        return done(201, requests.open_access_request(**{"customer": None} | body, actor=self.actor))
 
 
-class OneAccessRequest(ApiView):
-    @route("Read an access request", replies={200: AccessRequestReply}, needs=HANDLE)
+class OneAccessRequest(AccessView):
+    @route("Read an access request", replies={200: AccessRequestReply}, needs=PROCESS)
     def get(self, id: UUID) -> object:
-        return get_access_request(self.actor, id)
+        return self.show(get_access_request(self.actor, id))
 
 
 class VerifyAccess(AccessView):
-    @changes("Note that the requester's identity is verified", replies={200: AccessRequestReply}, needs=HANDLE)
+    @changes("Note that the requester's identity is verified", replies={200: AccessRequestReply}, needs=PROCESS)
     def post(self, id: UUID) -> Done:
         return done(200, requests.verify_access_request(id, actor=self.actor))
 

@@ -27,7 +27,8 @@ from memory_admin.api.problems import MethodNotAllowed, as_problem, problem_resp
 from memory_admin.api.shapes import Reply
 from memory_admin.api.wire import encode, read_json
 from records.actor import Actor
-from records.errors import Invalid, Problem
+from records.audit.refusals import count_refusal
+from records.errors import Forbidden, Invalid, Problem
 from records.permissions import Permission
 
 __all__ = ["ApiView", "Done", "Fields", "changes", "route"]
@@ -102,9 +103,19 @@ class ApiView(View):
         return response
 
     def _answer(self, route: Route, path_parts: Fields) -> HttpResponse:
-        if not route.is_public:
-            self.secret = bearer_secret(self.request.headers.get("Authorization", ""))
-            self.actor = bound(admit(self.secret), self.request)
+        if route.is_public:
+            return self._serve(route, path_parts)
+        self.secret = bearer_secret(self.request.headers.get("Authorization", ""))
+        caller = admit(self.secret)
+        try:
+            self.actor = bound(caller, self.request)
+            return self._serve(route, path_parts)
+        except Forbidden as refusal:
+            assert caller.id
+            count_refusal(caller.workspace.id, caller.kind, caller.id, refusal.code)
+            raise
+
+    def _serve(self, route: Route, path_parts: Fields) -> HttpResponse:
         for permission in route.needs if isinstance(route.needs, tuple) else [route.needs]:
             self.actor.require(permission)
         arguments = path_parts | self._inputs(route)

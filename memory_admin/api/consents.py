@@ -77,6 +77,7 @@ class RecordedConsentReply(ConsentReply):
 
 
 def _readable_by(actor: Actor) -> QuerySet[Purpose]:
+    actor.require(Permission.LOOK_UP)
     if actor.token_id:
         raise Forbidden("A token may not read purposes. Use the key.")
     return purposes_of(actor)

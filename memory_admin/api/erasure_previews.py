@@ -7,17 +7,17 @@ from django.urls import path
 
 from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.inputs import Body, Name
-from memory_admin.api.request_clock import HANDLE
+from memory_admin.api.request_clock import HANDLE, PROCESS
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of
 from retention.erasure.mentions import DOUBTS
 from retention.erasure.others import standing_of
-from retention.erasure.people import find_person
+from retention.erasure.people import Candidate, find_person, with_counts, with_this_contact
 from retention.erasure.places import PLACES
 from retention.erasure.preview import count_outside, preview_erasure
 
 
 class PersonSearch(Body):
-    term: Name = about("An e-mail address, a phone number, a name or an id.")
+    term: Name = about("An e-mail address, a phone number, a name or an id. From a privacy key, one of the first two.")
 
 
 class PersonReply(Reply):
@@ -70,25 +70,35 @@ class ErasurePreviewReply(Reply):
     digest: str
     counts: dict[str, int] = about("What would go, by store.")
     held: dict[str, int] = about("What legal holds keep, by store.")
-    others: list[OtherReply] = about("Customers who may be the same person. If there are any, send `same_person`.")
-    mentions: list[MentionReply]
+    needs_officer: bool = about("There is something to decide, so a privacy key cannot approve it.")
+    found: dict[str, int] = about("How many `others`, `mentions` and `doubtful` mentions there are.")
+    others: list[OtherReply] = about(
+        "Customers who may be the same person. If there are any, send `same_person`. A privacy key gets none."
+    )
+    mentions: list[MentionReply] = about("A privacy key gets none.")
     copies: list[CopyCountReply]
 
 
 class FindPerson(ApiView):
-    @route("Find a person's customer ids", body=PersonSearch, replies={200: PeopleReply}, needs=HANDLE)
+    @route("Find a person's customer ids", body=PersonSearch, replies={200: PeopleReply}, needs=PROCESS)
     def post(self, body: Fields) -> Fields:
         """Searches ids, contacts, names and the text of records. A search only suggests."""
-        return {"results": find_person(self.actor.workspace, body["term"])}
+        if self.actor.can(HANDLE):
+            return {"results": find_person(self.actor.workspace, body["term"])}
+        found = with_this_contact(self.actor.workspace, body["term"], "term")
+        return {"results": with_counts([Candidate(each, ["contact"]) for each in found])}
 
 
 class Preview(ApiView):
-    @route("Preview an erasure", replies={200: ErasurePreviewReply}, needs=HANDLE)
+    @route("Preview an erasure", replies={200: ErasurePreviewReply}, needs=PROCESS)
     def get(self, id: UUID) -> Fields:
         """For a request that waits at the step `decision`, it shows what the final check found."""
         preview = preview_erasure(id, actor=self.actor)
-        others = standing_of(self.actor.workspace, preview.others)
-        return ErasurePreviewReply.of(preview, others=others, copies=count_outside(id, actor=self.actor))
+        found = {name: len(getattr(preview, name)) for name in ("others", "mentions", "doubtful")}
+        listed: Fields = {"others": [], "mentions": []}
+        if self.actor.can(HANDLE):
+            listed = {"others": standing_of(self.actor.workspace, preview.others), "mentions": preview.mentions}
+        return ErasurePreviewReply.of(preview, found=found, copies=count_outside(id, actor=self.actor), **listed)
 
 
 urlpatterns = [path("erasures/find", FindPerson.as_view()), path("erasures/<uuid:id>/preview", Preview.as_view())]

@@ -12,7 +12,7 @@ from pydantic import Field
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import NOT_EMPTY, WITHOUT_BLANKS, Body, Boolean, CustomerId, Detail, Id, Name, Text
-from memory_admin.api.request_clock import HANDLE, ClockReply, RequestClock, RequestRejection, done
+from memory_admin.api.request_clock import HANDLE, PROCESS, ClockReply, RequestClock, RequestRejection, done
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.actor import Actor
 from records.errors import Invalid, Problem
@@ -34,9 +34,9 @@ class NewErasure(RequestClock):
         "One person's several ids, instead of `customer`.", max_length=intake.MAX_IDENTIFIERS
     )
     contacts: Annotated[list[Detail | None], Field(max_length=intake.MAX_IDENTIFIERS), WITHOUT_BLANKS] = optional(
-        "From an operator: the e-mail addresses and phone numbers that the person wrote in with."
+        "From an operator or a privacy key: the e-mail addresses and phone numbers that the person wrote in with."
     )
-    insist: Boolean = optional("From an operator: accept an id that matches no customer here.")
+    insist: Boolean = optional("From the same: accept an id that matches no customer here.")
 
 
 class ErasureApproval(Body):
@@ -50,7 +50,7 @@ class ErasureApproval(Body):
 
 class ErasureQuery(paging.PageQuery):
     status: ErasureStatus = optional()
-    q: Name = optional("An id, e-mail address or phone number, also once it is erased.")
+    q: Name = optional("An id, e-mail address or phone number, also once it is erased; or a `reference`.")
 
 
 class ErasureReply(ClockReply):
@@ -62,7 +62,7 @@ class ErasureReply(ClockReply):
     step: Annotated[Step | None, Read(lambda request: request.carried_out_by.step or None)] = about(
         "What the job does next."
     )
-    customers: list[str] = optional("For operators, until the check passes.")
+    customers: list[str] = optional("For operators and privacy keys, until the check passes.")
     rejection_reason: TextOrNull = optional("For operators.")
     still_on_file: list[str] = optional("In a search: the customers who still have that address or number.")
 
@@ -75,15 +75,16 @@ class CopyProgressReply(Reply):
 
 
 class ErasureProgressReply(ErasureReply):
-    copies: list[CopyProgressReply] = optional("For operators.")
+    copies: list[CopyProgressReply] = optional("For operators and privacy keys.")
 
 
 def show_erasure(request: ErasureRequest, actor: Actor) -> Fields:
-    if not actor.can(Permission.INSPECT):
-        return ErasureReply.of(request)
-    return ErasureReply.of(
-        request, customers=request.identifiers.get("ids", []), rejection_reason=request.rejection_reason
-    )
+    shown = ErasureReply.of(request)
+    if actor.can(PROCESS):
+        shown["customers"] = request.identifiers.get("ids", [])
+    if actor.can(Permission.INSPECT):  # an officer's words may quote a memory
+        shown["rejection_reason"] = request.rejection_reason
+    return shown
 
 
 class ErasureView(ApiView):
@@ -92,7 +93,7 @@ class ErasureView(ApiView):
 
 
 class Erasures(ErasureView):
-    @route("List erasure requests", query=ErasureQuery, replies={200: paging.page_of(ErasureReply)}, needs=HANDLE)
+    @route("List erasure requests", query=ErasureQuery, replies={200: paging.page_of(ErasureReply)}, needs=PROCESS)
     def get(self, query: Fields) -> Fields:
         requests: QuerySet[ErasureRequest] = erasures_for(self.actor)
         if "status" in query:
@@ -105,7 +106,7 @@ class Erasures(ErasureView):
 
     @changes("Open an erasure request", body=NewErasure, replies={201: ErasureReply}, needs=Permission.OPEN_ERASURE)
     def post(self, body: Fields) -> Done:
-        """Nothing is erased until an operator verifies the requester's identity and approves the preview."""
+        """Nothing is erased until the requester's identity is verified and the preview approved."""
         options = {name: value for name, value in body.items() if name not in ("customer", "customers")}
         if "customer" in body and "customers" in body:
             raise Invalid.at("customers", "goes instead of `customer`, not with it.")
@@ -118,13 +119,13 @@ class OneErasure(ApiView):
     def get(self, id: UUID) -> Fields:
         request = get_erasure(self.actor, id)
         shown = show_erasure(request, self.actor)
-        if self.actor.can(Permission.INSPECT):
+        if self.actor.can(PROCESS):
             shown["copies"] = list(copies_of(request.carried_out_by.id))
         return shown
 
 
 class Verify(ErasureView):
-    @changes("Note that the requester's identity is verified", replies={200: ErasureReply}, needs=HANDLE)
+    @changes("Note that the requester's identity is verified", replies={200: ErasureReply}, needs=PROCESS)
     def post(self, id: UUID) -> Done:
         """From here nothing of the customer's is recalled, and nothing new is stored."""
         return done(200, intake.verify_identity(id, actor=self.actor))
@@ -150,7 +151,7 @@ class Approve(ErasureView):
             self.survey = survey_for_approval(self.kwargs["id"], actor=self.actor)
         return nullcontext()
 
-    @changes("Approve an erasure's preview", body=ErasureApproval, replies={202: ErasureReply}, needs=HANDLE)
+    @changes("Approve an erasure's preview", body=ErasureApproval, replies={202: ErasureReply}, needs=PROCESS)
     def post(self, id: UUID, body: Fields) -> Done:
         """The request stays as it is if the workspace requires a second approver. 409 `undecided` asks for a list."""
         return done(202, approve_erasure(id, **body, survey=self.survey, actor=self.actor))

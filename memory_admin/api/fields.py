@@ -44,6 +44,7 @@ class DeclarationReply(DeclaredFieldReply):
 
 
 def _readable_by(actor: Actor) -> QuerySet[Field]:
+    actor.require(Permission.LOOK_UP)
     if actor.token_id:
         raise Forbidden("A token may not read fields. Use the key.")
     return actor.workspace.fields.all()

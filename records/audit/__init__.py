@@ -1,1 +1,1 @@
-"""Checking a workspace's audit log: as a hash chain, and against the heads that the ledger has noted."""
+"""A workspace's audit log: reading it, and checking it as a hash chain and against the heads in the ledger."""

@@ -5,6 +5,7 @@ from uuid import UUID
 
 import regex
 
+from records.audit.refusals import KEY_REFUSED, SIGN_IN_FAILED
 from records.change import Change
 from records.models import Workspace
 from records.validation import strings_in
@@ -37,7 +38,7 @@ class Bookmark:
         named: set[UUID | None] = set()
         digest = self.digest
         for event in tx.workspace.audit_events.filter(sequence__gt=self.sequence).order_by("sequence"):
-            if event.action not in NAME_WHAT_THEY_CHANGE:
+            if event.action not in NAME_WHAT_THEY_CHANGE and event.action not in (KEY_REFUSED, SIGN_IN_FAILED):
                 return None
             named.update(
                 (event.record_id, event.customer_id), map(UUID, filter(_ID.fullmatch, strings_in(event.details)))

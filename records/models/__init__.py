@@ -1,6 +1,6 @@
 from records.models.activity import Access, WriteTally
 from records.models.announcement import Announcement
-from records.models.audit import ActorKind, AuditEvent
+from records.models.audit import ActorKind, AuditEvent, RefusalTally
 from records.models.credentials import ApiKey, IdempotentReply, Token
 from records.models.customer import ClosedCase, Customer, ErasedCustomer
 from records.models.field import Field
@@ -42,6 +42,7 @@ __all__ = [
     "Quarantine",
     "Record",
     "RecordQuerySet",
+    "RefusalTally",
     "Restriction",
     "ReviewPlan",
     "SecretCheck",

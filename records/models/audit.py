@@ -42,6 +42,9 @@ class AuditEvent(Identified):
         ]
 
     def digest_after(self, previous: str) -> str:
+        return hashlib.sha256(self.link_after(previous).encode()).hexdigest()
+
+    def link_after(self, previous: str) -> str:
         ids = (self.id, self.workspace_id, self.actor_id, self.record_id, self.customer_id)
         link = [
             previous,
@@ -52,4 +55,24 @@ class AuditEvent(Identified):
             [each and str(each) for each in ids],
             self.details,
         ]
-        return hashlib.sha256(to_json(link).encode()).hexdigest()
+        return to_json(link)
+
+
+class RefusalTally(models.Model):
+    """How often one member or key was refused for one cause in one minute, until the audit log has it."""
+
+    # Counting takes no lock, so it has no foreign key that would wait for one.
+    workspace = models.ForeignKey(Workspace, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    minute = models.DateTimeField()
+    actor_kind = models.CharField(max_length=10, choices=ActorKind.choices)
+    actor_id = models.UUIDField()
+    code = models.CharField(max_length=64)
+    count = models.BigIntegerField(default=1)
+    reported = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["workspace", "minute", "actor_kind", "actor_id", "code"], name="one_tally_per_refusal"
+            )
+        ]

@@ -61,7 +61,9 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             {"at": each.at, "by": _reader(each, keys), **_parts(each, "purpose records")} for each in accesses
         ],
         "requests": [
-            {"kind": each.KIND, "received_at": each.received} | _parts(each, "status due_on closed_at rejection_reason")
+            {"kind": each.KIND, "received_at": each.received}
+            | _parts(each, "status due_on closed_at rejection_reason")
+            | {"reference": each.external_reference}
             for each in sorted(requests, key=lambda request: request.received_at)
         ],
         "other_systems": [each.label for each in declared_copies(workspace)],

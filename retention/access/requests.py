@@ -7,44 +7,45 @@ from uuid import UUID
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
-from records.errors import Conflict, Refused
+from records.errors import Conflict, Invalid, Refused
 from records.models import ActorKind, Customer
 from records.permissions import Permission
-from records.validation import clean_note
+from records.validation import clean_name, clean_note
 from retention.access.report import access_report_of
-from retention.erasure.people import near_matches
+from retention.connectors.announcements import announce_outcome
+from retention.erasure.people import near_matches, who_wrote_from
 from retention.models.erasure import AccessRequest, AccessStatus
 from retention.requests.clock import extend_clock, start_clock
 from retention.requests.lookup import get_access_request, require_status
 
 
 def open_access_request(
-    customer: str,
+    customer: str | None,
     regime: str,
     *,
     days: int | None = None,
     received_at: datetime | None = None,
+    reference: str = "",
+    contact: str | None = None,
     identity_verified: bool = False,
     actor: Actor,
 ) -> AccessRequest:
-    actor.require(Permission.HANDLE_REQUESTS)
+    """A system that sends its open request again, with the same `reference`, has the same one."""
+    actor.require(Permission.PROCESS_REQUESTS)
     with change(actor) as tx:
-        clock = start_clock(tx, regime, days, received_at)
-        known = find_customer(tx.workspace, customer)
-        if known is None:
-            raise Refused(
-                f"No customer has the id “{customer}”, so nothing is held under it.",
-                code="unknown_customer",
-                field="customer",
-                near_matches=near_matches(tx.workspace, customer),
-            )
-        request = AccessRequest.objects.create(customer=known, **clock)
-        _audit(tx, "opened", request, regime=regime, due_on=request.due_on.isoformat())
-        return verify_access_request(request.id, actor=actor) if identity_verified else request
+        clock = start_clock(tx, regime, days, received_at, reference)
+        known = _requester(actor, customer, contact)
+        same = {name: clock[name] for name in ("opened_by", "regime", "external_reference")}
+        request = AccessRequest.objects.filter(customer=known, closed_at=None, **same).first() if reference else None
+        if request is None:
+            request = AccessRequest.objects.create(customer=known, **clock)
+            _audit(tx, "opened", request, regime=regime, due_on=request.due_on.isoformat())
+        is_due = identity_verified and not request.verified_at
+        return verify_access_request(request.id, actor=actor) if is_due else request
 
 
 def verify_access_request(request_id: UUID, *, actor: Actor) -> AccessRequest:
-    actor.require(Permission.HANDLE_REQUESTS)
+    actor.require(Permission.PROCESS_REQUESTS)
     with change(actor) as tx:
         request = get_access_request(actor, request_id)
         require_status(request, AccessStatus.RECEIVED)
@@ -102,10 +103,32 @@ def disclose(customer: Customer, *, actor: Actor, request_id: UUID | None = None
     return report
 
 
+def _requester(actor: Actor, customer: str | None, contact: str | None) -> Customer:
+    if contact is not None:
+        if customer is not None:
+            raise Invalid.at("contact", "goes instead of `customer`, not with it.")
+        found = who_wrote_from(actor.workspace, clean_name("contact", contact))
+        if len(found) > 1:  # a guess could give one person another's data
+            raise Conflict(
+                "Several customers have that address or number. Open a request for each id that is the requester's.",
+                code="several_customers",
+                field="contact",
+                customers=[each.external_id for each in found],
+            )
+        return found[0]
+    customer = actor.customer_named(customer)
+    if known := find_customer(actor.workspace, customer):
+        return known
+    near = near_matches(actor.workspace, customer) if actor.can(Permission.HANDLE_REQUESTS) else []
+    detail = f"No customer has the id “{customer}”, so nothing is held under it."
+    raise Refused(detail, code="unknown_customer", field="customer", near_matches=near)
+
+
 def _close(tx: Change, request: AccessRequest, status: AccessStatus) -> AccessRequest:
     request.status, request.closed_at, request.closed_by = status, tx.now, tx.actor.id
     request.save()
     _audit(tx, status, request)
+    announce_outcome(tx, request)
     return request
 
 

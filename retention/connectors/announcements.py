@@ -15,11 +15,12 @@ from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.jobs import enqueue, resuming_task
 from records.models import Announcement, Consent, Customer, Record, Restriction, Workspace
-from records.outbox import announce
+from records.outbox import announce, announce_one
 from retention.connectors import ConnectorError, connectors_of
 from retention.connectors.calls import back_off, call, is_gone
 from retention.connectors.config import Unreadable
 from retention.connectors.webhook import Webhook
+from retention.models.erasure import AccessRequest, ErasureRequest
 from retention.reach import reach_of
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,14 @@ def announce_expiry(tx: Change, ids: Sequence[UUID]) -> None:
         owners = Record.objects.order_by("id").values_list("id", "customer")
         pairs = [pair for chunk in reached for pair in owners.filter(id__in=id_list(chunk))]
         announce(tx, Announcement.Kind.FORGOTTEN, pairs)
+
+
+def announce_outcome(tx: Change, request: ErasureRequest | AccessRequest) -> None:
+    """That the request is completed, held or rejected, and with it those that it answers."""
+    if has_subscriber(tx.workspace, event := f"request.{request.status}"):
+        answered = ErasureRequest.objects.filter(answered_by=request.id).values_list("id", flat=True)
+        for each in (request.id, *answered):
+            announce_one(tx, event, request=str(each), kind=request.KIND)
 
 
 def expiry_is_announced(workspace: Workspace) -> bool:
@@ -117,6 +126,8 @@ def _data_of(announcement: Announcement) -> dict[str, Any]:
         return _about_consent(announcement.details["consent"])
     if "restriction" in announcement.details:
         return _about_restriction(announcement.details["restriction"])
+    if "request" in announcement.details:
+        return _about_request(**announcement.details)
     if "record_ids" not in announcement.details:
         return announcement.details
     if not (record_ids := _still_true_of(announcement)):
@@ -141,6 +152,13 @@ def _about_restriction(restriction_id: str) -> dict[str, Any]:
         return {}
     customer = found.customer
     return {"customer": customer.external_id, "restriction": restriction_id, "restricted": customer.is_restricted}
+
+
+def _about_request(request: str, kind: str) -> dict[str, Any]:
+    """The reference is read only now, so that the outbox holds no word of a caller's."""
+    model = AccessRequest if kind == AccessRequest.KIND else ErasureRequest
+    reference = model.objects.filter(id=request).values_list("external_reference", flat=True).first()
+    return {"request": request, "kind": kind, "reference": reference or None}
 
 
 def _still_true_of(announcement: Announcement) -> list[str]:

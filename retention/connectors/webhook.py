@@ -24,6 +24,9 @@ DefaultEvent = Literal[
     "consent.withdrawn",
     "restriction.placed",
     "restriction.lifted",
+    "request.completed",
+    "request.held",
+    "request.rejected",
 ]
 Event = Literal[DefaultEvent, "review.overdue"]
 MAX_REPLY_BYTES = 64 * 1024

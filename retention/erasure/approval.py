@@ -10,13 +10,15 @@ from records.errors import Conflict, Invalid
 from records.jobs import enqueue
 from records.permissions import Permission
 from retention.erasure.intake import audit, note_contacts, restrict
+from retention.erasure.matching import Identifiers
 from retention.erasure.places import RECORDS
 from retention.erasure.preview import Preview, look_ahead, target_to_approve, whole_person
 from retention.erasure.snapshot import snapshot
 from retention.erasure.survey import Survey
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdicts
-from retention.models.erasure import ErasureRequest, ErasureStatus, Step
+from retention.models.erasure import UNAPPROVED, ErasureRequest, ErasureStatus, RequestSubject, Step
+from retention.requests.identifiers import fingerprint_of, kind_of
 from retention.requests.lookup import get_erasure, other_requests_for, require_status
 
 TASK = "retention.resume_erasures"
@@ -40,6 +42,8 @@ def approve_erasure(
     `redact` ticks doubtful mentions, `delete` names those whose record goes whole, and `same_person` the others to
     erase too. A second approver who leaves one out accepts the first one's choice.
     """
+    if redact or delete or same_person:
+        actor.require(Permission.HANDLE_REQUESTS)
     survey = survey or survey_for_approval(request_id, actor=actor)
     with change(actor) as tx:
         request = _approvable(request_id, actor)
@@ -49,7 +53,9 @@ def approve_erasure(
             raise Conflict(
                 "What this request would erase has changed since that preview. Look at it again.", code="stale_preview"
             )
-        earlier = request.proposal if request.approved_digest == digest else {}
+        if preview.needs_officer and not actor.can(Permission.HANDLE_REQUESTS):
+            raise Conflict("This request has something doubtful, so it waits for an officer.", code="undecided")
+        earlier = preview.proposal
         given = {"redact": redact, "delete": delete, "same_person": same_person}
         stated = {name: sorted(set(map(str, each))) for name, each in given.items() if each is not None}
         choices = _checked(preview, earlier.get("choices", {}) | stated)
@@ -79,8 +85,8 @@ def save_progress(request: ErasureRequest) -> None:
 def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
     """Other requests for these ids would keep them after the erasure, so this one answers for them."""
     ids = request.identifiers.get("ids", [])
-    for other in other_requests_for(request, ids):
-        if others := [each for each in other.identifiers["ids"] if each not in ids]:
+    for other in (*other_requests_for(request, ids), *_only_by_their_contact(request)):
+        if others := [each for each in other.identifiers.get("ids", []) if each not in ids]:
             other.identifiers["ids"] = others
             other.subjects.filter(fingerprint__in=map(tx.workspace.customer_fingerprint, ids)).delete()
         else:
@@ -90,8 +96,16 @@ def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
         tx.audit("erasure.joined", request=other.id, answered_by=request.id)
 
 
+def _only_by_their_contact(request: ErasureRequest) -> list[ErasureRequest]:
+    """Requests without an id, whose address or number nobody but this request's person has any more."""
+    person = Identifiers.load(request.identifiers)
+    own = [fingerprint_of(request.workspace, kind_of(each), each) for each in person.own(request.contacts)]
+    waiting = request.workspace.erasure_requests.filter(status__in=UNAPPROVED, subjects__fingerprint__in=own)
+    return list(waiting.exclude(subjects__kind=RequestSubject.Kind.ID).exclude(id=request.id).distinct())
+
+
 def _approvable(request_id: UUID, actor: Actor) -> ErasureRequest:
-    actor.require(Permission.HANDLE_REQUESTS)
+    actor.require(Permission.PROCESS_REQUESTS)
     request = get_erasure(actor, request_id)
     if request.status == ErasureStatus.RECEIVED:
         raise Conflict("Verify the requester's identity first.", code="not_verified")
@@ -102,7 +116,7 @@ def _approvable(request_id: UUID, actor: Actor) -> ErasureRequest:
 
 def _checked(preview: Preview, stated: Choices) -> Choices:
     """The choices in the one form in which two approvers' can be compared."""
-    doubtful = {str(each.id) for each in preview.mentions if each.doubts}
+    doubtful = {str(each.id) for each in preview.doubtful}
     offered = {
         "redact": ({str(each.id) for each in preview.mentions}, "mentions"),
         "delete": ({str(each.id) for each in preview.mentions if each.place is RECORDS}, "mentions in records"),
@@ -119,6 +133,8 @@ def _checked(preview: Preview, stated: Choices) -> Choices:
     ):
         if is_asked and name not in stated:
             raise Conflict(question, code="undecided", field=name)
+    if not (preview.target.person.ids or stated.get("same_person")):
+        raise Conflict("Say which customer asked, or reject the request.", code="undecided", field="same_person")
     choices = {name: stated.get(name, []) for name in offered}
     return choices | {"redact": sorted(doubtful.intersection(choices["redact"]).difference(choices["delete"]))}
 
@@ -132,7 +148,7 @@ def _with_approval(tx: Change, approvals: list[dict[str, Any]]) -> list[dict[str
 
 
 def _carry_out(tx: Change, request: ErasureRequest, preview: Preview, choices: Choices) -> None:
-    doubtful = {str(each.id) for each in preview.mentions if each.doubts}
+    doubtful = {str(each.id) for each in preview.doubtful}
     other_people = [str(each.id) for each in preview.others if each.customer not in choices["same_person"]]
     request.seen = Verdicts(tx.workspace, request).seen_after(preview.mentions)
     request.ticked = sorted({*(each for each in request.ticked if each not in doubtful), *choices["redact"]})

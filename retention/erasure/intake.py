@@ -11,12 +11,13 @@ from records.actor import Actor
 from records.change import Change, change
 from records.contacts import bare_contact
 from records.customers.details import find_customer, new_customer
-from records.errors import Conflict, Invalid, Problem, Refused, TooLarge
+from records.errors import Conflict, Forbidden, Invalid, Problem, Refused, TooLarge
 from records.models import Customer, ErasedCustomer
 from records.permissions import Permission
 from records.validation import clean_name, clean_note
+from retention.connectors.announcements import announce_outcome
 from retention.erasure.matching import Identifiers
-from retention.erasure.people import near_matches
+from retention.erasure.people import near_matches, who_wrote_from
 from retention.erasure.snapshot import snapshot
 from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.clock import extend_clock, start_clock
@@ -34,25 +35,34 @@ def open_erasure(
     *,
     days: int | None = None,
     received_at: datetime | None = None,
+    reference: str = "",
+    contact: str | None = None,
     contacts: Sequence[str] = (),
     identity_verified: bool = False,
     insist: bool = False,
     actor: Actor,
 ) -> ErasureRequest:
-    """`customers` are one person's ids; `contacts` are addresses and numbers that they wrote in with."""
+    """`customers` are one person's ids; `contacts` are addresses and numbers that they wrote in with.
+
+    A `contact` stands for the id of whoever has it. If several do, the request has no id until an officer picks.
+    """
     actor.require(Permission.OPEN_ERASURE)
     if identity_verified or insist or contacts:
-        actor.require(Permission.HANDLE_REQUESTS)
-    person = _person(actor, customers, contacts)
+        actor.require(Permission.PROCESS_REQUESTS)
     with change(actor) as tx:
-        clock = start_clock(tx, regime, days, received_at)
+        person = _person(actor, customers, contact, contacts)
+        clock = start_clock(tx, regime, days, received_at, reference)
+        if first := _first_of_its_reference(tx, person, regime, clock["external_reference"]):
+            if identity_verified and first.status == ErasureStatus.RECEIVED:
+                _verify(tx, first)
+            return first
         known = _known_customers(tx, person.ids, insist=insist)
         for other in for_ids(tx.workspace, person.ids):
             if other.status in UNDER_WAY:
                 raise Conflict("This customer is already being erased.", code="erasure_under_way", request=other.id)
             # An agent or a customer who asks again has the same request, with its first due date.
             is_repeat = (other.opened_by, other.regime, other.identifiers) == (actor.id, regime, person.dump())
-            if is_repeat and not (received_at or actor.can(Permission.HANDLE_REQUESTS)):
+            if is_repeat and not (received_at or reference or actor.can(Permission.PROCESS_REQUESTS)):
                 return other
         request = ErasureRequest.objects.create(identifiers=person.dump(), **clock)
         RequestSubject.objects.bulk_create(
@@ -95,7 +105,7 @@ def open_erasures(
 
 def verify_identity(request_id: UUID, *, actor: Actor) -> ErasureRequest:
     """From here nothing of the customer's is recalled, and nothing new is stored."""
-    actor.require(Permission.HANDLE_REQUESTS)
+    actor.require(Permission.PROCESS_REQUESTS)
     with change(actor) as tx:
         request = get_erasure(actor, request_id)
         require_status(request, ErasureStatus.RECEIVED)
@@ -124,13 +134,14 @@ def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureReq
 
 
 def turn_down(tx: Change, request: ErasureRequest, reason: str) -> None:
-    ids = request.identifiers["ids"]
+    ids = request.identifiers.get("ids", [])
     request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
     request.closed_at, request.closed_by, request.proposal = tx.now, tx.actor.id, {}
     request.save()
     lifted = [each for each in ids if not restricting(tx.workspace, [each]).exists()]
     Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
     audit(tx, "rejected", request)
+    announce_outcome(tx, request)
     # The rows that verification made for unknown ids: one left behind would let an erased id be written again.
     marks = marks_of(request).filter(reinstated_at=None).values("fingerprint")
     stand_ins = request.subjects.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
@@ -140,7 +151,7 @@ def turn_down(tx: Change, request: ErasureRequest, reason: str) -> None:
 def audit(tx: Change, what: str, request: ErasureRequest, **details: Any) -> None:
     """One event for each of the person's ids, so that each one's history shows it."""
     customers = request.subjects.filter(kind=Kind.ID).values_list("customer", flat=True)
-    for customer in set(customers):
+    for customer in set(customers) or [None]:
         tx.audit(f"erasure.{what}", customer=customer, request=request.id, **details)
 
 
@@ -173,11 +184,19 @@ def note_contacts(request: ErasureRequest, person: Identifiers) -> None:
     )
 
 
-def _person(actor: Actor, customers: Sequence[str], contacts: Sequence[str]) -> Identifiers:
+def _person(actor: Actor, customers: Sequence[str], sole_contact: str | None, contacts: Sequence[str]) -> Identifiers:
     for field, values in (("customers", customers), ("contacts", contacts)):
         if len(values) > MAX_IDENTIFIERS:
             raise Invalid.at(field, f"has more than {MAX_IDENTIFIERS} items. A request is about one person.")
-    ids = tuple(dict.fromkeys(map(actor.customer_named, customers))) or (actor.customer_named(None),)
+    if sole_contact is None:
+        ids = tuple(dict.fromkeys(map(actor.customer_named, customers))) or (actor.customer_named(None),)
+    elif actor.customer or actor.only_customer:
+        raise Forbidden("This call is bound to one customer.", code="customer_not_allowed", field="contact")
+    elif customers:
+        raise Invalid.at("contact", "goes instead of `customer`, not with it.")
+    else:
+        found = who_wrote_from(actor.workspace, clean_name("contact", sole_contact))
+        ids, contacts = (found[0].external_id,) if len(found) == 1 else (), (sole_contact, *contacts)
     by_kind: dict[str, list[str]] = {kind: [] for kind in Kind.values}
     for contact in dict.fromkeys(bare_contact(clean_name("contacts", each)) for each in contacts):
         by_kind[kind_of(contact)].append(contact)
@@ -186,23 +205,37 @@ def _person(actor: Actor, customers: Sequence[str], contacts: Sequence[str]) -> 
     return Identifiers(ids, tuple(by_kind[Kind.EMAIL]), tuple(by_kind[Kind.PHONE]))
 
 
+def _first_of_its_reference(tx: Change, person: Identifiers, regime: str, reference: str) -> ErasureRequest | None:
+    """A system that sends its open request again has the same one, with its first due date."""
+    if not reference:
+        return None
+    own = tx.workspace.erasure_requests.filter(closed_at=None, opened_by=tx.actor.id, regime=regime)
+    kinds = [(Kind.ID, each) for each in person.ids] or [
+        (kind_of(each), each) for each in person.emails + person.phones
+    ]
+    for kind, identifier in kinds:
+        own = own.filter(subjects__fingerprint=fingerprint_of(tx.workspace, kind, identifier))
+    return own.filter(external_reference=reference).first()
+
+
 def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[str, Customer]:
     known = {each.external_id: each for each in Customer.objects.filter(workspace=tx.workspace, external_id__in=ids)}
     unknown = next((each for each in ids if each not in known), None)
     if unknown is None or insist:
         return known
     detail, extra = f"No customer has the id “{unknown}”.", {}
-    if tx.actor.can(Permission.HANDLE_REQUESTS):
+    if tx.actor.can(Permission.PROCESS_REQUESTS):
         marks = ErasedCustomer.objects.filter(workspace=tx.workspace, reinstated_at=None)
         if mark := marks.filter(fingerprint=tx.workspace.customer_fingerprint(unknown)).first():
             detail = f"The customer “{unknown}” was erased on {mark.erased_at.astimezone(tx.workspace.zone):%Y-%m-%d}."
         detail += " Insist only if an outside copy may know it."
+    if tx.actor.can(Permission.HANDLE_REQUESTS):
         extra = {"near_matches": near_matches(tx.workspace, unknown)}
     raise Refused(detail, code="unknown_customer", field="customer", **extra)
 
 
 def _verify(tx: Change, request: ErasureRequest) -> None:
-    restrict(tx, request, request.identifiers["ids"])
+    restrict(tx, request, request.identifiers.get("ids", []))
     request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
     request.save()
     tx.ledger("restriction", **snapshot(request))

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process, utils
 from records.contacts import bare_contact
 from records.customers.search import search_customers, with_contact, with_contact_within
 from records.db.dialect import id_list
+from records.errors import Invalid, Refused
 from records.models import Customer, Record, Workspace
 from records.spelling import fold
 from retention.erasure.matching import (
@@ -69,6 +70,21 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
         for customer in matches:
             candidates.setdefault(customer, Candidate(customer, [])).found_in.append(where)
     return with_counts(list(candidates.values())[:MAX_CANDIDATES])
+
+
+def with_this_contact(workspace: Workspace, contact: str, field: str = "contact") -> list[Customer]:
+    """Those who have it on file. It reads no record, so it tells nothing of what is remembered."""
+    if kind_of(contact) == RequestSubject.Kind.ID:
+        raise Invalid.at(field, "is neither an e-mail address nor a phone number.")
+    found = with_contact(Customer.objects.filter(workspace=workspace), contact, workspace.phone_region)
+    return sorted(found, key=lambda customer: customer.external_id)
+
+
+def who_wrote_from(workspace: Workspace, contact: str) -> list[Customer]:
+    """One customer or more."""
+    if found := with_this_contact(workspace, contact):
+        return found
+    raise Refused("No customer has that address or number on file.", code="unknown_customer", field="contact")
 
 
 def with_counts(shown: list[Candidate]) -> list[Candidate]:

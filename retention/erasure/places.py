@@ -48,6 +48,7 @@ class Place:
 
 _OWNED: dict[str, Any] = {"has_owner": True, "can_be_held": True}
 _SOURCE = ("source_system", "source_ref")
+_OF_A_REQUEST = ("rejection_reason", "external_reference")
 RECORDS = Place("record", "Record", Record, REDACTABLE, **_OWNED)
 PLACES = (
     RECORDS,
@@ -65,8 +66,8 @@ PLACES = (
     Place("source", "Published source", PublishedSource, ("version", "retired_versions")),
     Place("key", "API key", ApiKey, ("name", "purposes", "systems")),
     Place("workspace", "Workspace settings", Workspace, ("name", "screened_terms"), "pk"),
-    Place("erasure_request", "Erasure request", ErasureRequest, ("rejection_reason",)),
-    Place("access_request", "Access request", AccessRequest, ("rejection_reason",), has_owner=True),
+    Place("erasure_request", "Erasure request", ErasureRequest, _OF_A_REQUEST),
+    Place("access_request", "Access request", AccessRequest, _OF_A_REQUEST, has_owner=True),
 )
 
 # {why they are not searched: {model: its columns}}. A column with fixed choices needs no excuse.
@@ -106,6 +107,7 @@ EXCUSED = {
         "records.IdempotentReply": "outcome customer_ids",
         "records.Judge": "error",
         "records.Record": "reasons also_said sensitive",
+        "records.RefusalTally": "code",
         "records.Transcript": "error counts record_ids",
         "records.Workspace": "time_zone write_policy sensitive_actions phone_region",
         "retention.CopyErasure": "kind counts caveat",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from records.actor import Actor
@@ -27,6 +28,22 @@ class Preview:
     mentions: list[Mention]
     others: list[Other]
     digest: str
+
+    @property
+    def doubtful(self) -> list[Mention]:
+        return [each for each in self.mentions if each.doubts]
+
+    @property
+    def proposal(self) -> dict[str, Any]:
+        """A first approval that waits for a second, if it was of this very preview."""
+        request = self.target.request
+        return request.proposal if request.approved_digest == self.digest else {}
+
+    @property
+    def needs_officer(self) -> bool:
+        """Whether there is anything to decide, or a first approver's choice to agree with."""
+        is_open = self.others or self.doubtful or self.target.request.awaits_decision or not self.target.person.ids
+        return bool(is_open or any(self.proposal.get("choices", {}).values()))
 
     @cached_property
     def stores(self) -> list[tuple[Shredder, Tally]]:
@@ -85,7 +102,7 @@ def look_ahead(target: Target, findings: Findings) -> Preview:
 
 
 def _undecided(request_id: UUID, actor: Actor) -> ErasureRequest:
-    actor.require(Permission.HANDLE_REQUESTS)
+    actor.require(Permission.PROCESS_REQUESTS)
     request = get_erasure(actor, request_id)
     if not request.awaits_decision:
         require_status(request, *UNAPPROVED)

@@ -10,6 +10,7 @@ from records.actor import Actor
 from records.change import Change
 from records.db import deleted_bytes
 from records.errors import Conflict
+from retention.connectors.announcements import announce_outcome
 from retention.connectors.status import declared_copies, receipt_lines
 from retention.erasure import signing
 from retention.erasure.intake import audit
@@ -27,6 +28,7 @@ def issue_receipt(tx: Change, request: ErasureRequest) -> None:
     sign_for_answered(request)
     tx.ledger("receipt", receipt=request.receipt, **snapshot(request))
     audit(tx, request.status, request, records=request.counts["records"])
+    announce_outcome(tx, request)
 
 
 def sign_for_answered(request: ErasureRequest) -> None:

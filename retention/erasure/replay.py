@@ -6,6 +6,7 @@ from records.change import Change
 from records.ledger.entry import Step
 from records.ledger.replay import as_decided, replays
 from records.models import Customer
+from retention.connectors.announcements import announce_outcome
 from retention.connectors.copies import restore_copies
 from retention.erasure import steps
 from retention.erasure.approval import answer_other_requests, save_progress
@@ -79,6 +80,7 @@ def _restore_receipt(tx: Change, step: Step) -> None:
             request.identifiers = {}
             restore_copies(tx, request.id, step.data["receipt"]["outside_copies"]["copies"])
         sign_for_answered(request)
+        announce_outcome(tx, request)  # the first message may have been lost with the outbox
         save_progress(request)
 
 

@@ -32,11 +32,13 @@ from records.models import (
     Transcript,
 )
 from records.models.transfer import RefusedRow
+from retention.connectors.announcements import announce_outcome
 from retention.destroy import destroy_records
 from retention.erasure.files import imports_naming
+from retention.erasure.matching import find, needles_for
 from retention.erasure.target import Target
 from retention.models import Hold
-from retention.models.erasure import AccessRequest, ErasureRequest, PortalLink, RequestSubject
+from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, PortalLink, RequestSubject
 from retention.models.policy import Disposition
 
 NOTHING = Q(pk__in=[])
@@ -238,7 +240,13 @@ class AccessRequests(Shredder):
     description = "Their requests to see what is held. The dates stay, and name nobody."
 
     def delete(self, tx: Change, target: Target) -> None:
-        self.erasable(target).filter(closed_at=None).update(status="rejected", closed_at=tx.now)
+        for request in self.erasable(target):
+            if request.closed_at is None:
+                request.status, request.closed_at = AccessStatus.REJECTED, tx.now
+                announce_outcome(tx, request)
+            if find(request.external_reference, needles_for(target.person, tx.workspace.phone_region)):
+                request.external_reference = ""
+            request.save()
         self.erasable(target).update(customer=None, rejection_reason="")
 
 
@@ -302,6 +310,7 @@ NO_CUSTOMER_DATA = {
     "records.PublishedSource": "a fingerprint and version labels",
     "records.Purpose": "a purpose's declaration",
     "records.Quarantine": "an incident's criteria",
+    "records.RefusalTally": "counts",
     "records.ReviewPlan": "settings",
     "records.SecretCheck": "digests of the installation's secrets",
     "records.VerdictTally": "counts",

@@ -29,6 +29,7 @@ def redact(tx: Change, request: ErasureRequest) -> None:
     verdicts = Verdicts(tx.workspace, request)
     due = list(filter(verdicts.is_due, Target.of(tx.workspace, request).mentions(only=request.to_redact)))
     kept = redact_mentions(tx, due, {str(each.id) for each in due if verdicts.on(each) == Verdict.REDACT})
+    request.refresh_from_db(fields=["external_reference"])  # it may have been one of the mentions
     request.counts["mentions"] = request.counts.get("mentions", 0) + len(due) - len(kept)
     request.to_redact = [str(each.id) for each in kept]
     request.step = Step.STORES

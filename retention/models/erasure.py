@@ -27,6 +27,7 @@ class PrivacyRequest(Identified):
     closed_at = models.DateTimeField(null=True)
     closed_by = models.UUIDField(null=True)
     rejection_reason = models.TextField(blank=True)
+    external_reference = models.CharField(max_length=255, blank=True, db_default="")  # the opener's own name for it
 
     workspace: "models.ForeignKey"
 
@@ -128,12 +129,18 @@ class ErasureRequest(PrivacyRequest):
         return self.step == Step.DECISION
 
     @property
+    def contacts(self) -> list[str]:
+        return [*self.identifiers.get("emails", ()), *self.identifiers.get("phones", ())]
+
+    @property
     def person(self) -> str:
         """Whom it is about: their name while a row has it, then their id, and in the end only a fingerprint."""
         subjects = [each for each in self.subjects.all() if each.kind == RequestSubject.Kind.ID]
         names = [customer.display_name for each in subjects if (customer := each.customer_if_stored)]
         if known := names or self.identifiers.get("ids"):
             return ", ".join(dict.fromkeys(known))
+        if not subjects:  # several customers have the contact that it was opened by
+            return self.answered_by.person if self.answered_by else next(iter(self.contacts), "Unknown customer")
         kind = "Unknown" if self.status == ErasureStatus.REJECTED else "Erased"
         return f"{kind} customer {subjects[0].fingerprint[:8]}"
 

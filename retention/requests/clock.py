@@ -8,14 +8,16 @@ from records.actor import Actor
 from records.change import Change, change
 from records.errors import Conflict, Invalid
 from records.models import Workspace
-from records.validation import check_choice, check_time
+from records.validation import check_choice, check_time, clean_name
 from retention.models.erasure import AccessRequest, ErasureRequest
 from retention.requests.regimes import MAX_DAYS, Regime, due_date, latest_reminder
 
 CLOCK_SKEW = timedelta(days=1)
 
 
-def start_clock(tx: Change, regime: str, days: int | None, received_at: datetime | None) -> dict[str, Any]:
+def start_clock(
+    tx: Change, regime: str, days: int | None, received_at: datetime | None, reference: str = ""
+) -> dict[str, Any]:
     """The columns that a new request starts with."""
     check_choice("regime", regime, Regime.values)
     check_time("received_at", received_at)
@@ -32,6 +34,7 @@ def start_clock(tx: Change, regime: str, days: int | None, received_at: datetime
         "days": days,
         "received_at": received_at,
         "due_on": due_date(regime, received_at.astimezone(tx.workspace.zone).date(), days),
+        "external_reference": clean_name("reference", reference, required=False),
         "opened_by_kind": tx.actor.kind,
         "opened_by": tx.actor.id,
     }

@@ -17,9 +17,9 @@ from retention.requests.regimes import REMINDER_DAYS, Regime, latest_reminder
 
 
 def erasures_for(actor: Actor) -> QuerySet[ErasureRequest]:
-    """Operators see all. A key sees those that it opened, and a token or a customer those about that customer."""
+    """Operators and privacy keys see all. Another key sees those that it opened; a token or a customer, theirs."""
     requests = ErasureRequest.objects.filter(workspace=actor.workspace).select_related("workspace", "answered_by")
-    if actor.can(Permission.INSPECT):
+    if actor.can(Permission.INSPECT) or actor.can(Permission.PROCESS_REQUESTS):
         return requests
     actor.require(Permission.OPEN_ERASURE)
     if actor.customer:
@@ -34,7 +34,8 @@ def get_erasure(actor: Actor, request_id: UUID) -> ErasureRequest:
 
 
 def access_requests_for(actor: Actor) -> QuerySet[AccessRequest]:
-    actor.require(Permission.INSPECT)
+    if not actor.can(Permission.INSPECT):
+        actor.require(Permission.PROCESS_REQUESTS)
     return AccessRequest.objects.filter(workspace=actor.workspace).select_related("workspace", "customer")
 
 
@@ -52,8 +53,10 @@ def naming(workspace: Workspace, term: str) -> Q:
 
 
 def referenced(term: str) -> Q:
+    """By the short name that pages show, or by the opener's own."""
     is_reference = re.fullmatch(r"[0-9a-fA-F]{8}|[0-9a-fA-F-]{36}", term)
-    return Q(id__iendswith=term[-8:].lower()) if is_reference else Q(id=None)
+    ours = Q(id__iendswith=term[-8:].lower()) if is_reference else Q(id=None)
+    return ours | Q(external_reference=term) if term else ours
 
 
 def search_requests(workspace: Workspace, term: str) -> QuerySet[ErasureRequest]:

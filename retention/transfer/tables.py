@@ -112,6 +112,7 @@ LEFT_OUT = {
     "records.Token": "lives for minutes; applications ask for another",
     "records.IdempotentReply": "answers a retry of a request to this installation",
     "records.Announcement": "waits for this installation's webhooks",
+    "records.RefusalTally": "is in the audit log within two minutes",
     "records.RefusedRow": "is kept for a day, for a download",
     "records.Judge": "lets text go to this installation's chat model",
     "records.SecretCheck": "is about this installation's secrets",

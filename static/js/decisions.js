@@ -1,10 +1,10 @@
-// Ticking records in the queue of retention decisions.
+// Ticking a list's rows, to decide on them together.
 
 document.addEventListener("change", ({ target }) => {
   const form = target.form;
   if (form?.id !== "chosen") return;
   const page = form.querySelector("[data-choose-page]");
-  const boxes = [...form.elements].filter((box) => box.name === "record");
+  const boxes = [...form.elements].filter((box) => box.type === "checkbox" && box !== page);
   if (target === page) for (const box of boxes) box.checked = page.checked;
   const count = boxes.filter((box) => box.checked).length;
   page.checked = count === boxes.length;

@@ -75,8 +75,8 @@ document.addEventListener("htmx:sendError", () => toast("The server cannot be re
 // data-shown-if="kind=choice" shows a part of a form only while that field has that value.
 function showWhatApplies() {
   for (const part of document.querySelectorAll("[data-shown-if]")) {
-    const [name, value] = part.dataset.shownIf.split("=");
-    part.hidden = part.closest("form").elements[name].value !== value;
+    const [name, values] = part.dataset.shownIf.split("=");
+    part.hidden = !values.split(",").includes(part.closest("form").elements[name].value);
   }
 }
 document.addEventListener("change", showWhatApplies);

@@ -14,12 +14,12 @@ from tests.api.caller import Caller, ids, record
 from tests.api.routes import operations
 from tests.cast import days
 
-ROLES = ("reader", "agent", "source", "operator", "token", "read-only token")
+ROLES = ("reader", "agent", "source", "operator", "auditor", "privacy", "token", "read-only token")
 # Whom each route admits. Any route that is not here is for operators alone, so a new one starts out closed.
 ADMITS = {
     "POST /records": "agent source operator token",
     "POST /records/batch": "agent source operator token",
-    "GET /records/{id}": " ".join(ROLES),
+    "GET /records/{id}": "reader agent source operator token read-only",
     "POST /records/{id}/outdate": "agent operator token",
     "POST /records/{id}/correct": "agent source operator token",
     "POST /records/{id}/forget": "agent operator token",
@@ -40,9 +40,20 @@ ADMITS = {
     "POST /sources/withdraw": "source operator",
     "POST /extractions": "agent",
     "GET /extractions/{id}": "agent",
-    "POST /erasures": "agent operator token",
-    "GET /erasures/{id}": "agent operator token",
-    "GET /erasures/{id}/receipt": "agent operator token",
+    "POST /erasures": "agent source operator privacy token",
+    "GET /erasures/{id}": "agent source operator privacy token",
+    "GET /erasures/{id}/receipt": "agent source operator privacy token",
+    "GET /erasures": "operator privacy",
+    "POST /erasures/find": "operator privacy",
+    "POST /erasures/{id}/verify": "operator privacy",
+    "GET /erasures/{id}/preview": "operator privacy",
+    "POST /erasures/{id}/approve": "operator privacy",
+    "GET /access-requests": "operator privacy",
+    "POST /access-requests": "operator privacy",
+    "GET /access-requests/{id}": "operator privacy",
+    "POST /access-requests/{id}/verify": "operator privacy",
+    "GET /audit": "operator auditor",
+    "GET /audit/verify": "operator auditor",
     "GET /receipt-key": " ".join(ROLES),
 }
 PUBLIC = {"GET /receipt-key"}

@@ -56,6 +56,9 @@ def test_every_roles_snippets_run_as_they_stand(live_server, scene):
             assert ("has_more" if role == "reader" else "Saturdays") in printed  # a reader has written nothing
             assert "detail" not in printed
     assert set(scene.workspace.records.values_list("purpose", flat=True)) == {odd}
+    for role, expected in (("auditor", "broken_at"), ("privacy", "results")):
+        key, secret = create_key(role, role, actor=scene.system)
+        assert all(expected in run(each.name, each.code) for each in snippets_for(key, live_server.url, secret))
 
 
 def test_an_administrator_sets_the_policy_a_field_and_the_team_and_revokes_a_key(open_tab, scene):

@@ -8,6 +8,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from retention.erasure import signing
+from retention.erasure.intake import open_erasure
 from tests.browser.conftest import axe_violations, photograph
 from tests.cast import exists, fresh
 from tests.erasing import EMAIL, NAME, describe, verified
@@ -144,3 +145,26 @@ def test_a_customer_corrects_forgets_downloads_and_asks_to_be_erased(open_tab, s
 
     officer.goto("/requests/")
     expect(officer.get_by_role("row").filter(has_text=NAME)).to_contain_text("The customer")
+
+
+def test_plain_requests_are_verified_and_approved_together(open_tab, scene, run_jobs):
+    describe(scene), scene.write("C-9", text=f"Lives with {NAME}")
+    records = [scene.write(f"C-{n}") for n in range(1, 5)]
+    for n in range(1, 5):
+        open_erasure([f"C-{n}"], "gdpr", reference=f"ticket-88{n}", actor=scene.source)
+    page = open_tab(user=scene.member("privacy_officer").user)
+    page.goto("/requests/")
+    page.get_by_label("Select this page").check()
+    photograph(page, "requests-ticked")
+    press(page, "Approve together…")
+    expect(page.get_by_text("1 mention is doubtful")).to_be_visible()
+    assert axe_violations(page) == []
+    photograph(page, "requests-together")
+    page.get_by_label("I have verified the identity").check()
+    press(page, "Verify and approve 3 requests")
+    page.get_by_role("dialog").get_by_role("button", name="Approve").dblclick()
+    expect(page.get_by_text("3 requests were approved")).to_be_visible(timeout=PATIENCE)
+    page.go_back()
+    expect(page.get_by_role("button", name="Verify and approve")).to_have_count(0)
+    run_jobs()
+    assert list(map(exists, records)) == [True, False, False, False]

@@ -39,7 +39,7 @@ def visits(scene):
     describe(scene, "C-4", name=FORMULA, emails=[], phones=[PHONE])
     scene.write("C-4", text=f"{MARKUP} {EMAIL}")
     scene.write("C-4", text=f"{ARABIC} {NAME} {MARKUP}")
-    received = open_erasure([MARKUP], "ccpa", actor=scene.agent)
+    received = open_erasure([MARKUP], "ccpa", reference=MARKUP, actor=scene.agent)
     rejected = reject_erasure(open_erasure(["C-4"], "pdpl", actor=officer).id, MARKUP, actor=officer)
     ready = verified(scene)
     asked = open_access_request(MARKUP, "gdpr", actor=officer)
@@ -66,6 +66,7 @@ def visits(scene):
         of(received, "reject"),
         of(received, "reject", post={"reason": MARKUP}),
         of(ready, "preview"),
+        Visit("requests:together", permission=HANDLE, query=f"request={received.id}&request={ready.id}"),
         of(undecided, "detail", Permission.INSPECT),
         of(undecided, "preview"),
         of(ready, "preview", post={"digest": "stale"}),

@@ -3,6 +3,7 @@
 from memory_admin_client._client import AsyncClient, Client
 from memory_admin_client._errors import (
     ApiError,
+    BrokenChain,
     Conflict,
     Erased,
     Forbidden,
@@ -20,6 +21,9 @@ from memory_admin_client._errors import (
     Unreachable,
 )
 from memory_admin_client._models import (
+    AccessRequest,
+    AuditEvent,
+    AuditPlace,
     Authority,
     Category,
     Consent,
@@ -48,10 +52,14 @@ from memory_admin_client._state_files import load_state_file, save_state_file
 from memory_admin_client._tools import AsyncMemoryTools, MemoryTools, ToolResult
 
 __all__ = [
+    "AccessRequest",
     "ApiError",
     "AsyncClient",
     "AsyncMemoryTools",
+    "AuditEvent",
+    "AuditPlace",
     "Authority",
+    "BrokenChain",
     "Category",
     "Client",
     "Conflict",

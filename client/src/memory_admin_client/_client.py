@@ -14,7 +14,7 @@ from uuid import UUID
 
 import httpx
 
-from memory_admin_client import _routes, _state, _steps
+from memory_admin_client import _audit, _routes, _state, _steps
 from memory_admin_client._models import Token
 from memory_admin_client._steps import Caller, Pause, Steps
 
@@ -102,6 +102,9 @@ class Client(Scoped):
     lift_restriction = _blocking(_routes.lift_restriction)
     request_erasure = _blocking(_routes.request_erasure)
     get_erasure = _blocking(_routes.get_erasure)
+    verify_erasure = _blocking(_routes.verify_erasure)
+    get_receipt = _blocking(_routes.get_receipt)
+    request_access = _blocking(_routes.request_access)
     preview_erasure = _blocking(_routes.preview_erasure)
     approve_erasure = _blocking(_routes.approve_erasure)
     extract = _blocking(_routes.extract)
@@ -112,6 +115,7 @@ class Client(Scoped):
     list_fields = _blocking(_routes.list_fields)
     approve = _blocking(_routes.approve)
     reject = _blocking(_routes.reject)
+    audit_feed = _blocking(_audit.audit_feed)
     list_all = _blocking(_routes.list_all)
     request = _blocking(_steps.request)
     read_state = _blocking(_state.read_state)
@@ -194,6 +198,9 @@ class AsyncClient(Scoped):
     lift_restriction = _awaited(_routes.lift_restriction)
     request_erasure = _awaited(_routes.request_erasure)
     get_erasure = _awaited(_routes.get_erasure)
+    verify_erasure = _awaited(_routes.verify_erasure)
+    get_receipt = _awaited(_routes.get_receipt)
+    request_access = _awaited(_routes.request_access)
     preview_erasure = _awaited(_routes.preview_erasure)
     approve_erasure = _awaited(_routes.approve_erasure)
     extract = _awaited(_routes.extract)
@@ -204,6 +211,7 @@ class AsyncClient(Scoped):
     list_fields = _awaited(_routes.list_fields)
     approve = _awaited(_routes.approve)
     reject = _awaited(_routes.reject)
+    audit_feed = _awaited(_audit.audit_feed)
     list_all = _awaited(_routes.list_all)
     request = _awaited(_steps.request)
     read_state = _awaited(_state.read_state)

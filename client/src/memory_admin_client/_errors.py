@@ -20,6 +20,10 @@ class Unreachable(MemoryAdminError):
         return f"Memory Admin did not answer: {self.args[0]}"
 
 
+class BrokenChain(MemoryAdminError):
+    """An audit event does not fit its digest, or the event before it."""
+
+
 class ApiError(MemoryAdminError):
     """A problem document. Branch on the class or on `code`; `detail` says what to do."""
 

@@ -8,6 +8,7 @@ import pydantic
 
 Category = Literal["fact", "preference", "instruction", "observation", "task_state", "summary", "procedure"]
 Authority = Literal["system", "staff", "customer", "tool", "model"]
+Regime = Literal["gdpr", "ccpa", "pdpl"]
 Time = datetime | date | str
 
 
@@ -202,6 +203,44 @@ class Erasure(Reply):
     regime: str
     due_on: date
     step: str | None = None
+    reference: str | None = None
+
+
+class AccessRequest(Reply):
+    id: str
+    status: str
+    regime: str
+    due_on: date
+    customer: str | None
+    reference: str | None
+
+
+class AuditPlace(TypedDict):
+    """Where a reader of the audit feed is. It is plain JSON, to be stored between runs."""
+
+    after: int
+    digest: NotRequired[str]
+    id: NotRequired[str]
+
+
+class AuditEvent(Reply):
+    id: str
+    workspace_id: str
+    sequence: int
+    at: datetime
+    action: str
+    actor_kind: str
+    actor_id: str | None
+    actor_name: str | None
+    record_id: str | None
+    customer_id: str | None
+    details: dict[str, Any]
+    digest: str
+    link: str
+
+    @property
+    def place(self) -> AuditPlace:
+        return {"after": self.sequence, "digest": self.digest, "id": self.id}
 
 
 class OtherCustomer(Reply):
@@ -222,6 +261,8 @@ class ErasurePreview(Reply):
     held: dict[str, int]
     others: list[OtherCustomer]
     mentions: list[Mention]
+    needs_officer: bool
+    found: dict[str, int]
 
 
 class Extraction(Reply):

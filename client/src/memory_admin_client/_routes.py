@@ -12,6 +12,7 @@ import httpx
 from memory_admin_client._conversation import as_plain_data
 from memory_admin_client._errors import ApiError, error_for
 from memory_admin_client._models import (
+    AccessRequest,
     Authority,
     Category,
     Consent,
@@ -27,6 +28,7 @@ from memory_admin_client._models import (
     Recall,
     Record,
     RecordParts,
+    Regime,
     Restriction,
     Source,
     Standing,
@@ -219,10 +221,15 @@ def lift_restriction(caller: Caller, id: str) -> Steps[Restriction]:
 
 
 def request_erasure(
-    caller: Caller, regime: Literal["gdpr", "ccpa", "pdpl"] = "gdpr", *, idempotency_key: str | None = None
+    caller: Caller,
+    regime: Regime = "gdpr",
+    *,
+    contact: str | None = None,
+    reference: str | None = None,
+    idempotency_key: str | None = None,
 ) -> Steps[Erasure]:
-    """Opens a request. Nothing is erased until an operator verifies and approves it."""
-    body = given(customer=caller.customer, regime=regime)
+    """Opens a request for this client's customer, or by a `contact`. It then has to be verified and approved."""
+    body = given(customer=caller.customer, contact=contact, regime=regime, reference=reference)
     return Erasure(**(yield from request(caller, "POST", "/erasures", body, idempotency_key=idempotency_key)))
 
 
@@ -231,8 +238,34 @@ def get_erasure(caller: Caller, id: str) -> Steps[Erasure]:
     return Erasure(**(yield from request(caller, "GET", f"/erasures/{UUID(id)}")))
 
 
+def verify_erasure(caller: Caller, id: str) -> Steps[Erasure]:
+    """For operators and privacy keys. Notes that the requester is who they say, which restricts the customer."""
+    return Erasure(**(yield from request(caller, "POST", f"/erasures/{UUID(id)}/verify")))
+
+
+def get_receipt(caller: Caller, id: str) -> Steps[dict[str, Any]]:
+    """The signed receipt of an erasure that is completed or held."""
+    return dict((yield from request(caller, "GET", f"/erasures/{UUID(id)}/receipt")))
+
+
+def request_access(
+    caller: Caller,
+    regime: Regime = "gdpr",
+    *,
+    contact: str | None = None,
+    reference: str | None = None,
+    identity_verified: bool = False,
+    idempotency_key: str | None = None,
+) -> Steps[AccessRequest]:
+    """For operators and privacy keys. Opens a request for a copy, which an officer then hands over."""
+    body = given(customer=caller.customer, contact=contact, regime=regime, reference=reference)
+    body["identity_verified"] = identity_verified
+    reply = yield from request(caller, "POST", "/access-requests", body, idempotency_key=idempotency_key)
+    return AccessRequest(**reply)
+
+
 def preview_erasure(caller: Caller, id: str) -> Steps[ErasurePreview]:
-    """For operators. What an approval would erase, and the `others` and `mentions` to decide on."""
+    """What an approval would erase. An operator also gets the `others` and `mentions`; a privacy key, only counts."""
     return ErasurePreview(**(yield from request(caller, "GET", f"/erasures/{UUID(id)}/preview")))
 
 
@@ -245,7 +278,7 @@ def approve_erasure(
     redact: list[str] | None = None,
     delete: list[str] | None = None,
 ) -> Steps[Erasure]:
-    """For operators. `others` need `same_person`, and doubtful mentions need `redact`. An empty list is a decision."""
+    """An operator's `same_person` decides on `others`, and `redact` on doubtful mentions, even if it is empty."""
     body = given(digest=digest, same_person=same_person, redact=redact, delete=delete)
     return Erasure(**(yield from request(caller, "POST", f"/erasures/{UUID(id)}/approve", body)))
 
@@ -323,8 +356,8 @@ def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:
         rows += page["results"]
         if not page["next"]:
             return rows
-        # The cursor alone: behind a proxy, `next` may name a host that should not get the credential.
-        query = query | {"cursor": httpx.URL(page["next"]).params["cursor"]}
+        # Its parameters alone: behind a proxy, `next` may name a host that should not get the credential.
+        query = query | dict(httpx.URL(page["next"]).params)
 
 
 def _record_body(caller: Caller, record: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from memory_admin.redirects import go_to
 from records.errors import Conflict, Invalid
 from records.filters import NEWEST_FIRST
 from records.models import Workspace
-from records.permissions import KeyRole, Permission
+from records.permissions import ROLE_AUTHORITIES, Permission
 from records.review.quarantine import Criteria, open_quarantine, preview
 from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 
@@ -36,7 +36,7 @@ class CriteriaForm(forms.Form):
 
     def __init__(self, given: Any, workspace: Workspace) -> None:
         super().__init__(given if any(name in given for name in NAMES) else None)
-        keys = workspace.keys.exclude(role=KeyRole.READER).order_by("name")
+        keys = workspace.keys.filter(role__in=[role for role, may in ROLE_AUTHORITIES.items() if may]).order_by("name")
         self.fields["key_id"].widget.choices = [("", "Any key"), *((k.id, f"{k.name} (…{k.hint})") for k in keys)]
 
 

@@ -16,9 +16,17 @@ from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, 
 from memory_admin.dashboard.templatetags import privacy, ui
 from records.customers.search import search_customers
 from records.models import Workspace
+from records.permissions import Permission
 from retention.connectors.status import waiting_copies
 from retention.erasure.others import still_on_file
-from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, ErasureStatus, RequestSubject
+from retention.models.erasure import (
+    UNAPPROVED,
+    AccessRequest,
+    AccessStatus,
+    ErasureRequest,
+    ErasureStatus,
+    RequestSubject,
+)
 from retention.requests.lookup import access_requests_for, count_open, erasures_for, naming, referenced, search_requests
 from retention.requests.regimes import Regime
 
@@ -111,6 +119,19 @@ class RequestTable(Table):
         return ui.day(value)
 
 
+class ErasureTable(RequestTable):
+    choose = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "w-1"}})
+
+    class Meta:
+        sequence = ("choose", "...")
+
+    def render_choose(self, record: ErasureRequest) -> str:
+        if record.status not in UNAPPROVED:
+            return ""
+        box = '<input class="form-check-input" type="checkbox" form="chosen" name="request" '
+        return format_html(box + 'value="{}" aria-label="Select request {}">', record.id, record.reference)
+
+
 class OpenTable(RequestTable):
     kind = tables.Column("Asks for", accessor="KIND", orderable=True)
 
@@ -187,6 +208,13 @@ class Erasures(RequestList):
 
     def get_queryset(self) -> QuerySet[ErasureRequest]:
         return erasures_for(self.actor).order_by(*BY_DUE_DATE)
+
+    def get_table(self, rows: Any) -> tables.Table:
+        return ErasureTable(rows) if self.actor.can(Permission.HANDLE_REQUESTS) else super().get_table(rows)
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        any_waits = any(row.record.status in UNAPPROVED for row in self.table.page.object_list)
+        return super().get_context_data(can_choose=any_waits and self.actor.can(Permission.HANDLE_REQUESTS), **kwargs)
 
 
 class AccessRequests(RequestList):

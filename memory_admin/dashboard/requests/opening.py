@@ -105,7 +105,7 @@ class NewAccessRequest(OpeningForOnePerson):
 class NewErasures(Opening):
     template_name = "requests/new_many.html"
     title = "Erasure requests from a list"
-    lead = "Each request is still previewed and approved by itself."
+    lead = "Each gets a request of its own. Those with nothing doubtful can then be approved together."
     submit_label = "Open the requests"
     form_class = ManyErasuresForm
 

@@ -44,12 +44,12 @@ class Preview(OfErasure, FormPage):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         preview = preview_erasure(self.erasure.id, actor=self.actor)
-        proposal = self.erasure.proposal if self.erasure.approved_digest == preview.digest else {}
+        proposal = preview.proposal
         approvals = approvals_in(proposal.get("approvals", []))
         is_own_approval = any(each.id == self.actor.id for each in approvals)
         stores = store_rows(preview.counts, preview.held)
         certain = [each for each in preview.mentions if not each.doubts]
-        doubtful = [each for each in preview.mentions if each.doubts]
+        doubtful = preview.doubtful
         shown = (*doubtful, *certain[:CERTAIN_SHOWN])
         prefetch_related_objects([each.row for each in shown if each.place is RECORDS], "customer")
         return super().get_context_data(

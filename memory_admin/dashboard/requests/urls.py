@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.requests import access, erasure, links, lists, opening, preview, receipts
+from memory_admin.dashboard.requests import access, erasure, links, lists, opening, preview, receipts, together
 
 app_name = "requests"
 urlpatterns = [
@@ -8,6 +8,7 @@ urlpatterns = [
     path("open/", lists.OpenRequests.as_view(), name="open"),
     path("new/", opening.NewErasure.as_view(), name="new"),
     path("new/many/", opening.NewErasures.as_view(), name="new_many"),
+    path("together/", together.ApproveTogether.as_view(), name="together"),
     path("<uuid:id>/", erasure.Detail.as_view(), name="detail"),
     path("<uuid:id>/verify/", erasure.Verify.as_view(), name="verify"),
     path("<uuid:id>/extend/", erasure.Extend.as_view(), name="extend"),

@@ -27,7 +27,7 @@ from records.actor import Actor
 from records.credentials import KEY_PREFIX, create_key, revoke_key
 from records.errors import NotFound
 from records.models import ApiKey, Record, Workspace
-from records.permissions import KeyRole, Permission
+from records.permissions import ROLE_PERMISSIONS, KeyRole, Permission
 from records.purpose_spelling import spelling_in_use
 from records.review.error_rates import overall
 from records.review.verdicts import COUNTED_DAYS, rates_by
@@ -38,6 +38,8 @@ ROLES: dict[str, str] = {
     KeyRole.READER: "Only recalls and reads profiles.",
     KeyRole.SOURCE: "A system of record, such as a CRM. Writes with the highest authority.",
     KeyRole.OPERATOR: "Your own tools: reviews, corrects and erases. Never give it to an agent.",
+    KeyRole.PRIVACY: "A privacy portal. Opens, verifies and approves requests, and sees no memory.",
+    KeyRole.AUDITOR: "A SIEM or an auditor. Only reads and verifies the audit log.",
 }
 LIFETIMES = {"": "Never", "30": "In 30 days", "90": "In 90 days", "365": "In a year"}
 STATE_TONES = {"live": "green", "expired": "orange", "revoked": "grey"}
@@ -139,11 +141,12 @@ class NewKey(FormPage):
 
     def act(self, form: KeyForm) -> HttpResponse:
         given = form.cleaned_data
+        purposes = given["purposes"] if Permission.LOOK_UP in ROLE_PERMISSIONS[given["role"]] else []
         key, secret = create_key(
             given["name"],
             given["role"],
             actor=self.actor,
-            purposes=[spelling_in_use(self.workspace, each) for each in given["purposes"]],
+            purposes=[spelling_in_use(self.workspace, each) for each in purposes],
             systems=given["systems"] if given["role"] == KeyRole.SOURCE else [],
             expires_at=timezone.now() + timedelta(days=int(given["lifetime"])) if given["lifetime"] else None,
         )
@@ -186,6 +189,7 @@ def _key_context(request: HttpRequest, key: ApiKey, secret: str) -> dict[str, An
         "state_badge": state_badge(key),
         "rate": overall(rates_by(key.workspace, "key_id")[key.id,]),
         "counted_days": COUNTED_DAYS,
+        "reaches_records": Permission.LOOK_UP in ROLE_PERMISSIONS[key.role],
         "role_text": ROLES[key.role],
         "snippets": snippets_for(key, absolute(request, "/").rstrip("/"), secret),
     }

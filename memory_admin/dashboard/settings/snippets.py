@@ -11,7 +11,11 @@ from records.permissions import KeyRole
 PLACEHOLDER = "PASTE_THE_KEY_HERE"
 AUTHORITIES: dict[str, str] = {KeyRole.AGENT: "customer", KeyRole.SOURCE: "system", KeyRole.OPERATOR: "staff"}
 
-Call = tuple[str, dict[str, Any]]
+Call = tuple[str, dict[str, Any] | None]  # without a body it is a GET
+NARROW_CALLS: dict[str, list[Call]] = {
+    KeyRole.AUDITOR: [("audit?after=0&limit=3", None), ("audit/verify", None)],
+    KeyRole.PRIVACY: [("erasures/find", {"term": "someone@example.com"})],
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ def snippets_for(key: ApiKey, address: str, secret: str = "") -> list[Snippet]:
     secret, api = secret or PLACEHOLDER, f"{address}/api/v1"
     # A customer for each key: the same words about one customer would be a duplicate, or refused once forgotten.
     scope = {"customer": f"example-{key.id.hex[-6:]}"} | ({"purpose": key.purposes[0]} if key.purposes else {})
-    calls = _first_calls(key, scope)
+    calls = NARROW_CALLS.get(key.role) or _first_calls(key, scope)
     snippets = [Snippet("curl", _shell(api, secret, calls)), Snippet("Python", _python(api, secret, calls))]
     if key.role == KeyRole.AGENT:
         note = (
@@ -50,8 +54,8 @@ def _first_calls(key: ApiKey, scope: dict[str, str]) -> list[Call]:
 def _shell(api: str, secret: str, calls: list[Call]) -> str:
     commands = [
         f"curl {shlex.quote(f'{api}/{route}')} \\\n"
-        '  -H "Authorization: Bearer $KEY" -H "Content-Type: application/json" \\\n'
-        f"  -d {shlex.quote(_laid_out(body, '  '))}"
+        '  -H "Authorization: Bearer $KEY"'
+        + (f' -H "Content-Type: application/json" \\\n  -d {shlex.quote(_laid_out(body, "  "))}' if body else "")
         for route, body in calls
     ]
     return "\n\n".join([f"KEY={secret}", *commands])
@@ -59,10 +63,8 @@ def _shell(api: str, secret: str, calls: list[Call]) -> str:
 
 def _python(api: str, secret: str, calls: list[Call]) -> str:
     client = f'memory = httpx.Client(\n    base_url="{api}",\n    headers={{"Authorization": "Bearer {secret}"}},\n)'
-    posts = [
-        f'reply = memory.post("/{route}", json={_laid_out(body, "")})\nprint(reply.json())' for route, body in calls
-    ]
-    return "\n\n".join(["import httpx", client, *posts])
+    sent = (f'post("/{route}", json={_laid_out(body, "")})' if body else f'get("/{route}")' for route, body in calls)
+    return "\n\n".join(["import httpx", client, *(f"reply = memory.{each}\nprint(reply.json())" for each in sent)])
 
 
 def _laid_out(body: dict[str, Any], margin: str) -> str:
