@@ -6,9 +6,10 @@ from uuid import UUID
 from records.actor import Actor
 from records.audit.chain import chain_of
 from records.audit.gaps import known_gaps
-from records.audit.moves import as_written, moves_of
+from records.audit.moves import LOADED, as_written, moves_of
 from records.errors import Conflict
 from records.models import AuditEvent, Workspace
+from records.models.audit import NOT_A_WRITE
 from records.permissions import Permission
 
 
@@ -61,6 +62,8 @@ def read_feed(place: Place, limit: int, *, actor: Actor) -> Stretch:
 def _last_in_common(workspace: Workspace, lost: Place) -> Place:
     """Never too late, since the reader would miss events. Without the id it may be too early."""
     earlier = chain_of(workspace).filter(sequence__lt=lost.after).order_by("-sequence")
+    if lost.id and chain_of(workspace).filter(NOT_A_WRITE, action=LOADED, id__gt=lost.id).exists():
+        return Place()  # an export's events were put in front of the reader's
     if lost.id:  # ids follow the clock, and all that came after the restore is younger than what it lost
         return Place.behind(earlier.filter(id__lt=lost.id).first())
     # A restore that lost only writes leaves no gap, and then nothing but the start is known to be in common.

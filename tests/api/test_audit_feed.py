@@ -18,6 +18,7 @@ from retention.holds import place_hold
 from tests.accounts.shortcuts import ada, sign_in, turn_on_totp
 from tests.api.caller import Caller, Callers
 from tests.client.in_process import client_of
+from tests.erasing import uncompacted  # noqa: F401
 from tests.retention.transfer.test_export_and_load import export, load
 
 
@@ -73,6 +74,7 @@ def test_a_reader_starts_again_when_an_export_is_loaded_and_can_verify_its_event
     assert raised.value.problem["resume"] == {"after": 0}
 
 
+@pytest.mark.usefixtures("uncompacted")
 @pytest.mark.parametrize("written_since", [0, 5])
 @pytest.mark.parametrize("leaves_a_gap", [False, True])
 def test_after_a_restore_it_says_where_to_resume(cast, api, auditor, own_ledger, run_jobs, written_since, leaves_a_gap):

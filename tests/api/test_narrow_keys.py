@@ -40,12 +40,12 @@ def plant(scene):
     open_access_request(CUSTOMER, "gdpr", identity_verified=True, actor=scene.operator)
 
 
-def walk(caller, scene):
-    """Calls each route with every row's id, and with inputs that reach the planted customer, until it is refused."""
+def walk(caller):
+    """Calls each route with ids from every table, and inputs that reach the planted customer, until it is refused."""
     models = [model for label in ("records", "retention") for model in apps.get_app_config(label).get_models()]
-    hidden = ("AuditEvent", "IndexEntry")  # no route takes their ids, and they are many
-    ids = {pk for model in models if model.__name__ not in hidden for pk in model.objects.values_list("pk", flat=True)}
-    ids = sorted(str(each) for each in ids if not isinstance(each, int))
+    newest = {"Record": 3, "ErasureRequest": 4, "AccessRequest": 3}  # all that were planted
+    rows = (model.objects.order_by("-pk")[: newest.get(model.__name__, 1)] for model in models)
+    ids = sorted({str(row.pk) for each in rows for row in each if not isinstance(row.pk, int)})
     inputs = [
         *({}, {"customer": CUSTOMER}, {"after": 0, "limit": 200}, {"limit": 200}, record(CUSTOMER)),
         *({name: term} for name in ("q", "term") for term in (EMAIL, CUSTOMER, "Odile", SECRET)),
@@ -83,11 +83,11 @@ def test_an_auditor_gets_no_content_and_no_customer_and_a_privacy_key_no_memory(
     shown = "".join(api.operator.send("GET", f"/{each}?limit=200").text for each in ("records", "customers"))
     assert all(word in shown for word in (SECRET, "courier", *people))
 
-    audited = walk(api.key("auditor"), scene)
+    audited = walk(api.key("auditor"))
     assert answered(audited) == {"GET /audit", "GET /audit/verify", "GET /receipt-key"}
     assert leaks(audited, memories | people) == set()
 
-    handled = walk(api.key("privacy"), scene)
+    handled = walk(api.key("privacy"))
     assert answered(handled) >= {"GET /erasures/<uuid:id>/preview", "POST /erasures/find", "GET /access-requests"}
     assert leaks(handled, memories) == set()
 

@@ -55,7 +55,7 @@ def test_a_store_that_shuts_us_out_shows_on_the_pages_and_a_passed_test_finishes
         ("Shop", None, None, "acknowledgement"),
     ]
     assert "append-only files" in lines[0]["detail"]
-    assert [message["type"] for message in receiver.messages] == ["customer.erase"]
+    assert [message["type"] for message in receiver.messages] == ["customer.erase", "request.completed"]
     assert "is failing" not in words(officer.get(reverse("overview:index")))
 
 
