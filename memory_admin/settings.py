@@ -185,6 +185,8 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "retention.expiry.sweep",
     "retention.forget",
     "retention.holds",
+    "retention.merging.merge",
+    "retention.merging.unmerge",
     "retention.restrictions",
 ]
 

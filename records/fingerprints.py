@@ -1,4 +1,7 @@
-"""The keyed hashes by which records are recognised."""
+"""The keyed hashes by which records are recognised.
+
+Marks of forgotten content are keyed by a customer's id: the record's own, unless another is given as `under`.
+"""
 
 from collections.abc import Iterable
 
@@ -29,23 +32,28 @@ def origin(record: Record) -> tuple[str, str]:
     return record.source_system, "" if record.source_system == FILE_SYSTEM else record.source_ref
 
 
-def owner_fingerprint(workspace: Workspace, record: Record) -> str:
-    return workspace.customer_fingerprint(record.customer.external_id) if record.customer else ""
+def owner_fingerprint(workspace: Workspace, record: Record, under: str | None = None) -> str:
+    return workspace.customer_fingerprint(customer) if (customer := _owner(record, under)) else ""
 
 
-def words_fingerprint(workspace: Workspace, record: Record) -> str | None:
+def ids_to_mark(record: Record) -> list[str | None]:
+    """Also the id that a merge moved it from, so that the mark holds there after an undo."""
+    return [None, record.first_customer] if record.first_customer else [None]
+
+
+def words_fingerprint(workspace: Workspace, record: Record, under: str | None = None) -> str | None:
     """Of free text, for its customer. A typed value and an application's state are no such words."""
     is_state = record.category == Category.TASK_STATE and record.value is not None
     if record.typed or is_state or OUTDATING in record.reasons:
         return None
-    return workspace.fingerprint("words", record.customer and record.customer.external_id, same_words(record.text))
+    return workspace.fingerprint("words", _owner(record, under), same_words(record.text))
 
 
-def tombstone_fingerprints(workspace: Workspace, record: Record) -> list[str]:
+def tombstone_fingerprints(workspace: Workspace, record: Record, under: str | None = None) -> list[str]:
     """They ignore category, case and purpose, so that a new label does not bring the content back."""
     if record.proposes_outdating:  # its words are another record's
         return []
-    customer = record.customer.external_id if record.customer else None
+    customer = _owner(record, under)
     contents: list[object] = []
     if record.value is not None:
         contents.append([record.key, comparable_value(record.value)])
@@ -57,23 +65,25 @@ def tombstone_fingerprints(workspace: Workspace, record: Record) -> list[str]:
 
 def tombstones_for(workspace: Workspace, record: Record) -> list[Tombstone]:
     """Unsaved."""
-    owner = owner_fingerprint(workspace, record)
     return [
-        Tombstone(workspace=workspace, fingerprint=each, customer_fingerprint=owner)
-        for each in tombstone_fingerprints(workspace, record)
+        Tombstone(
+            workspace=workspace, fingerprint=each, customer_fingerprint=owner_fingerprint(workspace, record, under)
+        )
+        for under in ids_to_mark(record)
+        for each in tombstone_fingerprints(workspace, record, under)
     ]
 
 
-def sweep_mark(workspace: Workspace, row: Record, *, undated: bool = False) -> Tombstone:
+def sweep_mark(workspace: Workspace, row: Record, under: str | None = None, *, undated: bool = False) -> Tombstone:
     """Unsaved. Keeps a row that retention deleted from being imported on a new clock. With other dates it is news."""
-    customer = row.customer.external_id if row.customer else None
+    customer = _owner(row, under)
     start = None if undated or row.valid_from == row.created_at else row.valid_from
     dates = [date and date.timestamp() for date in (start, row.stated_until)]
     said = [row.source_version, row.key, comparable_text(row.text), comparable_value(row.value), *dates]
     return Tombstone(
         workspace=workspace,
         fingerprint=workspace.fingerprint("swept", customer, *origin(row), said),
-        customer_fingerprint=owner_fingerprint(workspace, row),
+        customer_fingerprint=owner_fingerprint(workspace, row, under),
     )
 
 
@@ -93,6 +103,10 @@ def leave_tombstones_again(workspace: Workspace, noted: list[list[str]]) -> None
         for content, customer in noted
     ]
     Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
+
+
+def _owner(record: Record, under: str | None) -> str | None:
+    return under or (record.customer.external_id if record.customer else None)
 
 
 def _scope(workspace: Workspace, record: Record) -> tuple[str, str | None, str, str]:

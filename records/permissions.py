@@ -21,6 +21,7 @@ class Permission(Enum):
     FORGET = "delete or restore records"
     ISSUE_TOKENS = "issue tokens"
     DESCRIBE_CUSTOMERS = "describe customers"
+    MERGE = "merge customers"
     CLOSE_CASES = "close cases"
     MANAGE_SOURCES = "publish or withdraw sources"
     EXTRACT = "hand in conversations"
@@ -57,7 +58,9 @@ class MemberRole(TextChoices):
 _P = Permission
 _READER = frozenset({_P.LOOK_UP, _P.RECALL, _P.RECALL_AS_OF})
 _VIEWER = _READER | {_P.INSPECT, _P.READ_AUDIT}
-_WRITER = frozenset({_P.LOOK_UP, _P.WRITE, _P.CORRECT, _P.DESCRIBE_CUSTOMERS, _P.CLOSE_CASES, _P.RECORD_CONSENT})
+_WRITER = frozenset(
+    {_P.LOOK_UP, _P.WRITE, _P.CORRECT, _P.DESCRIBE_CUSTOMERS, _P.MERGE, _P.CLOSE_CASES, _P.RECORD_CONSENT}
+)
 _REVIEWER = _VIEWER | _WRITER | {_P.REVIEW, _P.HIDE, _P.FORGET}
 _PRIVACY = frozenset({_P.OPEN_ERASURE, _P.PROCESS_REQUESTS})
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, find_customer, new_customer
+from records.customers.merged import check_not_merged
 from records.customers.restored import from_ledger, in_ledger
 from records.errors import Forbidden, Invalid, Refused
 from records.extraction.job import abandon_waiting
@@ -105,6 +106,7 @@ def _answerable(tx: Change, name: str, given: bool) -> Purpose:
 def _answering(tx: Change, external_id: str, given: bool) -> Customer:
     """A no is taken even from a customer who waits to be erased."""
     customer, mark = find_customer(tx.workspace, external_id), erased_mark(tx.workspace, external_id)
+    check_not_merged(customer)
     check_open(customer if given else None, mark, despite_restriction=True)
     if customer is None:
         customer = new_customer(tx, external_id, mark)

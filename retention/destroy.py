@@ -11,6 +11,7 @@ Nothing is archived first: an archive would be one more copy. Callers write the 
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, Literal
 from uuid import UUID
 
@@ -22,7 +23,7 @@ from records.content import text_from_value
 from records.db.batches import chunks
 from records.db.dialect import id_array, id_list, is_among
 from records.db.sql import together
-from records.fingerprints import content_digest, save_tombstones, sweep_mark, tombstones_for
+from records.fingerprints import content_digest, ids_to_mark, save_tombstones, sweep_mark, tombstones_for
 from records.models import Record, Tombstone
 from records.recall.index import reindex_records
 from records.validation import rewrite_strings
@@ -89,7 +90,8 @@ def _mark_imported(tx: Change, doomed: frozenset[UUID]) -> list[list[str]]:
         found = Record.objects.filter(Q(import_id__isnull=False) | Q(also_said__isnull=False), pk__in=id_list(chunk))
         for record in found.select_related("customer"):
             rows = [record, *(each.said for each in other_statements(record))]
-            made = (sweep_mark(tx.workspace, r, undated=u) for r in rows if r.import_id for u in (False, True))
+            ways = list(product(ids_to_mark(record), (False, True)))
+            made = (sweep_mark(tx.workspace, r, under, undated=u) for r in rows if r.import_id for under, u in ways)
             marks |= {mark.fingerprint: mark for mark in made}
     return save_tombstones(list(marks.values()))
 

@@ -12,6 +12,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
+from records.customers.merged import account_of
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.errors import Invalid, NotFound
@@ -67,6 +68,10 @@ class Holds:
     def _ways_to_keep_customers(self, column: str = "customer_id") -> list[Q]:
         lists = [self.customer_ids()] + ([] if self.restricted is None else [self.restricted.values("id")])
         return [Q(**{f"{column}__isnull": False, f"{column}__in": ids}) for ids in lists]
+
+    def former_ids(self) -> QuerySet[Any]:
+        """The rows of ids that were merged into those customers. They have no records, but logs and details."""
+        return Customer.objects.filter(self.keep_customer("merged_into_id")).values_list("id", flat=True)
 
     def ways_to_keep_records(self) -> list[Q]:
         """The parts of `keep_records`. As one filter they read every record, and each alone can use an index."""
@@ -136,6 +141,7 @@ def place_hold(reason: str, *, actor: Actor, customer: str | None = None, record
             owner = get_record(actor, record_id).customer
         elif (owner := find_customer(tx.workspace, customer or "")) is None:
             raise NotFound("No customer has that id.", field="customer")
+        owner = owner and account_of(owner)
         hold = Hold.objects.create(
             workspace=tx.workspace,
             customer_id=owner.id if owner else None,

@@ -10,6 +10,7 @@ from django.db.models import Min, QuerySet
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, find_customer
+from records.customers.merged import account_of
 from records.customers.restored import from_ledger, in_ledger
 from records.errors import NotFound
 from records.jobs import enqueue
@@ -41,6 +42,7 @@ def place_restriction(customer: str, reason: str, *, actor: Actor) -> Restrictio
         check_open(None, erased_mark(tx.workspace, external_id))
         if (owner := find_customer(tx.workspace, external_id)) is None:
             raise NotFound("No customer has that id.", field="customer")
+        owner = account_of(owner)
         restriction = Restriction.objects.create(customer=owner, reason=reason, placed_at=tx.now, placed_by=actor.id)
         note_pause(owner)
         tx.ledger("paused", restriction=restriction.id, customer=in_ledger(owner), by=actor.id)

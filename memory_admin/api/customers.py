@@ -40,6 +40,9 @@ class CustomerReply(Reply):
     emails: list[str]
     phones: list[str]
     restricted: Annotated[bool, Read("is_restricted")]
+    merged_into: Annotated[str | None, Read(lambda each: each.merged_into and each.merged_into.external_id)] = about(
+        "The id of the customer who has this one's records now."
+    )
     created_at: datetime
 
 
@@ -53,7 +56,7 @@ class Customers(ApiView):
     )
     def get(self, query: Fields) -> Fields:
         """Newest first, or with `q` the best match first. A search only suggests; the id alone identifies."""
-        found = search_customers(self.actor.workspace, query.get("q", ""))
+        found = search_customers(self.actor.workspace, query.get("q", "")).select_related("merged_into")
         if "customer" in query:
             found = found.filter(external_id=query["customer"])
         return paging.page(self.request, query, found, first=("-rank",) if query.get("q", "").strip() else ())

@@ -39,6 +39,7 @@ _ADVICE = {
     "customer_restricted": f"This customer's memory may not be used just now. {_WITHOUT_MEMORY}",
     "no_consent": "The customer has not agreed to memory for this purpose. Go on without saving.",
     "undeclared_purpose": "Nothing may be saved for this purpose. Go on without saving.",
+    "merged": f"This customer now goes by another id. {_WITHOUT_MEMORY}",
     "customer_erased": f"The customer was erased. {_WITHOUT_MEMORY}",
     "case_closed": "This case is closed, so nothing more is saved for it. Go on without saving.",
     "not_found": f"There is no memory with that id. {_SEARCH_AGAIN}",

@@ -10,6 +10,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
+from records.customers.merged import check_not_merged
 from records.errors import NotFound
 from records.ledger.entry import Step
 from records.ledger.replay import replays
@@ -54,6 +55,7 @@ def close_case(external_id: str, case: str, *, actor: Actor) -> int:
         customer = find_customer(tx.workspace, external_id)
         if customer is None:
             return 0
+        check_not_merged(customer)
         is_new, ended = _close(customer, case, tx.now)
         if is_new or ended:
             tx.ledger("case_closed", customer=customer.id, case=tx.workspace.stand_in(case))
@@ -82,6 +84,7 @@ def reopen_case(external_id: str, case: str, *, actor: Actor) -> None:
     actor.require(Permission.CLOSE_CASES)
     with change(actor) as tx:
         customer, case = find_customer(tx.workspace, external_id), clean_name("case", case)
+        check_not_merged(customer)
         if not customer or not _closed(customer, case).delete()[0]:
             raise NotFound("This customer has no closed case of that name.", field="case")
         tx.ledger("case_reopened", customer=customer.id, case=tx.workspace.stand_in(case))

@@ -10,6 +10,7 @@ from records.actor import Actor
 from records.change import Change, change
 from records.contacts import bare_address, bare_number
 from records.customers.index import index
+from records.customers.merged import check_not_merged
 from records.customers.restored import claimed, spellings
 from records.customers.search import FEWEST_PHONE_DIGITS
 from records.errors import Conflict, Gone, Invalid, NotFound
@@ -34,9 +35,10 @@ def erased_mark(workspace: Workspace, external_id: str) -> ErasedCustomer | None
 def check_open(
     customer: Customer | None, mark: ErasedCustomer | None = None, *, despite_restriction: bool = False
 ) -> None:
-    """Refuses to store anything about a customer who is erased or restricted. An erasure's always counts."""
+    """Refuses to store anything about a customer who is erased, merged or restricted. An erasure's always counts."""
     if mark and mark.reinstated_at is None:
         raise Gone("This customer was erased, so nothing is stored about them. An operator can reinstate them.")
+    check_not_merged(customer)
     if customer and customer.restricted_at:
         raise Conflict(
             "This customer asked to be erased, so nothing new is stored about them.", code="customer_restricted"

@@ -119,6 +119,19 @@ def insert(new: Sequence[Model]) -> None:
         each._state.adding, each._state.db = False, DEFAULT_DB_ALIAS
 
 
+def update(changed: Sequence[Model], names: Sequence[str]) -> None:
+    """`bulk_update`, which takes several times as long, for instances of one model."""
+    if not changed:
+        return
+    database, meta = connections[DEFAULT_DB_ALIAS], changed[0]._meta
+    by_name = {field.attname: field for field in meta.concrete_fields}
+    fields = [by_name[name] for name in (*names, "id")]
+    values = [[f.get_db_prep_save(getattr(each, f.attname), database) for f in fields] for each in changed]
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields[:-1])
+    with cursor() as opened:
+        opened.executemany(f"UPDATE {meta.db_table} SET {assignments} WHERE id = %s", values)
+
+
 @cache
 def _reading(model: type[Model]) -> tuple[list[str], list[tuple[int, Any, Any]]]:
     """The attributes' names, and what the ORM would apply to each column."""

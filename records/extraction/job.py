@@ -22,7 +22,7 @@ from records.extraction.conversation import Message, spoken
 from records.extraction.known import as_shown, known_to, outdate_named
 from records.extraction.prompt import ExtractionFailed
 from records.jobs import enqueue, resuming_task
-from records.models import ApiKey, ClosedCase, Customer, Transcript
+from records.models import ApiKey, ClosedCase, Customer, Record, Transcript
 from records.models.transcript import ExtractionStatus, asking_if_held
 from records.permissions import Permission
 from records.purposes import check_permitted
@@ -134,6 +134,8 @@ def extract(transcript_id: UUID | str) -> None:
                 raise reply
             if transcript.messages != asked_about.messages:  # redacted meanwhile, and the reply may quote what went
                 raise ExtractionFailed("interrupted")
+            if asked_about.first_customer and transcript.customer != asked_about.customer:  # it saw another's records
+                raise ExtractionFailed("interrupted")
             _write_memories(transcript, reply, shown, _author(transcript))
             _finish(tx, transcript, ExtractionStatus.COMPLETED)
         except ExtractionFailed as failure:
@@ -214,6 +216,9 @@ def _write_memories(transcript: Transcript, memories: list[Any], shown: list[UUI
         for each in write_records(drafts[at : at + size], actor=author, handed_in=transcript.created_at)
     ]
     written = [result for result in results if isinstance(result, Written)]
+    if transcript.first_customer:  # so that they go back with it, if the merge is undone
+        new = [result.record.id for result in written if result.outcome != Outcome.DUPLICATE]
+        Record.objects.filter(pk__in=new).update(first_customer=transcript.first_customer)
     counts.update(str(result.outcome) for result in written)
     counts["refused"] += len(results) - len(written)
     outdated: set[UUID] = set()

@@ -2,7 +2,7 @@ from records.models.activity import Access, WriteTally
 from records.models.announcement import Announcement
 from records.models.audit import ActorKind, AuditEvent, RefusalTally
 from records.models.credentials import ApiKey, IdempotentReply, Token
-from records.models.customer import ClosedCase, Customer, ErasedCustomer
+from records.models.customer import ClosedCase, Customer, ErasedCustomer, Merge
 from records.models.field import Field
 from records.models.index import IndexEntry
 from records.models.installation import SecretCheck
@@ -35,6 +35,7 @@ __all__ = [
     "ImportJob",
     "IndexEntry",
     "Judge",
+    "Merge",
     "Occasion",
     "Pair",
     "PublishedSource",

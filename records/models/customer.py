@@ -18,6 +18,11 @@ class Customer(Identified):
     restricted_at = models.DateTimeField(null=True, blank=True)  # by a verified erasure request
     paused_at = models.DateTimeField(null=True, blank=True)  # by a Restriction
     not_before = models.DateTimeField(null=True, blank=True)  # after a reinstatement: the time of the erasure
+    # Always the account that has the records now, through any number of merges. The lock keeps the link whole.
+    merged_into = models.ForeignKey(
+        "self", models.DO_NOTHING, null=True, blank=True, related_name="former_rows", db_constraint=False
+    )
+    has_former_ids = models.BooleanField(default=False, db_default=False)  # spares every other write a look for them
 
     class Meta:
         constraints = [
@@ -38,6 +43,23 @@ class Customer(Identified):
         return bool(self.restricted_at or self.paused_at)
 
 
+class Merge(Identified):
+    """It stays after an undo, since the access log of either customer may name the other's records."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    into = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    merged_at = models.DateTimeField()
+    merged_by = models.UUIDField(null=True)
+    settled = JSONText(default=list)  # for an undo: the ids, codes and dates of the records that it changed
+    undone_at = models.DateTimeField(null=True)
+
+
+def first_customer_column() -> "models.CharField[str | None, str | None]":
+    """For a row that a merge moved: the id that it was stored under."""
+    return models.CharField(max_length=255, null=True)
+
+
 class ErasedCustomer(Identified):
     """All that stays of an erased customer: enough to refuse a late write."""
 
@@ -52,6 +74,7 @@ class ErasedCustomer(Identified):
 
 class ClosedCase(Identified):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="closed_cases", db_index=False)
+    first_customer = first_customer_column()
     name = models.CharField(max_length=255)
     closed_at = models.DateTimeField()
 

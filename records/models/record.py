@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from records.models.audit import ActorKind
 from records.models.columns import Identified, JSONText
-from records.models.customer import Customer
+from records.models.customer import Customer, first_customer_column
 from records.models.quarantine import Quarantine
 from records.models.workspace import Workspace
 from records.vocabulary import (
@@ -75,6 +75,7 @@ class Record(Identified):
     # Scope
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="records", db_index=False)
     customer = models.ForeignKey(Customer, models.PROTECT, null=True, related_name="records", db_index=False)
+    first_customer = first_customer_column()
     case = models.CharField(max_length=255, blank=True)
     purpose = models.CharField(max_length=255, default=GENERAL_PURPOSE)
 
@@ -142,6 +143,7 @@ class Record(Identified):
     stored_at = models.DateTimeField()  # where age counts from: a correction or an import keeps the first date
     last_recalled_at = models.DateTimeField(null=True)
     keep_until = models.DateTimeField(null=True)  # an operator's extension
+    displaced_at = models.DateTimeField(null=True)  # when a merge ended it, or sent it to review
 
     objects = RecordQuerySet.as_manager()
 

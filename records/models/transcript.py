@@ -4,7 +4,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
-from records.models.customer import Customer
+from records.models.customer import Customer, first_customer_column
 from records.models.workspace import Workspace
 
 # Sent with a `transcript` before its words are deleted. Legal holds are no part of this package, so they answer here.
@@ -22,6 +22,7 @@ class Transcript(Identified):
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+")
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="transcripts")
+    first_customer = first_customer_column()
     key_id = models.UUIDField(null=True)  # the API key that handed it in, in whose name its memories are written
     created_at = models.DateTimeField(default=timezone.now)
     said_at = models.DateTimeField(null=True)  # if the caller dated it

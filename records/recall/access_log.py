@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from records.actor import Actor
 from records.db.dialect import row_lock
 from records.db.sql import execute, listed, together
 from records.db.waiting import write_when_free
-from records.models import Access, Record, RecordQuerySet, Workspace
+from records.models import Access, Merge, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id
 from records.permissions import Permission
 from records.visibility import Scope
@@ -94,7 +95,10 @@ def who_recalled(workspace: Workspace, records: RecordQuerySet) -> Readership:
     wanted = {each.hex for each in ids}
     log = Access.objects.filter(workspace=workspace, at__gte=min(written))
     if None not in customers:
-        log = log.filter(customer_id__in=records.order_by().values("customer"))
+        owners = records.order_by().values("customer")
+        merges = Merge.objects.filter(Q(into__in=owners) | Q(into__merged_into__in=owners) | Q(customer__in=owners))
+        joined = {each for pair in merges.values_list("customer", "into") for each in pair}
+        log = log.filter(Q(customer_id__in=owners) | Q(customer_id__in=joined))
     read_back_to = log.order_by("-at").values_list("at", flat=True)[ENTRIES_READ:].first()
     if read_back_to:
         log = log.filter(at__gt=read_back_to)

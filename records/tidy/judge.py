@@ -122,9 +122,9 @@ def _nearest_older(new: Record) -> list[Record]:
 
 
 def _unchanged(tx: Change, records: Sequence[Record]) -> list[Record]:
-    """The first few that an agent could still be given, in the same words."""
-    texts = dict(_sendable(tx.now).filter(pk__in=[each.pk for each in records]).values_list("id", "text"))
-    return [each for each in records if texts.get(each.id) == each.text][:MOST_OLDER]
+    """The first few that an agent could still be given, in the same words and for the same customer."""
+    stored = set(_sendable(tx.now).filter(pk__in=[each.pk for each in records]).values_list("id", "customer", "text"))
+    return [each for each in records if (each.id, each.customer_id, each.text) in stored][:MOST_OLDER]
 
 
 def _ask(new: Record, older: Sequence[Record], workspace: Workspace) -> dict[Record, Verdict]:

@@ -44,6 +44,15 @@ def give_back(tx: Change, record: Record, replaced: Iterable[Record]) -> None:
         postpone_derived_staleness(tx, [old.id for old in returning])
 
 
+def hold_again(tx: Change, record: Record) -> None:
+    """Saves a record that has its time back, as far as its case and its other versions leave room."""
+    if not record.has_ended(tx.now):
+        _doubt_again(tx, record)
+    _end_where_it_must(tx, record, Record())
+    record.save()
+    postpone_derived_staleness(tx, [record.id])
+
+
 def _uncorrect(tx: Change, old: Record, correction: Record) -> None:
     old.state, old.corrected_at = State.ACCEPTED, None
     if old.ended_by == EndedBy.CHANGE:  # what ended it may have been undone or moved since

@@ -6,8 +6,9 @@ That holds for the customer, whatever the source, category, case or purpose, unt
 from collections.abc import Collection, Iterable
 
 from records.change import Change
+from records.customers.merged import former_ids_with_marks
 from records.db.batches import chunks
-from records.fingerprints import content_digest, owner_fingerprint, words_fingerprint
+from records.fingerprints import content_digest, ids_to_mark, owner_fingerprint, words_fingerprint
 from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.models import Record, Tombstone
@@ -22,7 +23,12 @@ def rule_out(tx: Change, records: Iterable[Record], ruling: Ruling, *, sparing: 
         each: words for each in records if (words := words_fingerprint(tx.workspace, each)) and words not in spared
     }
     if marked:
-        owners = {words: owner_fingerprint(tx.workspace, each) for each, words in marked.items()}
+        owners = {
+            words: owner_fingerprint(tx.workspace, each, under)
+            for each in marked
+            for under in ids_to_mark(each)
+            if (words := words_fingerprint(tx.workspace, each, under))
+        }
         marks = [list(pair) for pair in owners.items()]
         _save(tx, marks, ruling)
         tx.ledger("ruled_out", marks=marks, ruling=ruling.value)
@@ -40,8 +46,10 @@ def _warn_reviewers(tx: Change, decided: Collection[Record], ruling: Ruling) -> 
                 each.save(update_fields=["reasons", "priority"])
 
 
-def rule_in(tx: Change, records: Iterable[Record]) -> None:
-    marks = sorted(filter(None, {words_fingerprint(tx.workspace, each) for each in records}))
+def rule_in(tx: Change, records: Collection[Record]) -> None:
+    former = former_ids_with_marks(tx.workspace, (each.customer for each in records))
+    said = [(each, under) for each in records for under in (None, *former[each.customer_id])]
+    marks = sorted(filter(None, {words_fingerprint(tx.workspace, *each) for each in said}))
     if marks and _delete(tx, marks):
         tx.ledger("ruled_in", marks=marks)
 

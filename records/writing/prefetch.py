@@ -11,7 +11,9 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Q
 
+from records.customers.merged import former_ids_with_marks
 from records.customers.restored import claimed, spellings
+from records.db.batches import chunks
 from records.db.sql import M, fetch, listed, rows
 from records.fingerprints import source_fingerprint, sweep_mark, tombstone_fingerprints, words_fingerprint
 from records.models import (
@@ -22,6 +24,7 @@ from records.models import (
     PublishedSource,
     Quarantine,
     Record,
+    Tombstone,
     Workspace,
 )
 from records.purposes import Permits
@@ -110,9 +113,7 @@ class Prefetched:
 
     def look_for(self, records: Sequence[Record]) -> None:
         """Notes which of these were rejected, forgotten or swept before, and what of theirs is in use."""
-        tombstones = [(each.id, mark) for each in records for mark in tombstone_fingerprints(self.workspace, each)]
-        words = [(each.id, mark) for each in records if (mark := words_fingerprint(self.workspace, each))]
-        marks = [(each.id, sweep_mark(self.workspace, each).fingerprint) for each in records if each.import_id]
+        tombstones, words, marks = self._marks([(each, None) for each in records])
         any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones + marks + words}, "tombstone")
         any_digest, of_digests = listed({each.content_digest for each in records}, "digest")
         any_slot, of_slots = listed({each.slot for each in records} - {None}, "slot")
@@ -124,6 +125,13 @@ class Prefetched:
         """
         found = rows(sql, workspace=self.workspace.id, **of_tombstones, **of_digests, **of_slots)
         found_tombstones = {tombstone: ruling for tombstone, ruling, _, _ in found}
+        former = former_ids_with_marks(self.workspace, self.customers.values())
+        if said_before := [(each, under) for each in records for under in former[each.customer_id]]:
+            more = self._marks(said_before)
+            for chunk in chunks(mark for kind in more for _, mark in kind):
+                left = Tombstone.objects.filter(workspace=self.workspace, fingerprint__in=chunk)
+                found_tombstones.update(left.values_list("fingerprint", "ruling"))
+            tombstones, words, marks = tombstones + more[0], words + more[1], marks + more[2]
         self.forgotten_before = {record_id for record_id, tombstone in tombstones if tombstone in found_tombstones}
         self.swept_before = {record_id for record_id, mark in marks if mark in found_tombstones}
         self.rulings = {record_id: found_tombstones[mark] for record_id, mark in words if mark in found_tombstones}
@@ -135,6 +143,15 @@ class Prefetched:
                 owners, workspace=self.workspace, source_system__in=MEMORY_TOOLS, source_ref__in=refs
             )
             self._used.update(stored.values_list("customer_id", "source_ref"))
+
+    def _marks(self, said: Sequence[tuple[Record, str | None]]) -> list[list[tuple[UUID, str]]]:
+        """What would keep each record out under an id: from its source, from any source, and from an import."""
+        workspace = self.workspace
+        return [
+            [(each.id, mark) for each, under in said for mark in tombstone_fingerprints(workspace, each, under)],
+            [(each.id, mark) for each, under in said if (mark := words_fingerprint(workspace, each, under))],
+            [(each.id, sweep_mark(workspace, each, under).fingerprint) for each, under in said if each.import_id],
+        ]
 
     def is_used(self, record: Record) -> bool:
         """Whether another record has its words, its slot or its id in a memory tool."""

@@ -9,6 +9,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, get_customer
+from records.customers.merged import check_not_merged
 from records.errors import Invalid, NotFound
 from records.ledger.entry import Step
 from records.ledger.replay import replays
@@ -32,6 +33,7 @@ def issue_link(
     with change(actor) as tx:
         customer = get_customer(actor, customer_id)
         check_open(None, erased_mark(tx.workspace, customer.external_id))
+        check_not_merged(customer)
         expires_at = tx.now + timedelta(hours=hours)
         link = PortalLink.objects.create(
             customer=customer, regime=regime, created_by=actor.id, created_at=tx.now, expires_at=expires_at

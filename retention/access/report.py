@@ -7,7 +7,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from records.models import Access, ApiKey, Customer, Pair, Record, Tombstone
+from records.customers.merged import account_of, former_rows
+from records.models import Access, ApiKey, ClosedCase, Consent, Customer, Pair, Record, Restriction, Tombstone
 from records.tidy import judge
 from records.vocabulary import Ruling
 from records.writing.statements import other_statements
@@ -21,39 +22,51 @@ VERSION = 1
 
 
 def access_report_of(customer: Customer) -> dict[str, Any]:
-    workspace, now = customer.workspace, timezone.now()
+    """By either id of a merged customer, it is about both."""
+    customer = account_of(customer)
+    workspace, now, former = customer.workspace, timezone.now(), former_rows(customer)
+    rows = [customer, *former]
     records = list(customer.records.prefetch_related("spot_checks", "input_links").order_by("-created_at", "-id"))
     deletion_dates = deletion_dates_of(records, Rulebook.of(workspace))
     keys = dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
-    accesses = Access.objects.filter(customer_id=customer.id).order_by("-at")
+    accesses = Access.objects.filter(customer_id__in=[each.id for each in rows]).order_by("-at")
     requests: tuple[ErasureRequest | AccessRequest, ...] = (
-        *ErasureRequest.objects.filter(subjects__customer=customer),
-        *AccessRequest.objects.filter(customer=customer),
+        *ErasureRequest.objects.filter(subjects__customer__in=rows).distinct(),
+        *AccessRequest.objects.filter(customer__in=rows),
     )
+    answers = Consent.objects.filter(customer__in=rows)
     report = {
         "format": FORMAT,
         "version": VERSION,
         "held_by": workspace.name,
         "made_at": now,
-        "customer": {"id": customer.external_id} | _parts(customer, "name aliases emails phones created_at"),
+        "customer": _details(customer),
+        "merged_ids": list(map(_details, former)),
         "records": [
             # A hold is not disclosed: the law behind it may forbid that. A held record just has no date.
             _record(each, now)
             | {"deleted_after": None if deletion_dates[each.id].held else deletion_dates[each.id].goes_at}
             for each in records
         ],
-        "ruled_out": _ruled_out(customer),
+        "ruled_out": _ruled_out(rows),
         "pairs": list(
             Pair.objects.filter(older__customer=customer)
             .order_by("created_at", "id")
             .values("older", "newer", "verdict", "created_at", "kept", "decided_at")
         ),
         "consents": [
-            {"purpose": each.purpose.name} | _parts(each, "given stands source answered_at recorded_at")
-            for each in customer.consents.select_related("purpose").order_by("answered_at", "id")
+            {"purpose": each.purpose.name, "stands": each.stands and each.customer_id == customer.id}
+            | _parts(each, "given source answered_at recorded_at")
+            for each in answers.select_related("purpose").order_by("answered_at", "id")
         ],
-        "restrictions": list(customer.restrictions.order_by("placed_at").values("reason", "placed_at", "lifted_at")),
-        "closed_cases": list(customer.closed_cases.order_by("closed_at").values("name", "closed_at")),
+        "restrictions": list(
+            Restriction.objects.filter(customer__in=rows)
+            .order_by("placed_at")
+            .values("reason", "placed_at", "lifted_at")
+        ),
+        "closed_cases": list(
+            ClosedCase.objects.filter(customer__in=rows).order_by("closed_at").values("name", "closed_at")
+        ),
         "conversations": list(
             customer.transcripts.order_by("created_at").values("created_at", "said_at", "case", "messages")
         ),
@@ -77,12 +90,16 @@ def _reader(access: Access, keys: dict[UUID, str]) -> str | None:
     return keys.get(access.actor_id or UUID(int=0))
 
 
-def _ruled_out(customer: Customer) -> dict[str, int]:
+def _details(customer: Customer) -> dict[str, Any]:
+    return {"id": customer.external_id} | _parts(customer, "name aliases emails phones created_at")
+
+
+def _ruled_out(rows: list[Customer]) -> dict[str, int]:
     """Counts, since a fingerprint cannot be turned back into words."""
-    workspace = customer.workspace
-    owner = workspace.customer_fingerprint(customer.external_id)
+    workspace = rows[0].workspace
+    owners = [workspace.customer_fingerprint(each.external_id) for each in rows]
     marks = Counter(
-        Tombstone.objects.filter(workspace=workspace, customer_fingerprint=owner).values_list("ruling", flat=True)
+        Tombstone.objects.filter(workspace=workspace, customer_fingerprint__in=owners).values_list("ruling", flat=True)
     )
     return {ruling.name.lower(): marks[ruling] for ruling in Ruling}
 
@@ -92,6 +109,7 @@ def _record(record: Record, now: datetime) -> dict[str, Any]:
         "id": record.id,
         "status": record.status_at(now),
         **_parts(record, "category authority verified case purpose key text value metadata confidence"),
+        "first_stored_under": record.first_customer,
         "source": _source(record),
         "also_said_by": [
             {"source": _source(each.said)} | _parts(each.said, "authority text value metadata created_at")

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from records.actor import Actor
 from records.change import Change, change
+from records.customers.merged import with_merged_ids
 from records.errors import Conflict, Invalid
 from records.jobs import enqueue
 from records.permissions import Permission
@@ -158,7 +159,7 @@ def _carry_out(tx: Change, request: ErasureRequest, preview: Preview, choices: C
 
     person, left = preview.target.person, doubtful.difference(choices["redact"], choices["delete"])
     if choices["same_person"]:
-        restrict(tx, request, choices["same_person"])
+        restrict(tx, request, with_merged_ids(tx.workspace, choices["same_person"]))
         tx.ledger("restriction", **snapshot(request))
         person = whole_person(tx.workspace, request, choices["same_person"])
         if left:  # a contact that only these ids shared is now the person's own, and is redacted in any case

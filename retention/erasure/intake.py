@@ -11,6 +11,7 @@ from records.actor import Actor
 from records.change import Change, change
 from records.contacts import bare_contact
 from records.customers.details import find_customer, new_customer
+from records.customers.merged import with_merged_ids
 from records.errors import Conflict, Forbidden, Invalid, Problem, Refused, TooLarge
 from records.models import Customer, ErasedCustomer
 from records.permissions import Permission
@@ -235,6 +236,8 @@ def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[st
 
 
 def _verify(tx: Change, request: ErasureRequest) -> None:
+    if ids := request.identifiers.get("ids"):
+        request.identifiers["ids"] = list(with_merged_ids(tx.workspace, ids))
     restrict(tx, request, request.identifiers.get("ids", []))
     request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
     request.save()

@@ -83,12 +83,28 @@ class Directory:
                     queue.extend((customer, each) for each in self._rows[row][1])
         return sorted(found.values(), key=lambda other: other.customer)
 
+    def shared_contacts(self) -> Iterator[tuple[str, set[UUID]]]:
+        """Each address or number that several customers have, with their rows."""
+        for (kind, key), having in self._having.items():
+            if kind == "email" and len(having) > 1:
+                yield key, {row for _, row, _ in having}
+            elif kind == "phone" and len(having) > 1:
+                by_number: dict[str, set[UUID]] = {}
+                for _, row, detail in sorted(having, key=lambda each: not each[2].text.startswith("+")):
+                    same = (each for each in by_number if _same_number(self._workspace, each, detail.text))
+                    by_number.setdefault(next(same, detail.text), set()).add(row)
+                yield from by_number.items()
+
     def _read(self, customers: QuerySet[Customer]) -> None:
-        rows = customers.filter(workspace=self._workspace).values_list(
-            "id", "external_id", "aliases", "emails", "phones"
-        )
-        for row, customer, aliases, emails, phones in rows.iterator():
-            details = list(_details([customer], aliases, emails, phones))
+        """An account has the details of the ids that were merged into it, and those are never offered by themselves."""
+        accounts = customers.filter(workspace=self._workspace, merged_into=None)
+        columns = ("external_id", "aliases", "emails", "phones")
+        inherited: dict[UUID, list[Detail]] = defaultdict(list)
+        former = Customer.objects.filter(merged_into__in=accounts.filter(has_former_ids=True))
+        for account, customer, *parts in former.values_list("merged_into", *columns):
+            inherited[account] += _details([customer], *parts)
+        for row, customer, *parts in accounts.values_list("id", *columns).iterator():
+            details = [*_details([customer], *parts), *inherited.get(row, ())]
             self._rows[row] = customer, details
             for each in details:
                 self._having[each.kind, each.key].append((customer, row, each))

@@ -74,6 +74,9 @@ PLACES = (
 EXCUSED = {
     "a customer's own details, which stay theirs even where they are the same as the person's": {
         "records.Customer": "external_id name aliases emails phones search_text name_keys",
+        "records.ClosedCase": "first_customer",
+        "records.Record": "first_customer",
+        "records.Transcript": "first_customer",
         "retention.ErasureRequest": "identifiers",
     },
     "made from a record's columns, and made again when it is redacted": {
@@ -106,6 +109,7 @@ EXCUSED = {
         "records.Field": "sensitive",
         "records.IdempotentReply": "outcome customer_ids",
         "records.Judge": "error",
+        "records.Merge": "settled",
         "records.Record": "reasons also_said sensitive",
         "records.RefusalTally": "code",
         "records.Transcript": "error counts record_ids",

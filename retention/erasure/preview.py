@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from records.actor import Actor
+from records.customers.merged import with_merged_ids
 from records.models import Record, Workspace
 from records.permissions import Permission
 from retention.connectors.status import CopyCount, count_copies, declared_copies
@@ -114,7 +115,7 @@ def whole_person(workspace: Workspace, request: ErasureRequest, more_ids: Sequen
     person = Identifiers.load(request.identifiers)
     if request.approved_at and not more_ids:
         return person
-    ids = (*person.ids, *more_ids)
+    ids = with_merged_ids(workspace, (*person.ids, *more_ids))
     other_requests = [Identifiers.load(other.identifiers) for other in other_requests_for(request, ids)]
     everyone = [person, *(other for other in other_requests if set(other.ids) <= set(ids))]
     emails = tuple(email for each in everyone for email in each.emails)

@@ -23,6 +23,7 @@ from records.models import (
     IdempotentReply,
     ImportJob,
     IndexEntry,
+    Merge,
     Pair,
     Record,
     Restriction,
@@ -265,7 +266,7 @@ class Restrictions(Shredder):
 
 
 class CustomerRows(Shredder):
-    name, label, models = "customers", "Customer", (Customer,)
+    name, label, models = "customers", "Customer", (Customer, Merge)
     description = "Their id, name, aliases, e-mail addresses and phone numbers."
 
     def rows(self, target: Target) -> QuerySet[Any]:
@@ -278,7 +279,8 @@ class CustomerRows(Shredder):
         return self.rows(target).exclude(id__in=stand_ins.values("customer"))
 
     def held(self, target: Target) -> Q:
-        return Q(id__in=[hold.customer_id for hold in target.holds])
+        accounts = [hold.customer_id for hold in target.holds]
+        return Q(id__in=accounts) | Q(merged_into__isnull=False, merged_into__in=accounts)
 
     def delete(self, tx: Change, target: Target) -> None:
         super().delete(tx, target)

@@ -29,7 +29,11 @@ class Target:
 
     @cached_property
     def customer_by_fingerprint(self) -> dict[str, UUID | None]:
-        return dict(self.request.subjects.filter(kind=RequestSubject.Kind.ID).values_list("fingerprint", "customer"))
+        found = dict(self.request.subjects.filter(kind=RequestSubject.Kind.ID).values_list("fingerprint", "customer"))
+        if not self.request.verified_at:  # verifying makes the merged ids the request's own
+            rows = self.workspace.customers.filter(external_id__in=self.person.ids).values_list("external_id", "id")
+            found |= {self.workspace.customer_fingerprint(external_id): row for external_id, row in rows}
+        return found
 
     @cached_property
     def customers(self) -> list[UUID]:
@@ -42,7 +46,8 @@ class Target:
 
     @cached_property
     def held_customers(self) -> list[UUID]:
-        return list(Holds(Holds.active(self.workspace).concerning(self.customers)).customer_ids()) if self.holds else []
+        theirs = Holds(Holds.active(self.workspace).concerning(self.customers))
+        return [*theirs.customer_ids(), *theirs.former_ids()] if self.holds else []
 
     @cached_property
     def held_records(self) -> Q:

@@ -32,7 +32,9 @@ class Clock:
 def _ended_at(record: Record) -> datetime | None:
     if record.state == State.CORRECTED:
         return min(filter(None, (record.corrected_at, record.valid_until)), default=None)
-    return record.valid_until if record.state == State.ACCEPTED else None
+    if record.state != State.ACCEPTED or record.valid_until is None:
+        return None
+    return max(record.valid_until, record.displaced_at or record.valid_until)
 
 
 AGE = Clock(
@@ -69,6 +71,8 @@ ENDED = Clock(
     "ended",
     "after it ended",
     Case(
+        # A merge may end a record at a date long past. It is kept from the merge, which can still be undone.
+        When(state=State.ACCEPTED, displaced_at__gt=F("valid_until"), then=F("displaced_at")),
         When(state=State.ACCEPTED, then=F("valid_until")),
         When(
             state=State.CORRECTED,
@@ -93,8 +97,8 @@ REJECTED = Clock(
 UNREVIEWED = Clock(
     "unreviewed",
     "without being reviewed",
-    Case(When(Q(state=State.CANDIDATE), then=F("created_at"))),
-    lambda record: record.created_at if record.state == State.CANDIDATE else None,
+    Case(When(Q(state=State.CANDIDATE), then=Coalesce("displaced_at", "created_at"))),
+    lambda record: (record.displaced_at or record.created_at) if record.state == State.CANDIDATE else None,
     lambda _: Q(state=State.CANDIDATE),
     default_limit="unreviewed_days",
 )

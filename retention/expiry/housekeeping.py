@@ -21,6 +21,7 @@ from records.models import (
     Consent,
     Customer,
     IdempotentReply,
+    Merge,
     Record,
     Restriction,
     Token,
@@ -80,6 +81,7 @@ def _delete(rows: QuerySet[Any]) -> int:
 
 def _delete_customers(customers: QuerySet[Customer]) -> int:
     ids = list(customers.values_list("id", flat=True))
+    ids += Customer.objects.filter(merged_into__in=ids).values_list("id", flat=True)
     ClosedCase.objects.filter(customer__in=ids).delete()
     Restriction.objects.filter(customer__in=ids).delete()
     AccessRequest.objects.filter(customer__in=ids).update(customer=None)
@@ -89,7 +91,8 @@ def _delete_customers(customers: QuerySet[Customer]) -> int:
 
 def _old_access_logs(workspace: Workspace, now: datetime) -> QuerySet[Access]:
     old = Access.objects.filter(workspace=workspace, at__lte=now - timedelta(days=workspace.access_log_days))
-    return old.exclude(Holds.against_sweeps(workspace).keep_customer())
+    holds = Holds.against_sweeps(workspace)
+    return old.exclude(holds.keep_customer()).exclude(customer_id__isnull=False, customer_id__in=holds.former_ids())
 
 
 def _old_replies(workspace: Workspace, now: datetime) -> QuerySet[IdempotentReply]:
@@ -121,12 +124,17 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
         RequestSubject.objects.filter(request__closed_at=None),
         AccessRequest.objects.filter(Q(closed_at=None) | Q(closed_at__gt=lately)),
         ClosedCase.objects.filter(closed_at__gt=lately),  # a late write must still find the case closed
+        Merge.objects.filter(undone_at=None, merged_at__gt=lately),
     ]
     customers = Customer.objects.filter(workspace=workspace, restricted_at=None, paused_at=None)
     # A webhook still has to name them. As one list, since the outbox is long after a sweep and has no index for this.
     customers = customers.exclude(pk__in=Announcement.objects.filter(customer_id__isnull=False).values("customer_id"))
     for rows in reasons_to_stay:
         customers = customers.exclude(Exists(rows.filter(customer_id=OuterRef("pk"))))
+    # A merged id goes only with its account, and keeps it for the same reasons.
+    former = Customer.objects.filter(workspace=workspace, merged_into__isnull=False)
+    needed = former.exclude(pk__in=customers.filter(merged_into__isnull=False).values("pk"))
+    customers = customers.filter(merged_into=None).exclude(pk__in=needed.values("merged_into"))
     # An application may describe a customer some time before it writes their first record.
     had_a_record = Exists(AuditEvent.objects.filter(customer_id=OuterRef("pk"), record_id__isnull=False))
     return customers.filter(Q(created_at__lte=lately) | had_a_record)

@@ -65,6 +65,7 @@ CARRIED = (
     Table("policy", "retention.Policy"),
     Table("sweep_schedule", "retention.SweepSchedule", when_present="replace"),
     Table("customer", "records.Customer", omit=_since("a load works it out", "name_keys")),
+    Table("merge", "records.Merge", ids_inside=("settled",)),
     Table("erased_customer", "records.ErasedCustomer"),
     Table("closed_case", "records.ClosedCase", "customer__workspace"),
     Table("purpose", "records.Purpose"),

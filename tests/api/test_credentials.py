@@ -34,6 +34,7 @@ ADMITS = {
     "GET /purposes/{name}": "reader agent source operator",
     "GET /consents": "agent source operator token",
     "PUT /consents": "agent source operator token",
+    "POST /customers/merge": "agent source operator",
     "POST /cases/close": "agent source operator",
     "POST /cases/reopen": "agent source operator",
     "POST /sources/publish": "source operator",

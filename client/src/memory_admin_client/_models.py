@@ -265,6 +265,36 @@ class ErasurePreview(Reply):
     found: dict[str, int]
 
 
+class Merged(Reply):
+    moved: int
+    replaced: int
+    duplicates: int
+    review: int
+    barred: int
+
+
+class Clash(Reply):
+    record: str
+    outcome: str
+    rival: str | None
+
+
+class MergePreview(Merged):
+    clashes: list[Clash]
+
+
+class Unmerged(Reply):
+    moved: int
+    restored: int
+    deleted: int
+
+
+class LikelyDuplicates(Reply):
+    customers: list[str]
+    count: int
+    contacts: list[str]
+
+
 class Extraction(Reply):
     id: str
     status: str

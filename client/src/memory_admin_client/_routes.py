@@ -21,6 +21,9 @@ from memory_admin_client._models import (
     Extraction,
     Field,
     Forgotten,
+    LikelyDuplicates,
+    Merged,
+    MergePreview,
     NewRecord,
     Outdated,
     Profile,
@@ -35,6 +38,7 @@ from memory_admin_client._models import (
     Time,
     Token,
     Undone,
+    Unmerged,
     Written,
 )
 from memory_admin_client._steps import Caller, Steps, as_sent, given, request, split_query
@@ -170,6 +174,34 @@ def describe_customer(
     """Sets the parts that are given. An erasure looks for them in other people's records."""
     body = given(customer=caller.customer, name=name, aliases=aliases, emails=emails, phones=phones)
     yield from request(caller, "PUT", "/customers", body)
+
+
+def merge_customer(caller: Caller, customer: str, *, into: str, idempotency_key: str | None = None) -> Steps[Merged]:
+    """Moves a customer's records to another, as when a guest signs in. The old id then opens nothing."""
+    body = {"customer": customer, "into": into}
+    return Merged(**(yield from request(caller, "POST", "/customers/merge", body, idempotency_key=idempotency_key)))
+
+
+def preview_merge(caller: Caller, customer: str, *, into: str) -> Steps[MergePreview]:
+    """For operators. Changes nothing."""
+    body = {"customer": customer, "into": into}
+    return MergePreview(**(yield from request(caller, "POST", "/customers/merge/preview", body)))
+
+
+def unmerge_customer(caller: Caller, customer: str, *, idempotency_key: str | None = None) -> Steps[Unmerged]:
+    """For operators. `customer` is the old id, whose records go back."""
+    body = {"customer": customer}
+    return Unmerged(**(yield from request(caller, "POST", "/customers/unmerge", body, idempotency_key=idempotency_key)))
+
+
+def preview_unmerge(caller: Caller, customer: str) -> Steps[Unmerged]:
+    """For operators. Changes nothing."""
+    return Unmerged(**(yield from request(caller, "POST", "/customers/unmerge/preview", {"customer": customer})))
+
+
+def likely_duplicates(caller: Caller) -> Steps[list[LikelyDuplicates]]:
+    """For operators: the groups of customers who share an e-mail address or a phone number."""
+    return [LikelyDuplicates(**each) for each in (yield from list_all(caller, "/customers/duplicates"))]
 
 
 def close_case(caller: Caller) -> Steps[int]:

@@ -10,6 +10,8 @@ from records.review.quarantine import Criteria, open_quarantine, reject
 from retention.backups import replay_ledger
 from retention.forget import withdraw_source
 from retention.holds import place_hold, release_hold
+from retention.merging.merge import merge_customers
+from retention.merging.unmerge import unmerge_customer
 from tests.cast import days
 from tests.erasing import erase, run
 from tests.records.extraction.test_extraction import SAID, configured, hand_in, meanwhile  # noqa: F401
@@ -60,6 +62,14 @@ def test_a_restored_job_does_not_write_from_a_source_that_was_withdrawn_since(ap
 def test_a_source_may_be_handed_in_again_after_its_withdrawal(cast, extracted):
     withdraw_source("chat", "chat-9", actor=cast.operator)
     assert extracted(lambda: None)["counts"]["accepted"] == 1
+
+
+def test_an_extraction_follows_a_merge_and_what_it_wrote_goes_back_with_an_undo(cast, extracted):
+    own = cast.write("account")
+    assert extracted(lambda: merge_customers("C-1", "account", actor=cast.agent))["counts"]["accepted"] == 1
+    (written,) = cast.recallable("account") - {own}
+    unmerge_customer("C-1", actor=cast.operator)
+    assert (cast.recallable("C-1"), cast.recallable("account")) == ({written}, {own})
 
 
 QUARANTINES = {

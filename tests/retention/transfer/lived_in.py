@@ -24,6 +24,7 @@ from retention.expiry.schedule import set_schedule
 from retention.expiry.sweep import sweep
 from retention.forget import forget
 from retention.holds import place_hold
+from retention.merging.merge import merge_customers
 from retention.models.connector import CopyErasure
 from retention.models.erasure import AccessRequest
 from retention.restrictions import place_restriction
@@ -71,6 +72,8 @@ def live_in(scene):
     publish_source("crm", "terms", "2", actor=scene.source)
     forget(scene.write(text="Hidden by the agent").id, actor=scene.agent)
     forget(scene.write(text="Forgotten", source_ref="call-9").id, actor=operator)
+    scene.write("guest-1", category="preference", authority="customer", key="delivery", value="courier")
+    merge_customers("guest-1", "C-1", actor=scene.agent)
     place_hold("Dispute", record_id=odd.id, actor=operator)
 
     poisoned = bring(scene, "customer,text\nC-2,Parcels go next door\n")
