@@ -20,8 +20,10 @@ pytestmark = pytest.mark.process
 DOC = "docs/connect.md"
 KEYS = """
 from records.models import Workspace
+from records.review.plan import set_plan
 from tests.cast import Cast
 cast = Cast(Workspace.objects.get())
+set_plan(sample_percent=0, actor=cast.system)  # a spot check would add an event at random
 print(*(cast.secrets[cast.key(role).id] for role in ("source", "privacy", "auditor", "operator")))
 """
 
@@ -83,9 +85,10 @@ def test_a_portal_takes_forty_requests_to_their_receipts_and_the_doubtful_wait(i
     assert installation.errors_logged() == []
 
 
-@pytest.mark.parametrize("postgres", [False, pytest.param(True, marks=pytest.mark.services)])
-def test_a_siem_gets_each_event_once_through_a_kill_and_is_told_of_a_restore(install, connect, tmp_path, postgres):
-    installation, log = install(postgres=postgres), tmp_path / "audit.jsonl"
+@pytest.mark.services
+def test_a_siem_gets_each_event_once_through_a_kill_and_is_told_of_a_restore(install, connect, tmp_path):
+    """On PostgreSQL, where transactions could commit out of order."""
+    installation, log = install(postgres=True), tmp_path / "audit.jsonl"
     examples, operator = connect(installation)
     examples.ship.__globals__["siem"] = Client(key=os.environ["SIEM_KEY"], retries=0)
 
