@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet, prefetch_related_objects
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TimeColumn
@@ -95,6 +96,12 @@ class RequestTable(Table):
     def render_person(self, value: str, record: Any) -> str:
         url = reverse(PAGES[record.KIND], args=[record.id])
         return format_html('<a class="fw-medium" href="{}">{}</a>', url, ui.user_text(value))
+
+    def render_reference(self, value: str, record: Any) -> str:
+        if not record.external_reference:
+            return value
+        theirs = ui.user_text(Truncator(record.external_reference).chars(24))
+        return format_html('<div>{}<div class="small">{}</div></div>', value, theirs)
 
     def render_status(self, record: Any) -> str:
         return privacy.request_badge(privacy.outcome(record))
