@@ -9,6 +9,7 @@ from django.db.models import Count, QuerySet
 from rapidfuzz import fuzz, process, utils
 
 from records.contacts import bare_contact
+from records.customers.merged import account_of
 from records.customers.search import search_customers, with_contact, with_contact_within
 from records.db.dialect import id_list
 from records.errors import Invalid, Refused
@@ -73,11 +74,11 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
 
 
 def with_this_contact(workspace: Workspace, contact: str, field: str = "contact") -> list[Customer]:
-    """Those who have it on file. It reads no record, so it tells nothing of what is remembered."""
+    """The accounts that have it on file. It reads no record, so it tells nothing of what is remembered."""
     if kind_of(contact) == RequestSubject.Kind.ID:
         raise Invalid.at(field, "is neither an e-mail address nor a phone number.")
     found = with_contact(Customer.objects.filter(workspace=workspace), contact, workspace.phone_region)
-    return sorted(found, key=lambda customer: customer.external_id)
+    return sorted(set(map(account_of, found)), key=lambda customer: customer.external_id)
 
 
 def who_wrote_from(workspace: Workspace, contact: str) -> list[Customer]:

@@ -21,6 +21,7 @@ from tests.retention.connectors.servers import SECRET
 from tests.retention.erasure.dump import rows_holding, whole_database
 
 pytestmark = pytest.mark.usefixtures("uncompacted")
+APPROVE = r'name="approve" value="([^"]+)"'
 EVENTS = ["request.completed", "request.held", "request.rejected"]
 
 
@@ -72,6 +73,15 @@ def test_what_names_nobody_or_twice_is_refused_and_a_repeat_is_the_same_request(
     assert ask(portal, route, reference="T-2")["id"] != first["id"]
     found = portal.get(f"{route}?{'q' if route == '/erasures' else 'reference'}=T-1")["results"]
     assert [each["id"] for each in found] == [first["id"]]
+
+
+def test_a_contact_of_merged_ids_names_their_one_account(api, cast, portal):
+    describe(cast, "guest", emails=[EMAIL, "guest@post.example"])
+    api.operator.post("/customers/merge", {"customer": "guest", "into": "C-1"})
+    for contact in (EMAIL, "guest@post.example"):
+        assert ask(portal, "/access-requests", contact=contact)["customer"] == "C-1"
+        assert ask(portal, contact=contact)["customers"] == ["C-1"]
+    assert approve(portal, ask(portal, identity_verified=True))["status"] == "running"
 
 
 def test_a_source_only_opens_and_a_bound_caller_names_no_contact(api, portal):
@@ -163,7 +173,7 @@ def together(scene, *customers):
         scene.write(customer)
     ids = [open_erasure([each], "gdpr", actor=scene.operator).id for each in customers]
     url = reverse("requests:together", query={"request": ids})
-    return url, {"approve": re.findall(r'name="approve" value="([^"]+)"', scene.client().get(url).text)}
+    return url, {"approve": re.findall(APPROVE, scene.client().get(url).text)}
 
 
 def statuses():
@@ -181,6 +191,16 @@ def test_together_leaves_out_what_is_doubtful_and_leaves_alone_what_has_changed(
     assert statuses() == ["received", "running", "running", "running", "received"]
     assert ("3 requests were approved" in page, "1 request was not approved" in page) == (True, True)
     assert (page.count('name="approve"'), len(scene.recallable("C-4"))) == (1, 2)
+
+
+def test_together_counts_and_erases_the_account_of_a_merged_id(api, scene):
+    scene.write("guest"), scene.write("C-1")
+    api.operator.post("/customers/merge", {"customer": "guest", "into": "C-1"})
+    url = reverse("requests:together", query={"request": open_erasure(["guest"], "gdpr", actor=scene.operator).id})
+    page = scene.client().get(url).text
+    assert "2 records and all else" in page
+    scene.client().post(url, {"approve": re.findall(APPROVE, page), "identity_verified": "on"})
+    assert statuses() == ["running"]
 
 
 def test_together_still_takes_two_people_where_the_workspace_says_so(scene):
