@@ -99,7 +99,7 @@ def _delete_mentioning_records(tx: Change, request: ErasureRequest) -> None:
     records = _records(request.to_delete)
     begun = {each.id for each in records if each.hidden_reason == HiddenReason.HOLD}
     new = forget_records(tx, [each.id for each in records if each.id not in begun])
-    resumed = forget_records(tx, begun - new.deleted, with_versions=False, announced=True)
+    resumed = forget_records(tx, begun - new.deleted, with_versions=False, is_due=True)
     held = new.held | resumed.held
     # A hold's release deletes what it hid, perhaps before this step comes round again. That counts too.
     gone = {*map(UUID, request.to_delete), *new.deleted, *resumed.deleted} - held
