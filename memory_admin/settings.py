@@ -176,6 +176,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.writing.retire",
     "records.writing.sources",
     "retention.access.portal_links",
+    "retention.bulk.job",
     "retention.connectors.announcements",
     "retention.consent",
     "retention.erasure.job",

@@ -1,7 +1,7 @@
 """A workspace's write policy and settings."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -85,6 +85,12 @@ def set_preferences(preferences: Preferences, *, actor: Actor) -> Workspace:
             if rules := {name: changed[name] for name in TEAM_RULES if name in changed}:
                 tx.ledger("team_rules", **rules)
     return tx.workspace
+
+
+def add_screened_term(term: str, *, actor: Actor) -> None:
+    with change(actor) as tx:
+        stored = Preferences(**{each.name: getattr(tx.workspace, each.name) for each in fields(Preferences)})
+        set_preferences(replace(stored, screened_terms=[*stored.screened_terms, term]), actor=actor)
 
 
 @replays("team_rules")

@@ -53,15 +53,12 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
     actor.require(Permission.HIDE)
     with change(actor) as tx:
         record = get_record_to_change(actor, record_id)
-        if not actor.can(Permission.FORGET):
-            return _hide(tx, record)
-        done = forget_records(tx, [record.id], by_a_person=True)
-        tx.audit(
-            "record.forgotten",
-            record=record.id,
-            customer=record.customer_id,
-            **done.for_audit,
-        )
+        return forget_as_a_person(tx, record) if actor.can(Permission.FORGET) else _hide(tx, record)
+
+
+def forget_as_a_person(tx: Change, record: Record, **for_audit: Any) -> Forgetting:
+    done = forget_records(tx, [record.id], by_a_person=True)
+    tx.audit("record.forgotten", record=record.id, customer=record.customer_id, **done.for_audit, **for_audit)
     return done
 
 

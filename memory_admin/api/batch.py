@@ -22,17 +22,21 @@ from records.writing.propose import authorise
 from records.writing.write import Written, write_records
 
 
-def _unchecked(records: Any, _: Any) -> list[Any]:
-    """Each is checked on its own later, so that a bad one does not stop the rest."""
-    if not isinstance(records, list):
-        raise ValueError("must be a list.")
-    if len(records) > settings.MAX_BATCH_RECORDS:
-        raise TooLarge(f"records: a batch holds at most {settings.MAX_BATCH_RECORDS:,}. Split it.", field="records")
-    return records
+def each_on_its_own(field: str) -> WrapValidator:
+    """For a list whose items are checked later, one by one, so that a bad one does not stop the rest."""
+
+    def unchecked(items: Any, _: Any) -> list[Any]:
+        if not isinstance(items, list):
+            raise ValueError("must be a list.")
+        if len(items) > settings.MAX_BATCH_RECORDS:
+            raise TooLarge(f"{field}: a batch holds at most {settings.MAX_BATCH_RECORDS:,}. Split it.", field=field)
+        return items
+
+    return WrapValidator(unchecked)
 
 
 class Batch(Body):
-    records: Annotated[list[NewRecord], WrapValidator(_unchecked)]
+    records: Annotated[list[NewRecord], each_on_its_own("records")]
 
 
 class BatchResultsReply(Reply):

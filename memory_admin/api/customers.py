@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.urls import path
@@ -7,10 +7,15 @@ from pydantic import Field
 
 from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Fields, route
-from memory_admin.api.inputs import WITHOUT_BLANKS, Body, CustomerId, Detail, Name, Text
-from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional, partly
-from records.customers.details import MAX_DETAILS, describe_customer
+from memory_admin.api.batch import each_on_its_own
+from memory_admin.api.inputs import WITHOUT_BLANKS, Body, Boolean, CustomerId, Detail, Name, Text
+from memory_admin.api.problems import ProblemReply, problem_document
+from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, optional, partly
+from records.customers.details import cleaned_details, describe_customer
+from records.customers.many import Described, Description, describe_customers
+from records.customers.overwriting import MAX_DETAILS
 from records.customers.search import search_customers
+from records.errors import Problem
 from records.filters import MAX_QUERY_LENGTH
 from records.permissions import Permission
 
@@ -23,6 +28,19 @@ class CustomerDetails(Body):
     aliases: Details = optional()
     emails: Details = optional()
     phones: Details = optional()
+
+
+class CustomerBatch(Body):
+    customers: Annotated[list[CustomerDetails], each_on_its_own("customers")]
+    dry_run: Boolean = optional("Says what would happen, and stores nothing.")
+
+
+class CustomerOutcomeReply(Reply):
+    outcome: Annotated[str, one_of([each.value for each in Described])]
+
+
+class CustomerBatchReply(Reply):
+    results: list[CustomerOutcomeReply | ProblemReply] = about("An outcome or a problem for each, in order.")
 
 
 class CustomerQuery(paging.PageQuery):
@@ -68,10 +86,45 @@ class Customers(ApiView):
         needs=Permission.DESCRIBE_CUSTOMERS,
     )
     def put(self, body: Fields) -> Fields:
-        """Sets the parts that are given and keeps the others. An erasure looks for these in other people's records."""
+        """Sets the parts that are given and keeps the others. An erasure looks for these in other people's records.
+
+        An agent's key adds to what a source or an operator set. A replaced contact still finds the customer.
+        """
         parts = {name: part for name, part in body.items() if name != "customer"}
         shown = CustomerReply.of(describe_customer(body["customer"], **parts, actor=self.actor))
-        return shown if self.actor.can(Permission.INSPECT) else {name: shown[name] for name in ("id", *body)}
+        if self.actor.can(Permission.INSPECT):
+            return shown
+        sent = cleaned_details(parts)  # type: ignore[arg-type]
+        return (
+            {"id": shown["id"], "customer": shown["customer"]}
+            | sent
+            | ({"name": None} if sent.get("name") == "" else {})
+        )
 
 
-urlpatterns = [path("customers", Customers.as_view())]
+class ManyCustomers(ApiView):
+    @route(
+        "Describe many customers",
+        body=CustomerBatch,
+        replies={200: CustomerBatchReply},
+        needs=Permission.DESCRIBE_CUSTOMERS,
+    )
+    def put(self, body: Fields) -> Fields:
+        """As `PUT /customers` for each. One with a problem changes nothing, and does not stop the others."""
+        read = [self._read(sent) for sent in body["customers"]]
+        outcomes = describe_customers(read, actor=self.actor, dry_run=body.get("dry_run", False))
+        return {
+            "results": [
+                problem_document(each) if isinstance(each, Problem) else {"outcome": each.value} for each in outcomes
+            ]
+        }
+
+    def _read(self, sent: Any) -> Description | Problem:
+        try:
+            details: Any = CustomerDetails.parse(sent, self.actor.workspace.zone)
+        except Problem as problem:
+            return problem
+        return Description(details.pop("customer"), details)
+
+
+urlpatterns = [path("customers", Customers.as_view()), path("customers/batch", ManyCustomers.as_view())]

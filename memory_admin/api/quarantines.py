@@ -63,6 +63,7 @@ class QuarantineReply(Reply):
     import_id: UUID | None
     written_from: datetime | None
     written_until: datetime | None
+    selection: Annotated[bool, Read("is_selection")] = about("It has no criteria: a fix in bulk chose its records.")
     note: TextOrNull
     opened_at: datetime
     closed_at: datetime | None

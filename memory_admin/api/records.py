@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.urls import path
 from django.utils import timezone
+from pydantic import BaseModel
 
 from memory_admin.api import paging, written
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
@@ -20,8 +21,10 @@ from memory_admin.api.representations import (
 )
 from memory_admin.api.shapes import Reply, about, one_of, optional
 from memory_admin.api.written import WrittenRecordReply
+from records.actor import Actor
 from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.lookup import get_record, records_in_reach
+from records.models import RecordQuerySet
 from records.permissions import Permission
 from records.recall.access_log import log_get
 from records.visibility import is_recallable
@@ -33,7 +36,7 @@ from records.writing.related import related_to_write
 from records.writing.write import write_record
 
 
-class RecordQuery(paging.PageQuery):
+class RecordCriteria(BaseModel):
     customer: Name = optional()
     status: Status = optional()
     category: Category = optional()
@@ -52,6 +55,15 @@ class RecordQuery(paging.PageQuery):
     import_id: Id = optional()
     created_from: Time = optional()
     created_until: Time = optional()
+
+
+class RecordQuery(RecordCriteria, paging.PageQuery):
+    pass
+
+
+def filtered(criteria: Fields, actor: Actor) -> RecordQuerySet:
+    asked = {name: str(part).lower() if isinstance(part, bool) else part for name, part in criteria.items()}
+    return RecordFilter(asked, records_in_reach(actor), workspace=actor.workspace).qs
 
 
 class RecordWrite(NewRecord):
@@ -91,8 +103,7 @@ class Records(ApiView):
     @route("List records", query=RecordQuery, replies={200: paging.page_of(RecordReply)}, needs=Permission.INSPECT)
     def get(self, query: Fields) -> Fields:
         """In every status, newest first."""
-        asked = {name: str(part).lower() if isinstance(part, bool) else part for name, part in query.items()}
-        found = RecordFilter(asked, records_in_reach(self.actor), workspace=self.actor.workspace).qs
+        found = filtered(query, self.actor)
         return paging.page(self.request, query, ready_to_show(found))
 
     @changes(

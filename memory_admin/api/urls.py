@@ -4,6 +4,7 @@ from memory_admin.api import (
     access_requests,
     audit,
     batch,
+    bulk,
     cases,
     consents,
     customers,
@@ -30,6 +31,7 @@ app_name = "api"
 urlpatterns = [
     *records.urlpatterns,
     *batch.urlpatterns,
+    *bulk.urlpatterns,
     *decisions.urlpatterns,
     *forgetting.urlpatterns,
     *recall.urlpatterns,

@@ -28,6 +28,7 @@ def seed(password: str) -> Company:
             stories.poisoned_mailbox(company, ids[10:14]),
             stories.disputed_claims(company, english[2:6]),
             stories.faulty_scanner(company, ids[50:55]),
+            stories.wrong_fact(company, ids[100:140]),
             notes.free_text(company),
             notes.untidy_notes(company),
             backlog.long_chats(company, english[6:18]),

@@ -143,3 +143,18 @@ def poisoned_mailbox(company: Company, customers: list[str]) -> Story:
     for customer, text in zip(customers, texts, strict=True):
         company.write(customer, "observation", "tool", text, source_excerpt=f"P.S. {text}", **mail)
         recall(Question(customer=customer), actor=company.agent)
+
+
+def wrong_fact(company: Company, customers: list[str]) -> Story:
+    """An agent promises 60 days for returns, where the handbook says 30. Fixing it in bulk is left to the visitor."""
+    wordings = (
+        "Was told that returns are free for 60 days",
+        "Knows that they have 60 days to send the order back",
+        "Is waiting to decide, since the return period is 60 days",
+    )
+    said = "So I have 60 days to send it back? Good."
+    for number, customer in enumerate(customers):
+        yield 16 - number / 4
+        note = company.write(customer, "observation", "model", wordings[number % len(wordings)], source_excerpt=said)
+        if number % 5 == 0:
+            company.write(customer, "summary", "model", "In no hurry to return the order", derived_from=(note.id,))

@@ -18,6 +18,16 @@ def open_input(path: Path) -> IO[bytes]:
         raise Invalid(f"{path} cannot be opened: {error.strerror}.") from None
 
 
+def chosen_columns(pairs: list[str]) -> dict[str, str]:
+    columns = {}
+    for pair in pairs:
+        name, _, target = pair.rpartition("=")
+        if not name:
+            raise Invalid(f"--column takes NAME=FIELD, such as Notes=text, and not “{pair}”.")
+        columns[name] = target
+    return columns
+
+
 def create_private(path: Path, mode: str, **options: Any) -> IO[Any]:
     """A new file that only its owner can read, since it will hold customers' data."""
     try:

@@ -1,6 +1,7 @@
 """Creating and describing customers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict, Unpack
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -11,6 +12,7 @@ from records.change import Change, change
 from records.contacts import bare_address, bare_number
 from records.customers.index import index
 from records.customers.merged import check_not_merged
+from records.customers.overwriting import MAX_DETAILS, set_details
 from records.customers.restored import claimed, spellings
 from records.customers.search import FEWEST_PHONE_DIGITS
 from records.errors import Conflict, Gone, Invalid, NotFound
@@ -18,7 +20,12 @@ from records.models import Customer, ErasedCustomer, Workspace
 from records.permissions import Permission
 from records.validation import clean_name
 
-MAX_DETAILS = 50
+
+class Details(TypedDict, total=False):
+    name: str | None
+    aliases: Sequence[str] | None
+    emails: Sequence[str] | None
+    phones: Sequence[str] | None
 
 
 def find_customer(workspace: Workspace, external_id: str) -> Customer | None:
@@ -50,29 +57,29 @@ def check_open(
         )
 
 
-def describe_customer(
-    external_id: str,
-    *,
-    actor: Actor,
-    name: str | None = None,
-    aliases: Sequence[str] | None = None,
-    emails: Sequence[str] | None = None,
-    phones: Sequence[str] | None = None,
-) -> Customer:
-    """Sets the parts that are given and keeps the others."""
+def describe_customer(external_id: str, *, actor: Actor, **given: Unpack[Details]) -> Customer:
+    """Sets the parts that are given and keeps the others. An agent only adds to what a source or an operator set."""
     actor.require(Permission.DESCRIBE_CUSTOMERS)
-    given = {"aliases": aliases, "emails": emails, "phones": phones}
-    parts: dict[str, object] = {part: _clean(part, each) for part, each in given.items() if each is not None}
-    if name is not None:
-        parts["name"] = clean_name("name", name, required=False)
+    parts = cleaned_details(given)
     with change(actor) as tx:
         customer = open_customer(tx, actor.customer_named(external_id))
-        for part, value in parts.items():
-            setattr(customer, part, value)
-        index(customer)
-        customer.save()
-        tx.audit("customer.described", customer=customer.id, parts=sorted(parts))
+        set_details(customer, parts, actor)
+        save_details(tx, customer, parts)
     return customer
+
+
+def cleaned_details(given: Details) -> dict[str, Any]:
+    parts: dict[str, Any] = {part: each for part, each in given.items() if each is not None}
+    return {
+        part: clean_name(part, each, required=False) if part == "name" else _clean(part, each)
+        for part, each in parts.items()
+    }
+
+
+def save_details(tx: Change, customer: Customer, parts: Iterable[str]) -> None:
+    index(customer)
+    customer.save()
+    tx.audit("customer.described", customer=customer.id, parts=sorted(parts))
 
 
 def open_customer(tx: Change, external_id: str) -> Customer:

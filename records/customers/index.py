@@ -12,13 +12,16 @@ from records.models import Customer
 from records.spelling import fold, spelling_key
 
 BATCH_SIZE = 500
+CONTACTS = ("emails", "phones")
 
 
 def index(customer: Customer) -> None:
     """Sets the columns, and does not save. The text has a line for each spelling key, name, address and number."""
     names = [customer.external_id, customer.name, *customer.aliases]
-    literal = [fold(each) for each in (*names, *customer.emails)]
-    numbers = map(phonenumbers.normalize_digits_only, customer.phones)
+    # The model that an early migration hands in has no former contacts.
+    emails, phones = (getattr(customer, part) + getattr(customer, f"former_{part}", []) for part in CONTACTS)
+    literal = [fold(each) for each in (*names, *emails)]
+    numbers = map(phonenumbers.normalize_digits_only, phones)
     customer.search_text = "\n".join(dict.fromkeys(filter(None, [*map(spelling_key, names), *literal, *numbers])))
     customer.name_keys = name_keys(names)
 

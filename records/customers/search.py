@@ -52,13 +52,13 @@ def matching(customers: QuerySet[Customer], typed: str, region: str) -> QuerySet
 
 
 def with_contact(customers: QuerySet[Customer], typed: str, region: str) -> list[Customer]:
-    """Those who have this very address or number, also as their id."""
+    """Those who have or had this very address or number, also as their id."""
     if contacts.is_address(typed):
         alike = customers.filter(search_text__contains=fold(contacts.bare_address(typed)))
         return [
             each
             for each in alike[:MAX_COMPARED]
-            if any(contacts.same_address(typed, address) for address in (each.external_id, *each.emails))
+            if any(contacts.same_address(typed, address) for address in (each.external_id, *each.all_emails))
         ]
     ending = contacts.split_phone(typed, region)[1][-contacts.MIN_PHONE_DIGITS :]
     if len(ending) < FEWEST_PHONE_DIGITS:
@@ -77,7 +77,7 @@ def with_contact_within(customers: QuerySet[Customer], typed: str, region: str) 
 
 
 def _numbers_of(customer: Customer) -> list[str]:
-    return [*customer.phones, customer.external_id] if contacts.is_number(customer.external_id) else customer.phones
+    return [*customer.all_phones, *filter(contacts.is_number, [customer.external_id])]
 
 
 def _has_word(word: str) -> Q:

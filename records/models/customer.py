@@ -12,6 +12,10 @@ class Customer(Identified):
     aliases = JSONText(default=list)
     emails = JSONText(default=list)
     phones = JSONText(default=list)
+    # Those that were replaced. They are not shown, and still lead a privacy request to the customer.
+    former_emails = JSONText(default=list)
+    former_phones = JSONText(default=list)
+    said_by_agents = JSONText(default=dict)  # {part: values} that no source or operator has given
     search_text = models.TextField(blank=True)  # all of the above, in any spelling's common form
     name_keys = models.TextField(blank=True, db_default="")  # how the words of the names may sound
     created_at = models.DateTimeField(default=timezone.now)
@@ -41,6 +45,14 @@ class Customer(Identified):
     @property
     def is_restricted(self) -> bool:
         return bool(self.restricted_at or self.paused_at)
+
+    @property
+    def all_emails(self) -> list[str]:
+        return [*self.emails, *self.former_emails]
+
+    @property
+    def all_phones(self) -> list[str]:
+        return [*self.phones, *self.former_phones]
 
 
 class Merge(Identified):

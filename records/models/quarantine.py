@@ -9,7 +9,7 @@ from records.models.workspace import Workspace
 
 
 class Quarantine(Identified):
-    """One incident. It covers the records that meet all of its criteria."""
+    """One incident. It covers the records that meet all of its criteria, or else a selection."""
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="quarantines")
     source_system = models.CharField(max_length=255, blank=True)
@@ -18,6 +18,7 @@ class Quarantine(Identified):
     import_id = models.UUIDField(null=True, blank=True)
     written_from = models.DateTimeField(null=True, blank=True)
     written_until = models.DateTimeField(null=True, blank=True)
+    is_selection = models.BooleanField(default=False)  # it has no criteria, and covers only what was put into it
     note = models.TextField(blank=True)
     record_count = models.PositiveIntegerField(default=0)
     released_count = models.PositiveIntegerField(default=0)
@@ -31,7 +32,8 @@ class Quarantine(Identified):
         """The test of `criteria`, for a record that is not yet stored."""
         stands_for = record.workspace.stands_for
         return (
-            (not self.source_system or stands_for(self.source_system, record.source_system))
+            not self.is_selection
+            and (not self.source_system or stands_for(self.source_system, record.source_system))
             and (not self.source_ref or stands_for(self.source_ref, record.source_ref))
             and self.key_id in (None, record.author_id)
             and self.import_id in (None, record.import_id)
@@ -40,16 +42,22 @@ class Quarantine(Identified):
         )
 
     def covers_writes_after(self, moment: datetime) -> bool:
-        return self.import_id is None and (self.written_until is None or moment < self.written_until)
+        is_open_ended = self.written_until is None or moment < self.written_until
+        return is_open_ended and self.import_id is None and not self.is_selection
 
     def criteria(self) -> Q:
         """A filter on records."""
+        if self.is_selection:
+            return Q(quarantine=self.id)
         wanted = {
             "source_system": self.source_system,
             "source_ref": self.source_ref,
             "author_id": self.key_id,
             "import_id": self.import_id,
-            "created_at__gte": self.written_from,
-            "created_at__lt": self.written_until,
         }
-        return Q(workspace=self.workspace_id, **{lookup: value for lookup, value in wanted.items() if value})
+        in_span = self._in_span("created_at") | self._in_span("first_written_at")
+        return Q(workspace=self.workspace_id, **{name: value for name, value in wanted.items() if value}) & in_span
+
+    def _in_span(self, column: str) -> Q:
+        ends = {"gte": self.written_from, "lt": self.written_until}
+        return Q(**{f"{column}__{lookup}": end for lookup, end in ends.items() if end})

@@ -144,6 +144,9 @@ class Record(Identified):
     last_recalled_at = models.DateTimeField(null=True)
     keep_until = models.DateTimeField(null=True)  # an operator's extension
     displaced_at = models.DateTimeField(null=True)  # when a merge ended it, or sent it to review
+    # Of a record in which a phrase was replaced in bulk. Retention goes on treating it as it did the original.
+    first_written_at = models.DateTimeField(null=True)
+    was_verified = models.BooleanField(null=True)
 
     objects = RecordQuerySet.as_manager()
 

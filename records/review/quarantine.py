@@ -150,6 +150,21 @@ def open_quarantine(criteria: Criteria, note: str = "", *, actor: Actor) -> Quar
     return finish_marking(quarantine.id, actor=actor)
 
 
+def open_selection(tx: Change, note: str) -> Quarantine:
+    """One without criteria. It is about the records' words, so no other source that said them takes over."""
+    parts = {"is_selection": True, "opened_by": tx.actor.id, "marked_at": tx.now}
+    quarantine = Quarantine.objects.create(workspace=tx.workspace, note=note, opened_at=tx.now, **parts)
+    tx.ledger("quarantine", id=quarantine.id, **dict.fromkeys(NAMES, ""), **parts)
+    tx.audit("quarantine.opened", quarantine=quarantine.id)
+    return quarantine
+
+
+def add_to_selection(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> None:
+    if ids:
+        tx.ledger("quarantine_selected", id=quarantine.id, records=ids)
+        _take_out_of_recall(tx, quarantine, ids)
+
+
 def finish_marking(quarantine_id: UUID, *, actor: Actor) -> Quarantine:
     """Safe to repeat, and to run twice at once."""
     actor.require(Permission.REVIEW)
@@ -264,10 +279,14 @@ def _close_if_empty(quarantine: Quarantine, actor: Actor) -> None:
 def _mark(tx: Change, quarantine: Quarantine, among: list[UUID]) -> None:
     step_aside(tx, covered_by(quarantine).filter(id__in=among, quarantine=None, also_said__isnull=False))
     if ids := _ids(covered_by(quarantine).filter(id__in=among, quarantine=None)):
-        Record.objects.filter(id__in=ids).update(quarantine=quarantine)
-        mark_derived_stale(tx, ids)
-        _count(quarantine, record_count=len(ids))
-        tx.audit("quarantine.marked", quarantine=quarantine.id, count=len(ids), records=ids)
+        _take_out_of_recall(tx, quarantine, ids)
+
+
+def _take_out_of_recall(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> None:
+    Record.objects.filter(id__in=ids).update(quarantine=quarantine)
+    mark_derived_stale(tx, ids)
+    _count(quarantine, record_count=len(ids))
+    tx.audit("quarantine.marked", quarantine=quarantine.id, count=len(ids), records=ids)
 
 
 def _ids(records: RecordQuerySet) -> list[UUID]:
@@ -295,6 +314,14 @@ def _open_again(tx: Change, step: Step) -> None:
     defaults = parts | {"opened_at": step.at, "note": LOST_NOTE}
     Quarantine.objects.get_or_create(workspace=tx.workspace, id=parts["id"], defaults=defaults)
     _marked(tx, step)
+
+
+@replays("quarantine_selected")
+def _select_again(tx: Change, step: Step) -> None:
+    if (quarantine := _marked(tx, step)) and (
+        ids := _ids(records_among(tx, step.data["records"]).filter(quarantine=None))
+    ):
+        _take_out_of_recall(tx, quarantine, ids)
 
 
 @replays("quarantine_released")

@@ -102,7 +102,8 @@ def withdraw_statements(tx: Change, record: Record, which: Which, *, is_held: bo
     if heir is None or record.status_at(tx.now) not in (Status.ACTIVE, Status.STALE, Status.CANDIDATE):
         return
     kept += [Statement(copy(record), is_void=True)] if is_held else []
-    record.quarantine = _covering(heir, quarantines)
+    if not (record.quarantine and record.quarantine.is_selection):
+        record.quarantine = _covering(heir, quarantines)
     if record.quarantine:
         mark_derived_stale(tx, [record.id])
     _hand_over(tx, record, heir, others + kept)

@@ -91,7 +91,9 @@ def _reader(access: Access, keys: dict[UUID, str]) -> str | None:
 
 
 def _details(customer: Customer) -> dict[str, Any]:
-    return {"id": customer.external_id} | _parts(customer, "name aliases emails phones created_at")
+    return {"id": customer.external_id} | _parts(
+        customer, "name aliases emails phones former_emails former_phones created_at"
+    )
 
 
 def _ruled_out(rows: list[Customer]) -> dict[str, int]:

@@ -51,8 +51,9 @@ class Standing(NamedTuple):
 class Directory:
     """Every customer's details, to be looked up by any of them."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, with_replaced: bool = True) -> None:
         self._workspace = workspace
+        self._replaced = ("former_emails", "former_phones") if with_replaced else ()
         self._rows: dict[UUID, tuple[str, list[Detail]]] = {}
         self._having: dict[tuple[str, str], list[tuple[str, UUID, Detail]]] = defaultdict(list)
         self._read(Customer.objects.all())
@@ -98,7 +99,7 @@ class Directory:
     def _read(self, customers: QuerySet[Customer]) -> None:
         """An account has the details of the ids that were merged into it, and those are never offered by themselves."""
         accounts = customers.filter(workspace=self._workspace, merged_into=None)
-        columns = ("external_id", "aliases", "emails", "phones")
+        columns = ("external_id", "aliases", "emails", "phones", *self._replaced)
         inherited: dict[UUID, list[Detail]] = defaultdict(list)
         former = Customer.objects.filter(merged_into__in=accounts.filter(has_former_ids=True))
         for account, customer, *parts in former.values_list("merged_into", *columns):
@@ -144,11 +145,16 @@ def still_on_file(workspace: Workspace, term: str, found: Iterable[ErasureReques
 
 
 def _details(
-    ids: Collection[str], aliases: Collection[str], emails: Iterable[str], phones: Iterable[str]
+    ids: Collection[str],
+    aliases: Collection[str],
+    emails: Iterable[str],
+    phones: Iterable[str],
+    former_emails: Iterable[str] = (),
+    former_phones: Iterable[str] = (),
 ) -> Iterator[Detail]:
-    for address in (*emails, *(each for each in (*ids, *aliases) if "@" in each[1:-1])):
+    for address in (*emails, *former_emails, *(each for each in (*ids, *aliases) if "@" in each[1:-1])):
         yield Detail("email", without_tag(fold(address)), "")
-    for number in (*phones, *(each for each in ids if each.startswith("+"))):
+    for number in (*phones, *former_phones, *(each for each in ids if each.startswith("+"))):
         if len(digits := phonenumbers.normalize_digits_only(number)) >= MIN_PHONE_DIGITS:
             yield Detail("phone", digits[-MIN_PHONE_DIGITS:], number)
     yield from (Detail("id", fold(each), "") for each in ids)

@@ -111,8 +111,8 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
     everyone = Customer.objects.filter(workspace=workspace)
     customers = list(everyone.filter(external_id__in=known.ids).order_by("external_id"))
     ids_as_emails = [each for each in known.ids if kind_of(each) == RequestSubject.Kind.EMAIL]
-    emails = _distinct([*known.emails, *ids_as_emails, *(email for each in customers for email in each.emails)])
-    phones = _distinct([*known.phones, *(phone for each in customers for phone in each.phones)])
+    emails = _distinct([*known.emails, *ids_as_emails, *(email for each in customers for email in each.all_emails)])
+    phones = _distinct([*known.phones, *(phone for each in customers for phone in each.all_phones)])
     names = _distinct([*known.names, *(name for each in customers for name in (each.name, *each.aliases))])
 
     others = everyone.exclude(external_id__in=known.ids)
@@ -142,10 +142,12 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
 
 
 def _in_use(customers: QuerySet[Customer], contacts: list[Needle]) -> set[Needle]:
-    """Those of the contacts that one of the customers has, in one pass over them."""
-    columns = ("external_id", "emails", "phones")
+    """Those of the contacts that one of the customers has or had, in one pass over them."""
+    columns = ("external_id", "emails", "phones", "former_emails", "former_phones")
     alike = customers.filter(pk__in=id_list(Sieve(contacts).sift(customers, columns))) if contacts else []
-    details = (each for customer in alike for each in (customer.external_id, *customer.emails, *customer.phones))
+    details = (
+        each for customer in alike for each in (customer.external_id, *customer.all_emails, *customer.all_phones)
+    )
     found = ((each, replace(match.needle, doubt="")) for each in details for match in find(each, contacts))
     return {needle for each, needle in found if needle.kind == "phone" or fold(each) == "@".join(needle.clues)}
 

@@ -23,7 +23,7 @@ from records.models import (
 )
 from records.validation import strings_in
 from retention.destroy import REDACTABLE
-from retention.models import Hold, Policy
+from retention.models import BulkFix, Hold, Policy
 from retention.models.erasure import AccessRequest, ErasureRequest
 
 
@@ -61,6 +61,7 @@ PLACES = (
     Place("restriction", "Restriction", Restriction, ("reason",), "customer__workspace", **_OWNED),
     Place("purpose", "Purpose", Purpose, ("name", "description")),
     Place("quarantine", "Quarantine", Quarantine, ("note", *_SOURCE)),
+    Place("bulk_fix", "Fix in bulk", BulkFix, ("find", "replace", "reason")),
     Place("field", "Field", Field, ("key", "description", "owner", "schema")),
     Place("policy", "Retention policy", Policy, ("name", "purpose", "key")),
     Place("source", "Published source", PublishedSource, ("version", "retired_versions")),
@@ -73,7 +74,8 @@ PLACES = (
 # {why they are not searched: {model: its columns}}. A column with fixed choices needs no excuse.
 EXCUSED = {
     "a customer's own details, which stay theirs even where they are the same as the person's": {
-        "records.Customer": "external_id name aliases emails phones search_text name_keys",
+        "records.Customer": "external_id name aliases emails phones search_text name_keys "
+        "former_emails former_phones said_by_agents",
         "records.ClosedCase": "first_customer",
         "records.Record": "first_customer",
         "records.Transcript": "first_customer",
@@ -97,6 +99,8 @@ EXCUSED = {
         "records.Token": "digest",
         "records.Tombstone": "fingerprint customer_fingerprint",
         "records.Workspace": "fingerprint_key audit_digest",
+        "retention.BulkFix": "digest",
+        "retention.BulkItem": "seen",
         "retention.CopyErasure": "subject_digest",
         "retention.ErasureRequest": "approved_digest seen",
         "retention.RequestSubject": "fingerprint",
@@ -114,6 +118,7 @@ EXCUSED = {
         "records.RefusalTally": "code",
         "records.Transcript": "error counts record_ids",
         "records.Workspace": "time_zone write_policy sensitive_actions phone_region",
+        "retention.BulkFix": "skipped",
         "retention.CopyErasure": "kind counts caveat",
         "retention.ErasureRequest": "approvals ticked to_redact counts held blocking_holds last_check error receipt "
         "proposal decisions other_people to_delete",

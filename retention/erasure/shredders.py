@@ -267,7 +267,7 @@ class Restrictions(Shredder):
 
 class CustomerRows(Shredder):
     name, label, models = "customers", "Customer", (Customer, Merge)
-    description = "Their id, name, aliases, e-mail addresses and phone numbers."
+    description = "Their id, name, aliases, e-mail addresses and phone numbers, earlier ones included."
 
     def rows(self, target: Target) -> QuerySet[Any]:
         theirs = Q(id__in=target.customers) | Q(external_id__in=target.person.ids)
@@ -286,7 +286,17 @@ class CustomerRows(Shredder):
         super().delete(tx, target)
         # A held record needs its customer's row, but only the id.
         bare = self.rows(target).exclude(id__in=target.held_customers)
-        bare.update(name="", aliases=[], emails=[], phones=[], search_text="", name_keys="")
+        bare.update(
+            name="",
+            aliases=[],
+            emails=[],
+            phones=[],
+            search_text="",
+            name_keys="",
+            former_emails=[],
+            former_phones=[],
+            said_by_agents={},
+        )
 
 
 # In the order of deletion: the customer's row goes last, since the others refer to it.
@@ -319,6 +329,8 @@ NO_CUSTOMER_DATA = {
     "records.Workspace": "settings",
     "records.WriteTally": "counts",
     "records.AppliedEntry": "the ids of ledger entries",
+    "retention.BulkFix": "counts, and a phrase for as long as it runs",
+    "retention.BulkItem": "internal ids, for as long as their job runs",
     "retention.ConnectorHealth": "codes and times",
     "retention.CopyErasure": "codes and counts",
     "retention.Policy": "settings",

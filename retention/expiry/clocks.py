@@ -37,6 +37,14 @@ def _ended_at(record: Record) -> datetime | None:
     return max(record.valid_until, record.displaced_at or record.valid_until)
 
 
+# A phrase that is replaced in bulk starts no clock anew.
+_WRITTEN_AT = Coalesce("first_written_at", "created_at")
+
+
+def _written_at(record: Record) -> datetime:
+    return record.first_written_at or record.created_at
+
+
 AGE = Clock(
     "age",
     "after it was first stored",
@@ -50,9 +58,9 @@ AGE = Clock(
 NEVER_RECALLED = Clock(
     "never_recalled",
     "without being recalled",
-    Case(When(last_recalled_at=None, then=Greatest("created_at", "valid_from"))),
-    lambda record: None if record.last_recalled_at else max(record.created_at, record.valid_from),
-    lambda moment: Q(created_at__lte=moment),
+    Case(When(last_recalled_at=None, then=Greatest(_WRITTEN_AT, "valid_from"))),
+    lambda record: None if record.last_recalled_at else max(_written_at(record), record.valid_from),
+    lambda moment: Q(stored_at__lte=moment),
     "idle_days",
 )
 
@@ -112,13 +120,13 @@ def _stale(workspace: Workspace) -> Clock:
     def start_of(record: Record) -> datetime | None:
         if record.state != State.ACCEPTED or record.valid_until or not record.stale_at:
             return None
-        return max(record.stale_at, record.created_at, not_before)
+        return max(record.stale_at, _written_at(record), not_before)
 
     return replace(
         ENDED,
         code="stale",
         wording="after it became stale",
-        start=Case(When(applies, then=Greatest("stale_at", "created_at", Value(not_before)))),
+        start=Case(When(applies, then=Greatest("stale_at", _WRITTEN_AT, Value(not_before)))),
         start_of=start_of,
         may_start_by=lambda moment: Q(stale_at__lte=moment),
         least_days=workspace.unreviewed_days,

@@ -1,13 +1,16 @@
 """When one record will go, and what says so."""
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
+from django.utils import timezone
+
 from records.db.batches import chunks
 from records.models import Record
-from records.vocabulary import HiddenReason
+from records.vocabulary import Authority, HiddenReason
 from retention.expiry.rulebook import Deadline, Rulebook
 from retention.holds import Holds
 from retention.models.policy import Policy, PolicyAction
@@ -40,6 +43,14 @@ class DeletionDate:
 
 def deletion_date_of(record: Record, book: Rulebook | None = None) -> DeletionDate:
     return deletion_dates_of([record], book or Rulebook.of(record.workspace))[record.id]
+
+
+def deletion_date_if_corrected(record: Record) -> DeletionDate:
+    """Of an operator's correction of it, with the same dates. That is staff's word, so other policies may match."""
+    correction = copy(record)
+    correction.authority, correction.verified, correction.created_at = Authority.STAFF, True, timezone.now()
+    correction.first_written_at = correction.last_recalled_at = correction.stale_at = None
+    return deletion_date_of(correction)
 
 
 def deletion_dates_of(records: list[Record], book: Rulebook) -> dict[UUID, DeletionDate]:

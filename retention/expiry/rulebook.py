@@ -46,7 +46,15 @@ class Rule:
         return f"{self.days:,} day{'' if self.days == 1 else 's'} {self.clock.wording}"
 
     def matches(self, record: Record) -> bool:
-        return all(getattr(record, name) == wanted for name, wanted in self.conditions.items())
+        verified = {"verified": bool(record.verified or record.was_verified)}
+        return all(verified.get(name, getattr(record, name)) == wanted for name, wanted in self.conditions.items())
+
+    def matching(self) -> Q:
+        """`matches` as a filter."""
+        others = dict(self.conditions)
+        wanted = others.pop("verified", None)
+        is_verified = Q(verified=True) | Q(was_verified=True)
+        return Q(**others) & (Q() if wanted is None else is_verified if wanted else ~is_verified)
 
 
 @dataclass(frozen=True)
@@ -142,7 +150,7 @@ class Rulebook:
         for rule in self.rules[clock.code]:
             value = Value(value_of(rule) if rule.action == action else None, column)
             if rule.conditions:
-                cases.append(When(Q(**rule.conditions), then=value))
+                cases.append(When(rule.matching(), then=value))
             else:
                 otherwise = value
         return Case(*cases, default=otherwise, output_field=column)

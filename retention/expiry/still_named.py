@@ -48,11 +48,11 @@ def still_named(workspace: Workspace, customers: QuerySet[Customer]) -> set[UUID
 
 
 def _emails(customer: Customer) -> list[str]:
-    return [without_tag(each) for each in (*customer.emails, customer.external_id) if "@" in each]
+    return [without_tag(each) for each in (*customer.all_emails, customer.external_id) if "@" in each]
 
 
 def _phones(customer: Customer) -> list[str]:
-    return [*customer.phones, *([customer.external_id] if customer.external_id.startswith("+") else [])]
+    return [*customer.all_phones, *([customer.external_id] if customer.external_id.startswith("+") else [])]
 
 
 def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:

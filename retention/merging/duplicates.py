@@ -33,7 +33,7 @@ def likely_duplicates(actor: Actor) -> list[Group]:
     actor.require(Permission.INSPECT)
     restricted = set(actor.workspace.customers.exclude(restricted_at=None, paused_at=None).values_list("id", flat=True))
     shared: dict[tuple[UUID, ...], list[str]] = {}
-    for contact, rows in Directory(actor.workspace).shared_contacts():
+    for contact, rows in Directory(actor.workspace, with_replaced=False).shared_contacts():
         if len(free := rows - restricted) > 1:
             shared.setdefault(tuple(sorted(free)), []).append(contact)
     groups = [Group(list(rows), sorted(contacts)) for rows, contacts in shared.items()]

@@ -1,8 +1,9 @@
 from retention.models.backup import Restore
+from retention.models.bulk import BulkFix
 from retention.models.connector import CopyErasure
 from retention.models.erasure import ErasureRequest
 from retention.models.hold import Hold
 from retention.models.policy import Policy
 from retention.models.sweep import SweepRun
 
-__all__ = ["CopyErasure", "ErasureRequest", "Hold", "Policy", "Restore", "SweepRun"]
+__all__ = ["BulkFix", "CopyErasure", "ErasureRequest", "Hold", "Policy", "Restore", "SweepRun"]

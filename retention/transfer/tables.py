@@ -117,6 +117,8 @@ LEFT_OUT = {
     "records.RefusedRow": "is kept for a day, for a download",
     "records.Judge": "lets text go to this installation's chat model",
     "records.SecretCheck": "is about this installation's secrets",
+    "retention.BulkFix": "is a job of this installation; the audit log has what it did",
+    "retention.BulkItem": "is a part of such a job",
     "retention.PortalLink": "is signed with this installation's secret",
     "retention.ConnectorHealth": "is about this installation's connectors",
     "records.AppliedEntry": "is about this installation's ledger",

@@ -28,6 +28,7 @@ ADMITS = {
     "POST /tokens": "agent",
     "POST /tokens/{id}/revoke": " ".join(ROLES),
     "PUT /customers": "agent source operator",
+    "PUT /customers/batch": "agent source operator",
     "GET /fields": "reader agent source operator",
     "GET /fields/{key}": "reader agent source operator",
     "GET /purposes": "reader agent source operator",

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-A_FILE = b"customer,text\nC-1,Prefers mornings\n"
+A_FILE = b"customer,text,name\nC-1,Prefers mornings,Ann Lee\n"
 
 
 @dataclass

@@ -20,6 +20,7 @@ def visits(scene):
     place_hold(MARKUP, customer=MARKUP, actor=scene.operator)
     return [
         Visit("customers:index"),
+        Visit("customers:import", permission=Permission.IMPORT),
         Visit("customers:detail", this),
         Visit("customers:agent", this, query=urlencode({"purpose": MARKUP, "case": MARKUP})),
         Visit("customers:edit", this, Permission.DESCRIBE_CUSTOMERS),

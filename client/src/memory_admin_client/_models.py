@@ -9,6 +9,7 @@ import pydantic
 Category = Literal["fact", "preference", "instruction", "observation", "task_state", "summary", "procedure"]
 Authority = Literal["system", "staff", "customer", "tool", "model"]
 Regime = Literal["gdpr", "ccpa", "pdpl"]
+BulkAction = Literal["correct", "forget", "quarantine"]
 Time = datetime | date | str
 
 
@@ -146,6 +147,47 @@ class Undone(Reply):
     restored: list[str]
     deleted: int
     held: int
+
+
+class BulkChoice(TypedDict):
+    """Give `filter`, with the parameters of `GET /records`, or `records`."""
+
+    filter: NotRequired[Mapping[str, Any]]
+    records: NotRequired[Sequence[str]]
+    find: NotRequired[str]
+    replace: NotRequired[str]
+    match_case: NotRequired[bool]
+    reason: NotRequired[str]
+
+
+class BulkPreview(Reply):
+    records: int
+    customers: int
+    derived: int
+    versions: int
+    held: int
+    skipped: dict[str, int]
+    samples: list[dict[str, Any]]
+    digest: str
+
+
+class BulkFix(Reply):
+    id: str
+    action: str
+    status: str
+    records: int
+    done: int
+    changed: int
+    skipped: dict[str, int]
+    quarantine: str | None
+
+
+class CustomerDetails(TypedDict):
+    customer: str | int
+    name: NotRequired[str]
+    aliases: NotRequired[Sequence[str]]
+    emails: NotRequired[Sequence[str]]
+    phones: NotRequired[Sequence[str]]
 
 
 class Token(Reply):

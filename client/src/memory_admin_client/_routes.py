@@ -14,8 +14,13 @@ from memory_admin_client._errors import ApiError, error_for
 from memory_admin_client._models import (
     AccessRequest,
     Authority,
+    BulkAction,
+    BulkChoice,
+    BulkFix,
+    BulkPreview,
     Category,
     Consent,
+    CustomerDetails,
     Erasure,
     ErasurePreview,
     Extraction,
@@ -119,6 +124,29 @@ def undo(caller: Caller, id: str, *, idempotency_key: str | None = None) -> Step
     return Undone(**(yield from request(caller, "POST", f"/records/{UUID(id)}/undo", idempotency_key=idempotency_key)))
 
 
+def preview_bulk(caller: Caller, action: BulkAction, **choice: Unpack[BulkChoice]) -> Steps[BulkPreview]:
+    """For operators. What `start_bulk` would do to these records. To correct them, give `find` and `replace`."""
+    return BulkPreview(**(yield from request(caller, "POST", "/records/bulk/preview", _bulk_body(action, choice))))
+
+
+def start_bulk(
+    caller: Caller, action: BulkAction, *, digest: str, idempotency_key: str | None = None, **choice: Unpack[BulkChoice]
+) -> Steps[BulkFix]:
+    """With the preview's arguments and its `digest`. Raises `Conflict` if the records have changed since."""
+    body = _bulk_body(action, choice) | {"digest": digest}
+    return BulkFix(**(yield from request(caller, "POST", "/records/bulk", body, idempotency_key=idempotency_key)))
+
+
+def get_bulk(caller: Caller, id: str) -> Steps[BulkFix]:
+    """How far the job has come."""
+    return BulkFix(**(yield from request(caller, "GET", f"/records/bulk/{UUID(id)}")))
+
+
+def stop_bulk(caller: Caller, id: str) -> Steps[BulkFix]:
+    """What it has changed stays changed."""
+    return BulkFix(**(yield from request(caller, "POST", f"/records/bulk/{UUID(id)}/stop")))
+
+
 def recall(
     caller: Caller,
     query: str | None = None,
@@ -202,6 +230,15 @@ def preview_unmerge(caller: Caller, customer: str) -> Steps[Unmerged]:
 def likely_duplicates(caller: Caller) -> Steps[list[LikelyDuplicates]]:
     """For operators: the groups of customers who share an e-mail address or a phone number."""
     return [LikelyDuplicates(**each) for each in (yield from list_all(caller, "/customers/duplicates"))]
+
+
+def describe_customers(
+    caller: Caller, customers: Iterable[CustomerDetails], *, dry_run: bool = False
+) -> Steps[list[str | ApiError]]:
+    """A batch. Each gets `created`, `updated` or `unchanged`, or its error, in its place in the list."""
+    body = {"customers": [given(**each) for each in customers], "dry_run": dry_run}
+    reply = yield from request(caller, "PUT", "/customers/batch", body)
+    return [error_for(each) if "code" in each else each["outcome"] for each in reply["results"]]
 
 
 def close_case(caller: Caller) -> Steps[int]:
@@ -390,6 +427,11 @@ def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:
             return rows
         # Its parameters alone: behind a proxy, `next` may name a host that should not get the credential.
         query = query | dict(httpx.URL(page["next"]).params)
+
+
+def _bulk_body(action: str, choice: Mapping[str, Any]) -> dict[str, Any]:
+    criteria = {"filter": given(**choice["filter"])} if choice.get("filter") is not None else {}
+    return given(action=action, **choice) | criteria
 
 
 def _record_body(caller: Caller, record: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ Events = QuerySet[AuditEvent]
 TOPICS = {
     "Records": (
         "record",
+        "bulk",
         "quarantine",
         "source",
         "case",

@@ -13,10 +13,9 @@ from memory_admin.dashboard.views import Action, FormPage, MemberView
 from records.contacts import one_a_line
 from records.customers.cases import close_case, reopen_case
 from records.customers.details import describe_customer, get_customer
+from records.customers.overwriting import LISTS
 from records.permissions import Permission
 from records.validation import MAX_NAME_LENGTH
-
-LISTS = ("aliases", "emails", "phones")
 
 
 class OneCustomer(MemberView):
@@ -50,7 +49,7 @@ class EditCustomer(OneCustomer, FormPage):
     template_name = "customers/edit.html"
     form_class = CustomerForm
     title = "Edit name and contacts"
-    lead = "Search finds the customer by these, and an erasure looks for them in other records. The id never changes."
+    lead = "Search and privacy requests find the customer by these, and by any address or number that you replace."
 
     def get_initial(self) -> dict[str, Any]:
         return {"name": self.customer.name} | {name: "\n".join(getattr(self.customer, name)) for name in LISTS}

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from memory_admin.dashboard.customers import changes, listing, tidy, views
+from memory_admin.dashboard.customers import changes, importing, listing, tidy, views
 
 app_name = "customers"
 urlpatterns = [
     path("", listing.CustomerList.as_view(), name="index"),
+    path("import/", importing.ImportCustomers.as_view(), name="import"),
     path("<uuid:id>/", views.CustomerPage.as_view(), name="detail"),
     path("<uuid:id>/agent/", views.WhatTheAgentGets.as_view(), name="agent"),
     path("<uuid:id>/edit/", changes.EditCustomer.as_view(), name="edit"),

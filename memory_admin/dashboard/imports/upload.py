@@ -22,12 +22,8 @@ class UploadForm(forms.Form):
 
 # The middleware's check of the token would read the whole body first, so it is made after the check of the size.
 @method_decorator(csrf_exempt, name="dispatch")
-class Upload(FormPage):
+class FilePage(FormPage):
     permission = Permission.IMPORT
-    template_name = "imports/upload.html"
-    title = "Import a file"
-    lead = "Nothing is stored until you have seen a dry run. Every row goes through the write policy."
-    form_class = UploadForm
 
     def is_saving(self) -> bool:
         return False  # looking for a version would read the body
@@ -36,9 +32,16 @@ class Upload(FormPage):
         try:
             check_size(int(request.headers.get("Content-Length") or 0) - FORM_BYTES, "The upload is about")
         except TooLarge as problem:
-            context = self.get_context_data(form=UploadForm(), too_large=problem.detail)
+            context = self.get_context_data(form=self.get_form_class()(), too_large=problem.detail)
             return self.render_to_response(context, status=problem.status)
         return csrf_protect(super().post)(request, **kwargs)
+
+
+class Upload(FilePage):
+    template_name = "imports/upload.html"
+    title = "Import a file"
+    lead = "Nothing is stored until you have seen a dry run. Every row goes through the write policy."
+    form_class = UploadForm
 
     def act(self, form: UploadForm) -> str:
         return reverse("imports:match", args=[upload_file(form.cleaned_data["file"], actor=self.actor).id])

@@ -16,13 +16,11 @@ from django.utils.html import format_html
 from django.utils.http import urlencode
 
 from memory_admin.dashboard.lists import ListPage
-from memory_admin.dashboard.records.tables import RecordTable
 from memory_admin.dashboard.records.views import RecordList
 from memory_admin.dashboard.review.bulk import ticked_ids
 from memory_admin.dashboard.settings.keys import state_of
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
-from memory_admin.dashboard.templatetags.record_parts import start
 from memory_admin.dashboard.views import Action, MemberView
 from records.credentials import revoke_key
 from records.errors import Invalid
@@ -88,17 +86,6 @@ class OneQuarantine(MemberView):
         self.live_key = key if key and state_of(key) == "live" else None
 
 
-class HeldTable(RecordTable):
-    select = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "w-1"}})
-
-    class Meta:
-        sequence = ("select", "...")
-
-    def render_select(self, record: Record) -> str:
-        box = '<input class="form-check-input" type="checkbox" name="ids" value="{}" form="decide" aria-label="{}">'
-        return format_html(box, record.id, f"Select {start(record.text, 60)}")
-
-
 class QuarantinePage(OneQuarantine, RecordList):
     template_name = "quarantine/detail.html"
     title = "Quarantine"
@@ -108,9 +95,6 @@ class QuarantinePage(OneQuarantine, RecordList):
 
     def get_queryset(self) -> QuerySet[Record]:
         return super().get_queryset().filter(quarantine=self.quarantine)
-
-    def get_table(self, rows: Any) -> tables.Table:
-        return HeldTable(rows, exclude=() if self.actor.can(Permission.REVIEW) else ["select"])
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         held, readership = self.quarantine.records.count(), who_recalled_from(self.quarantine)

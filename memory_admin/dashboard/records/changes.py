@@ -30,6 +30,7 @@ from records.writing.correct import correct
 from records.writing.placement import place
 from records.writing.write import Written, check_can_follow, write_record
 from retention.erasure.people import near_matches
+from retention.expiry.deletion_date import DeletionDate, deletion_date_if_corrected, deletion_date_of
 from retention.forget import forget, undo_forgetting
 from retention.reach import Reach, reach_of
 from retention.undo import Undoing, can_be_undone, preview_undoing, undo_change
@@ -151,6 +152,7 @@ class CorrectRecord(OneRecord, FormPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(
             record=self.record,
+            deletion=_moved_deletion(self.record),
             obstacle=why_not_correctable(self.record),
             readership=who_recalled(self.workspace, Record.objects.filter(id=self.record.id)),
             **_goes_stale(self.record),
@@ -289,6 +291,12 @@ def _records(count: int) -> str:
 
 def _among(ids: Any) -> Any:
     return Record.objects.filter(id__in=id_list(ids)).order_by("-created_at", "-id")
+
+
+def _moved_deletion(record: Record) -> dict[str, DeletionDate]:
+    """Empty unless a correction would be deleted on another day than the record."""
+    dates = {"before": deletion_date_of(record), "after": deletion_date_if_corrected(record)}
+    return dates if len({each.goes_at and timezone.localdate(each.goes_at) for each in dates.values()}) > 1 else {}
 
 
 def _goes_stale(*records: Record) -> dict[str, Any]:

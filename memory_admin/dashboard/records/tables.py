@@ -2,6 +2,7 @@ from typing import Any
 
 import django_tables2 as tables
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 
 from memory_admin.dashboard.tables import (
     AuthorityColumn,
@@ -11,6 +12,7 @@ from memory_admin.dashboard.tables import (
     Table,
     TimeColumn,
 )
+from memory_admin.dashboard.templatetags.record_parts import start
 from records.models import Record
 from records.validation import to_json
 
@@ -49,3 +51,16 @@ class RecordTable(Table):
 
     def value_json(self, record: Record) -> str:
         return "" if record.value is None else to_json(record.value)
+
+
+class TickedRecordTable(RecordTable):
+    """Its boxes belong to the page's form `decide`."""
+
+    select = tables.Column("", empty_values=(), exclude_from_export=True, attrs={"td": {"class": "w-1"}})
+
+    class Meta:
+        sequence = ("select", "...")
+
+    def render_select(self, record: Record) -> str:
+        box = '<input class="form-check-input" type="checkbox" name="ids" value="{}" form="decide" aria-label="{}">'
+        return format_html(box, record.id, f"Select {start(record.text, 60)}")

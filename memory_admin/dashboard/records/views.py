@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import django_tables2 as tables
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -10,11 +11,12 @@ from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.records import contract, picture
 from memory_admin.dashboard.records.changes import OneRecord
 from memory_admin.dashboard.records.filters import OUTCOMES, ChartedRecordFilter
-from memory_admin.dashboard.records.tables import RecordTable
+from memory_admin.dashboard.records.tables import TickedRecordTable
 from memory_admin.dashboard.views import Page
 from records.filters import NEWEST_FIRST, RecordFilter
 from records.history import lineage_of, versions_of
 from records.models import Customer, Record
+from records.permissions import Permission
 from records.recall.access_log import who_recalled
 from records.review import queue
 from records.visibility import is_recallable
@@ -27,7 +29,6 @@ from retention.undo import can_be_undone
 
 class RecordList(ListPage):
     template_name = "records/index.html"
-    table_class = RecordTable
     title = "Records"
     lead = "Everything that is stored, in every status."
     empty_icon = "database"
@@ -36,6 +37,9 @@ class RecordList(ListPage):
 
     def get_queryset(self) -> QuerySet[Record]:
         return Record.objects.filter(workspace=self.workspace).select_related("customer").order_by(*NEWEST_FIRST)
+
+    def get_table(self, rows: Any) -> tables.Table:
+        return TickedRecordTable(rows, exclude=() if self.actor.can(Permission.REVIEW) else ["select"])
 
     def get_filterset(self, rows: QuerySet[Record]) -> RecordFilter:
         return ChartedRecordFilter(self.request.GET, rows, workspace=self.workspace)

@@ -143,7 +143,7 @@ def what_happened(request: HttpRequest, record: Record) -> str:
     if record.state == State.CORRECTED and record.replaced_by:
         edited = record.decided_at == record.corrected_at
         verb, at = "approved it with an edit" if edited else "corrected it", record.corrected_at
-        who = record.decided_by if edited else record.replaced_by.author_id
+        who = record.decided_by if edited else record.replaced_by.decided_by or record.replaced_by.author_id
     elif record.state == State.REJECTED:
         verb = "rejected it"
     elif record.ended_by == EndedBy.REVIEWER:

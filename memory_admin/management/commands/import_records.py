@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from memory_admin.management.base import ProductCommand, workspace_named
-from memory_admin.management.files import create_private, open_input
+from memory_admin.management.files import chosen_columns, create_private, open_input
 from memory_admin.management.import_report import Report
 from memory_admin.startup import prepare_to_start
 from records.actor import Actor
-from records.errors import Invalid, Problem
+from records.errors import Problem
 from records.importing.jobs import import_now
 from records.importing.readers.columns import FIELDS
 from records.importing.readers.dates import ORDERS
@@ -119,11 +119,5 @@ class Command(ProductCommand):
 
 
 def _options(given: dict[str, Any]) -> Options:
-    columns = {}
-    for pair in given["column"]:
-        name, _, target = pair.rpartition("=")
-        if not name:
-            raise Invalid(f"--column takes NAME=FIELD, such as Notes=text, and not “{pair}”.")
-        columns[name] = target
     named = {each.name: given[each.name] for each in fields(Options) if given.get(each.name) is not None}
-    return Options(**named, columns=columns)
+    return Options(**named, columns=chosen_columns(given["column"]))

@@ -21,7 +21,8 @@ MAX_DEPTH = 200
 Events = Iterator[tuple[str, Any]]
 
 
-def read_json(text: io.TextIOWrapper, suffix: str) -> Source:
+def read_json(text: io.TextIOWrapper, suffix: str, *, may_be_one_item: bool = False) -> Source:
+    """`may_be_one_item` lifts the limit on one row, for a caller that has limited the file."""
     first_line = rewind(text).read(HEAD_BYTES).lstrip().partition("\n")[0].partition("\r")[0].strip()
     try:
         first = json.loads(first_line)
@@ -30,7 +31,7 @@ def read_json(text: io.TextIOWrapper, suffix: str) -> Source:
         has_a_record_a_line = suffix in (".jsonl", ".ndjson") and first_line != "{" and not first_line.startswith("[")
     if has_a_record_a_line:
         return Source("jsonl", _lines(rewind(text)), text.encoding)
-    return Source("json", _document(rewind(text)), text.encoding)
+    return Source("json", _document(_Utf8(rewind(text), is_limited=not may_be_one_item)), text.encoding)
 
 
 def _is_wrapper(value: dict[str, Any]) -> bool:
@@ -76,21 +77,20 @@ def _is_too_deep(value: Any) -> bool:
 class _Utf8:
     """The text as the bytes that ijson reads. It counts them, so that one endless record cannot fill the memory."""
 
-    def __init__(self, text: io.TextIOWrapper) -> None:
-        self.text = text
+    def __init__(self, text: io.TextIOWrapper, *, is_limited: bool) -> None:
+        self.text, self.is_limited = text, is_limited
         self.row = 1
         self.bytes_of_row = 0
 
     def read(self, size: int) -> bytes:
-        if self.bytes_of_row > settings.MAX_REQUEST_BYTES:
+        if self.is_limited and self.bytes_of_row > settings.MAX_REQUEST_BYTES:
             raise row_too_large(f"Record {self.row}")
         data = self.text.read(size).encode()
         self.bytes_of_row += len(data)
         return data
 
 
-def _document(text: io.TextIOWrapper) -> Iterator[Item]:
-    stream = _Utf8(text)
+def _document(stream: _Utf8) -> Iterator[Item]:
     try:
         for value in _records(ijson.basic_parse(stream, multiple_values=True, allow_comments=True)):
             yield _item(stream.row, value)

@@ -57,7 +57,7 @@ class Layout:
 
 
 @contextmanager
-def open_source(file: IO[bytes], name: str, options: Options) -> Iterator[Source]:
+def open_source(file: IO[bytes], name: str, options: Options, *, may_be_one_item: bool = False) -> Iterator[Source]:
     check_size(file.seek(0, io.SEEK_END))
     if is_workbook(file):
         with open_workbook(file, options.sheet, options.columns) as source:
@@ -66,7 +66,10 @@ def open_source(file: IO[bytes], name: str, options: Options) -> Iterator[Source
     with open_text(file, options.encoding) as text:
         suffix, start = PurePath(name).suffix.lower(), rewind(text).read(4096).lstrip()
         is_json = suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and start[:1] in "[{")
-        yield read_json(text, suffix) if is_json and start else read_csv(text, options.columns)
+        if is_json and start:
+            yield read_json(text, suffix, may_be_one_item=may_be_one_item)
+        else:
+            yield read_csv(text, options.columns)
 
 
 def read_rows(

@@ -1,0 +1,1 @@
+"""Correcting, forgetting or quarantining many records: a preview, and then a job."""
