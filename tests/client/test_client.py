@@ -140,3 +140,18 @@ def test_the_async_client_serves_a_case(server, operator, customer):
     assert (erasure.status, erasure.regime, type(erasure.due_on)) == ("received", "ccpa", date)
     assert operator.list_all("/customers", customer=customer)[0]["name"] == "Ava Nguyen"
     assert records_of(operator, customer) == []
+
+
+def test_a_guest_is_merged_and_parted_again(agent, memory, operator, customer):
+    guest, address = marker(), f"{marker()}@post.example"
+    for each in (customer, guest):
+        agent.for_customer(each).describe_customer(emails=[address])
+    written = agent.for_customer(guest).write("Has a dog", **NOTE)
+    assert [each.customers for each in operator.likely_duplicates() if address in each.contacts] == [[guest, customer]]
+    assert operator.preview_merge(guest, into=customer).clashes == []
+    with pytest.raises(Forbidden):
+        memory.merge_customer(guest, into=customer)
+    assert agent.merge_customer(guest, into=customer).moved == 1
+    assert [each.id for each in memory.recall().records] == [written.id]
+    assert operator.preview_unmerge(guest) == operator.unmerge_customer(guest)
+    assert memory.recall().records == []

@@ -15,6 +15,7 @@ from memory_admin.dashboard.customers.timeline import lay_out
 from memory_admin.dashboard.forms import DateInput, in_labels
 from memory_admin.dashboard.views import Page
 from records.customers.cases import cases_of
+from records.customers.merged import former_rows
 from records.customers.overview import purposes_for, record_counts, timeline_records
 from records.errors import Invalid
 from records.filters import MAX_QUERY_LENGTH
@@ -53,6 +54,7 @@ class CustomerPage(CustomerTab):
             newest_only=TIMELINE_ROWS if len(records) > TIMELINE_ROWS else 0,
             tickable=self._tickable(records[:TIMELINE_ROWS]),
             cases=cases_of(self.customer),
+            former_rows=former_rows(self.customer),
             access_requests=AccessRequest.objects.filter(customer=self.customer, closed_at=None),
             **kwargs,
         )

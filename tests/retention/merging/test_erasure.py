@@ -83,6 +83,12 @@ def test_someone_who_shares_an_old_ids_address_is_offered_the_account(cast, merg
     assert (run(request).status, Customer.objects.count()) == ("completed", 0)
 
 
+def test_a_request_by_an_address_that_both_ids_have_is_about_one_person(cast, merged):
+    describe_customer(ACCOUNT, emails=[EMAIL], actor=cast.agent)
+    request = open_erasure([], "gdpr", contact=EMAIL, identity_verified=True, actor=cast.operator)
+    assert request.identifiers["ids"] == [ACCOUNT, GUEST]
+
+
 def test_a_rejected_request_frees_both_and_an_undo_parts_them_for_erasure_too(cast, merged):
     request = verified(cast, GUEST)
     assert not cast.recallable(ACCOUNT)
