@@ -21,7 +21,9 @@ _WORDS = regex.compile(r"[\p{L}\p{M}]+|\d+")
 
 
 def still_named(workspace: Workspace, customers: QuerySet[Customer]) -> set[UUID]:
-    described = [each for each in customers if each.name or each.aliases or _emails(each) or _phones(each)]
+    """An account counts as named if one of its merged ids is."""
+    rows = [*customers, *Customer.objects.filter(merged_into__in=customers.filter(has_former_ids=True))]
+    described = [each for each in rows if each.name or each.aliases or _emails(each) or _phones(each)]
     if not described:
         return set()
     wanted = {_end_of(phone) for each in described for phone in _phones(each)}
@@ -39,7 +41,7 @@ def still_named(workspace: Workspace, customers: QuerySet[Customer]) -> set[UUID
         return bool(last) and (last in words or _stem(last) in stems or (not last.isascii() and last in unspaced))
 
     return {
-        each.id
+        each.merged_into_id or each.id
         for each in described
         if any(map(has_name, (each.name, *each.aliases)))
         or any(words.issuperset(_WORDS.findall(fold(address))) for address in _emails(each))

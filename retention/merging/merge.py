@@ -30,7 +30,6 @@ from records.models import (
     Record,
     Token,
     Tombstone,
-    Transcript,
     Workspace,
 )
 from records.permissions import Permission
@@ -40,7 +39,7 @@ from records.writing.prefetch import active_at_most
 from records.writing.staleness import mark_derived_stale
 from records.writing.write import check_room
 from retention.merging.answers import answers_to_bring, bring_answers, losing_their_basis
-from retention.merging.parties import check_free, customer_called, hand_over
+from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over, require_every_purpose
 from retention.merging.settling import SETTLED, Clash, Settling
 from retention.models.erasure import PortalLink
 
@@ -69,6 +68,7 @@ class Merging:
 
 def preview_merge(customer: str, into: str, *, actor: Actor) -> Merging:
     actor.require(Permission.INSPECT)
+    require_every_purpose(actor)
     return _checked_plan(actor, actor.workspace, customer, into, timezone.now())
 
 
@@ -194,13 +194,10 @@ def _carry_out(tx: Change, merging: Merging) -> None:
     # The judge has not seen them beside the account's records.
     Comparison.objects.filter(record__in=id_list(each.id for each in merging.moved), retry_at=None).delete()
 
-    following = {"customer": account, "first_customer": Coalesce("first_customer", Value(old.external_id))}
-    Transcript.objects.filter(customer=old).update(**following)
-    if closed := list(old.closed_cases.values_list("name", flat=True)):
-        # A case of the same name that the account has, open or closed, stays as it is.
-        in_use = account.records.filter(case__in=closed).exclude(pk__in=id_list(each.id for each in merging.moved))
-        taken = Q(name__in=in_use.values("case")) | Q(name__in=account.closed_cases.values("name"))
-        ClosedCase.objects.filter(~taken, customer=old).update(**following)
+    staying = {ClosedCase: _cases_taken(merging)}
+    for model in FOLLOWING:
+        rows = model.objects.filter(customer=old).exclude(pk__in=staying.get(model, ()))
+        rows.update(customer=account, first_customer=Coalesce("first_customer", Value(old.external_id)))
     _end_credentials(tx, old)
 
     Customer.objects.filter(Q(id=old.id) | Q(merged_into=old)).update(merged_into=account, has_former_ids=False)
@@ -213,6 +210,15 @@ def _carry_out(tx: Change, merging: Merging) -> None:
         merged_by=tx.actor.id,
         settled=[_as_json(record, before) for record, before in merging.before.items()],
     )
+
+
+def _cases_taken(merging: Merging) -> list[UUID]:
+    """The old id's closed cases whose names the account has too. Its own, open or closed, stay as they are."""
+    if not (closed := dict(merging.customer.closed_cases.values_list("name", "id"))):
+        return []
+    own = merging.into.records.exclude(pk__in=id_list(each.id for each in merging.moved))
+    names = {*own.values_list("case", flat=True).distinct(), *merging.into.closed_cases.values_list("name", flat=True)}
+    return [closed[name] for name in names & closed.keys()]
 
 
 def _end_credentials(tx: Change, old: Customer) -> None:

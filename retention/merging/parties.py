@@ -4,10 +4,27 @@ from collections.abc import Iterable
 
 from records.actor import Actor
 from records.customers.details import check_open, erased_mark, find_customer
-from records.errors import Conflict, NotFound
+from records.errors import Conflict, Forbidden, NotFound
 from records.fingerprints import content_digest, slot_number
-from records.models import Customer, Record, Workspace
+from records.models import ClosedCase, Customer, Record, Transcript, Workspace
 from retention.holds import Holds
+
+# Besides records, these rows move to the account, and back at an undo. Each has a `first_customer`.
+FOLLOWING = (Transcript, ClosedCase)
+# Why each other table with a customer does not. A test fails on one that is in neither.
+STAYING = {
+    "records.Access": "says under which id a read was made",
+    "records.Announcement": "tells of what happened under that id",
+    "records.AuditEvent": "never changes",
+    "records.Consent": "the answers that stand are copied",
+    "records.Merge": "is the link itself",
+    "records.Restriction": "only lifted ones can be there",
+    "records.Token": "is revoked",
+    "retention.AccessRequest": "is answered for the account",
+    "retention.Hold": "only released ones can be there",
+    "retention.PortalLink": "is deleted",
+    "retention.RequestSubject": "gains the other ids when it is verified",
+}
 
 
 def customer_called(actor: Actor, external_id: str, field: str) -> Customer:
@@ -18,6 +35,14 @@ def customer_called(actor: Actor, external_id: str, field: str) -> Customer:
     if customer is None:
         raise NotFound(f"{field}: no customer has that id.", field=field)
     return customer
+
+
+def require_every_purpose(actor: Actor) -> None:
+    if actor.purposes:
+        raise Forbidden(
+            "This is about all of a customer's records, and you are limited to some purposes.",
+            code="purpose_not_allowed",
+        )
 
 
 def check_free(workspace: Workspace, *customers: Customer) -> None:

@@ -15,7 +15,7 @@ from records.db.sql import update
 from records.errors import Conflict
 from records.ledger.entry import Step
 from records.ledger.replay import replays
-from records.models import Announcement, ClosedCase, Customer, Derivation, Merge, Pair, Record, Transcript
+from records.models import Announcement, Customer, Derivation, Merge, Pair, Record
 from records.outbox import announce
 from records.permissions import Permission
 from records.vocabulary import EndedBy, Keep, State
@@ -24,7 +24,7 @@ from records.writing.outdate import age_order
 from records.writing.statements import withdraw_statements
 from retention.destroy import Destruction, destroy_records
 from retention.merging.answers import take_answers_back
-from retention.merging.parties import check_free, customer_called, hand_over
+from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over, require_every_purpose
 from retention.merging.settling import SETTLED
 from retention.reach import reach_of
 
@@ -114,6 +114,7 @@ def standing_merge(old: Customer) -> Merge | None:
 
 
 def _checked_plan(actor: Actor, customer: str) -> Parting:
+    require_every_purpose(actor)
     merge = standing_merge(customer_called(actor, customer, "customer"))
     if merge is None:
         raise Conflict("This id is not merged into another customer.", code="not_merged", field="customer")
@@ -205,7 +206,7 @@ def _carry_out(tx: Change, parting: Parting) -> Destruction:
 def _give_back_the_rest(tx: Change, parting: Parting) -> None:
     merge, (old, *nested) = parting.merge, parting.rows
     first = Case(When(~Q(first_customer=old.external_id), then=F("first_customer")))
-    for model in (Transcript, ClosedCase):
+    for model in FOLLOWING:
         moved = model.objects.filter(customer=merge.into, first_customer__in=[e.external_id for e in parting.rows])
         moved.update(customer=old, first_customer=first)
     take_answers_back(tx, old, merge.into)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from tests.promises.merges import PromisesThroughMerges
 from tests.promises.restores import PromisesThroughRestores as Machine
 from tests.promises.restores import ledger_in_memory, uncompacted  # noqa: F401
 
@@ -19,7 +20,7 @@ ROUND = settings(max_examples=25, stateful_step_count=50, derandomize=False)
 @pytest.mark.usefixtures("transactional_db", "ledger_in_memory")  # one long transaction would keep every dead row
 def test_the_promises_hold_for_long():
     for number in count(FIRST_SEED):
-        run_state_machine_as_test(seed(number)(Machine), settings=ROUND)
+        run_state_machine_as_test(seed(number)((Machine, PromisesThroughMerges)[number % 2]), settings=ROUND)
         print(
             f"seed {number}: {Machine.steps:,} steps, {Machine.restores:,} restores, {time.process_time():.0f} s of CPU"
         )

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -10,7 +11,7 @@ from records.credentials import issue_token
 from records.customers.cases import close_case
 from records.customers.details import describe_customer
 from records.db import sql
-from records.errors import Conflict, NotFound, Problem, Refused, TooLarge
+from records.errors import Conflict, Forbidden, NotFound, Problem, Refused, TooLarge
 from records.models import Announcement, Comparison, Customer, Merge, Pair, Record, Transcript
 from records.recall.access_log import who_recalled
 from records.recall.answer import Question, recall
@@ -26,6 +27,7 @@ from retention.expiry.sweep import sweep
 from retention.forget import forget
 from retention.holds import place_hold
 from retention.merging.merge import merge_customers, preview_merge
+from retention.merging.parties import FOLLOWING, STAYING
 from retention.merging.unmerge import preview_unmerge, unmerge_customer
 from retention.restrictions import place_restriction
 from tests.cast import days, draft, exists, fresh
@@ -247,7 +249,7 @@ def test_closed_cases_and_waiting_conversations_follow_and_go_back(cast):
         assert waiting.customer.external_id == owner
         with pytest.raises(Conflict, match="closed"):
             cast.write(owner, case="T-1")
-    cast.write(case="T-1")
+    cast.write(case="T-1"), merge(cast), cast.write(case="T-1")
 
 
 def test_spot_checks_and_pairs_stay_right(cast):
@@ -296,6 +298,35 @@ def test_the_old_id_is_swept_only_with_its_account(cast):
         Announcement.objects.all().delete()
         sweep(cast.workspace)
     assert (Customer.objects.count(), Merge.objects.count()) == (0, 0)
+
+
+def test_an_empty_account_stays_while_others_records_name_its_old_id(cast):
+    describe_customer("guest", emails=["ann@post.example"], actor=cast.agent)
+    describe_customer("C-1", actor=cast.agent), merge(cast)
+    cast.write("C-2", text="Neighbour of ann@post.example")
+    with time_machine.travel(days(31)):
+        sweep(cast.workspace)
+    assert Customer.objects.count() == 3
+
+
+def test_previews_and_the_undo_are_not_for_someone_limited_to_purposes(cast):
+    cast.write(), cast.write("guest", purpose="fraud")
+    limited = cast.key("operator", purposes=["billing"])
+    with pytest.raises(Forbidden):
+        preview_merge("guest", "C-1", actor=limited)
+    merge_customers("guest", "C-1", actor=cast.key("agent", purposes=["billing"]))
+    for action in (preview_unmerge, unmerge_customer):
+        with pytest.raises(Forbidden):
+            action("guest", actor=limited)
+
+
+def test_each_table_about_a_customer_follows_a_merge_or_says_why_not():
+    about_customers = {
+        model._meta.label
+        for model in apps.get_models()
+        if any(field.attname == "customer_id" for field in model._meta.concrete_fields)
+    }
+    assert about_customers == {model._meta.label for model in (Record, *FOLLOWING)} | STAYING.keys()
 
 
 def test_a_merge_reads_none_of_the_accounts_other_records(cast, monkeypatch):
