@@ -1,0 +1,7 @@
+"""Heuristics over what is written. Every repeat and every look around is bounded, so the time is linear in the text."""
+
+from records.writing.screening.kinds import guess_kinds
+from records.writing.screening.secrets import find_secret
+from records.writing.screening.suspicion import suspicions
+
+__all__ = ["find_secret", "guess_kinds", "suspicions"]
