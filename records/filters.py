@@ -20,11 +20,12 @@ from django.utils import timezone
 
 from records.db.dialect import id_list
 from records.models import Customer, IndexEntry, Record, RecordQuerySet, Workspace
+from records.models.record import is_sensitive
 from records.normal_forms import normalise
 from records.recall.terms import query_terms
 from records.recall.trigrams import may_hold
 from records.spelling import fold
-from records.vocabulary import CATEGORY_GROUPS, Authority, Category, Status
+from records.vocabulary import CATEGORY_GROUPS, Authority, Category, Sensitive, Status
 
 MAX_QUERY_LENGTH = 200
 NEWEST_FIRST = ("-created_at", "-id")
@@ -99,6 +100,12 @@ class RecordFilter(filters.FilterSet):
     source_system = NameFilter(label="Source system")
     source_ref = NameFilter(label="Source ref")
     verified = YesNoFilter(label="Verified")
+    sensitive = filters.ChoiceFilter(
+        method="labelled_as",
+        choices=[("any", "Of any kind"), ("none", "Not sensitive"), *Sensitive.choices],
+        label="Sensitive",
+        empty_label="Any",
+    )
     quarantined = YesNoFilter("quarantine", "isnull", exclude=True, label="Quarantined")
     quarantine = filters.UUIDFilter(widget=forms.HiddenInput, label="Quarantine")
     author_id = filters.UUIDFilter(widget=forms.HiddenInput, label="Written by")
@@ -124,6 +131,9 @@ class RecordFilter(filters.FilterSet):
 
     def with_status(self, records: RecordQuerySet, _: str, status: str) -> RecordQuerySet:
         return records.with_status(status, timezone.now())
+
+    def labelled_as(self, records: RecordQuerySet, _: str, kind: str) -> RecordQuerySet:
+        return records.filter({"any": is_sensitive(), "none": ~is_sensitive()}.get(kind) or is_sensitive(kind))
 
     def in_group(self, records: RecordQuerySet, _: str, group: str) -> RecordQuerySet:
         return records.filter(category__in=CATEGORY_GROUPS[group])

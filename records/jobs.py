@@ -1,15 +1,18 @@
 """Hints to the queue. The database is the truth: every job can find its own unfinished work."""
 
 import logging
+import time
 from collections.abc import Callable
 from functools import partial
 
 from celery import current_app, shared_task
+from django.core.cache import cache
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
 logger = logging.getLogger(__name__)
 
+TURN_SECONDS = 5
 RESUMERS: list[str] = []
 
 
@@ -17,6 +20,20 @@ def resuming_task(name: str) -> Callable[[Callable[[], None]], Callable[[], None
     """Declares a task that finds its own unfinished work. It runs when a worker starts, and every minute."""
     RESUMERS.append(name)
     return shared_task(name=name)
+
+
+def work_in_turns(task: str, batch: Callable[[], int]) -> None:
+    """Runs batches until one is empty. After a few seconds it makes way, so that a backlog holds up no erasure."""
+    if not cache.add(f"turn:{task}", True, 60):
+        return
+    ends = time.monotonic() + TURN_SECONDS
+    try:
+        while batch():
+            if time.monotonic() >= ends:
+                enqueue(task, countdown=1)
+                break
+    finally:
+        cache.delete(f"turn:{task}")
 
 
 def enqueue(task: str, *ids: object, countdown: float | None = None) -> None:

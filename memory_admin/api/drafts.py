@@ -4,6 +4,7 @@ from typing import Any
 
 from memory_admin.api.inputs import (
     MAX_INTEGER,
+    MAX_ITEMS,
     Body,
     Boolean,
     CustomerId,
@@ -19,7 +20,7 @@ from memory_admin.api.inputs import (
 )
 from memory_admin.api.shapes import about, optional
 from records.actor import Actor
-from records.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category, Sensitive
 from records.writing.draft import MAX_INPUTS, Draft
 
 
@@ -47,6 +48,7 @@ class NewRecord(Body):
     replaces: Id = optional("409 unless this record is still current.")
     if_absent: Boolean = optional("409 if the key already has a current record.")
     schema_version: Integer = optional("422 unless the key's field is at this version.", ge=0, le=MAX_INTEGER)
+    sensitive: list[Sensitive] = optional("Its field and screening may add more.", max_length=MAX_ITEMS)
     confidence: Number = optional("Only displayed.", ge=0, le=1)
 
 

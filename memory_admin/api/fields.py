@@ -12,7 +12,7 @@ from records.errors import Forbidden, NotFound
 from records.models import Field
 from records.permissions import Permission
 from records.validation import MAX_KEY_LENGTH, clean_name
-from records.vocabulary import Consequence
+from records.vocabulary import Consequence, Sensitive
 from records.writing.fields import MAX_CONFIRM_DAYS, declare_field, remove_field
 
 
@@ -23,6 +23,7 @@ class FieldDeclaration(Body):
     owner: Name = optional("The system to ask for an `owned` value.")
     confirm_after_days: Integer = optional(ge=1, le=MAX_CONFIRM_DAYS)
     confirm_each_case: Boolean = optional("Recall marks the value `ask_again` until it is said again in the case.")
+    sensitive: list[Sensitive] = optional("Labels for all its records, stored ones too.", max_length=MAX_ITEMS)
     migration: list[JsonObject] = optional(
         "With a changed schema: a JSON Patch that moves every current value to it, or none.", max_length=MAX_ITEMS
     )
@@ -37,6 +38,7 @@ class DeclaredFieldReply(Reply):
     owner: TextOrNull
     confirm_after_days: int | None
     confirm_each_case: bool
+    sensitive: list[Sensitive]
 
 
 class DeclarationReply(DeclaredFieldReply):

@@ -12,7 +12,7 @@ from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import Body, Boolean, Integer, Key, Name
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.permissions import Permission
-from records.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category, Sensitive
 from retention.expiry import policies
 from retention.expiry.policies import MAX_DAYS, PolicyDraft, get_policy
 from retention.models.policy import Policy, PolicyAction
@@ -27,6 +27,7 @@ class PolicyTerms(Body):
     authority: Authority = optional()
     key: Key = optional()
     verified: Boolean = optional("Only records that a reviewer has, or has not, verified.")
+    sensitive: Sensitive = optional("Only records that have this label.")
     max_age_days: Integer = optional("From when it was first stored.", ge=0, le=MAX_DAYS)
     idle_days: Integer = optional("From when an agent last recalled it.", ge=0, le=MAX_DAYS)
     keep_after_end_days: Integer = optional("0 means the next sweep.", ge=0, le=MAX_DAYS)
@@ -49,6 +50,7 @@ class PolicyReply(Reply):
     authority: Annotated[Authority | None, Read(_condition("authority"))]
     key: Annotated[TextOrNull, Read(_condition("key"))]
     verified: Annotated[bool | None, Read(_condition("verified"))]
+    sensitive: Annotated[Sensitive | None, Read(_condition("sensitive"))]
     max_age_days: int | None
     idle_days: int | None
     keep_after_end_days: int | None

@@ -28,7 +28,7 @@ from records.models import RecordQuerySet
 from records.permissions import Permission
 from records.recall.access_log import log_get
 from records.visibility import is_recallable
-from records.vocabulary import Authority, Category, Outcome, Status
+from records.vocabulary import Authority, Category, Outcome, Sensitive, Status
 from records.writing.correct import Correction, correct
 from records.writing.outdate import outdate
 from records.writing.propose import authorise
@@ -49,6 +49,7 @@ class RecordCriteria(BaseModel):
     source_ref: Key = optional()
     shared: Boolean = optional()
     verified: Boolean = optional()
+    sensitive: Annotated[str, one_of(["any", "none", *Sensitive.values])] = optional("A label, any label, or none.")
     quarantined: Boolean = optional()
     quarantine: Id = optional()
     author_id: Id = optional("The key or user that wrote it.")

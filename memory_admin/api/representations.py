@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional, partly
 from records.models import Record
-from records.vocabulary import Authority, Category, Replacement, StaleReason, Status
+from records.vocabulary import Authority, Category, Replacement, Sensitive, StaleReason, Status
 from records.writing.reasons import explain
 
 STANDING = ("id", "status", "verified", "reasons")  # what became of a record, with nothing of its content
@@ -56,6 +56,7 @@ class RecalledRecordReply(Reply):
     text: str
     value: Any
     metadata: dict[str, Any]
+    sensitive: list[Sensitive] = about("Its labels; empty if it has none.")
     schema_version: int | None
     confidence: float | None
     source: Annotated[RecalledSourceReply, Read(RecalledSourceReply.of)]

@@ -23,6 +23,7 @@ from memory_admin.api import (
     records,
     reference,
     restrictions,
+    sensitive,
     sources,
     tokens,
 )
@@ -39,6 +40,7 @@ urlpatterns = [
     *customers.urlpatterns,
     *merging.urlpatterns,
     *fields.urlpatterns,
+    *sensitive.urlpatterns,
     *cases.urlpatterns,
     *sources.urlpatterns,
     *extraction.urlpatterns,

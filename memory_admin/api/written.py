@@ -39,6 +39,7 @@ def facts_of(written: Written) -> Facts:
         "verified": record.verified,
         "reasons": record.reasons,
         "schema_version": record.schema_version,
+        "sensitive": (written.repeat or record).sensitive,
     }
 
 
@@ -51,7 +52,8 @@ def records_for_operator(actor: Actor, facts: Iterable[Facts]) -> dict[str, dict
 
 
 def with_facts(shown: dict[str, Any], facts: Facts) -> dict[str, Any]:
-    return {"id": facts["id"]} | shown | facts | {"reasons": reasons_of(facts["reasons"])}
+    labels = {"sensitive": shown["sensitive"]} if "sensitive" in shown else {}  # an operator sees the stored ones
+    return {"id": facts["id"]} | shown | facts | labels | {"reasons": reasons_of(facts["reasons"])}
 
 
 def as_sent(draft: Draft) -> dict[str, Any]:

@@ -42,6 +42,7 @@ SECTIONS = [
 SETTINGS = [
     Link("Write policy", "settings:index"),
     Link("Review", "settings:review", permission=Permission.MANAGE_POLICIES),
+    Link("Sensitive data", "settings:sensitive", permission=Permission.MANAGE_POLICIES),
     Link("Fields", "settings:fields", areas=("settings:field_new", "settings:field")),
     Link("Judge", "settings:judge", permission=Permission.ADMINISTER),
     Link("Keys", "settings:keys", areas=("settings:key_new", "settings:key"), permission=Permission.ADMINISTER),

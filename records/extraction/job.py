@@ -71,7 +71,8 @@ def hand_in(
         "case": validation.clean_name("case", case, required=False),
     }
     actor.require_system(names["source_system"])
-    if secret := find_secret(names.values()):
+    prose, identifiers = [names["source_system"], names["purpose"]], [names["source_ref"], names["case"]]
+    if secret := find_secret(prose, identifiers):
         raise Refused(explain(secret), code=secret)
     if said_at and said_at > timezone.now() + CLOCKS_DIFFER_BY:
         raise Invalid.at("said_at", "must not lie in the future.")

@@ -240,10 +240,15 @@ def _tally(staged: StagedFile, rows: Sequence[Row], results: Sequence[Written | 
         if find_secret([cause]):
             cause = "The row holds a card number or a credential where it does not belong."
         mendable = isinstance(problem, Invalid) or problem.code in MENDABLE_CODES
-        if not mendable or cells.get("customer") in erased or find_secret(cells.values()):
+        if not mendable or cells.get("customer") in erased or _holds_a_secret(cells):
             cells = {}
         chunk.refusals.append(Refusal(row.number, cause, cells))
     return chunk
+
+
+def _holds_a_secret(cells: dict[str, str]) -> bool:
+    prose = (cell for name, cell in cells.items() if name not in ("customer", "case", "source_ref"))
+    return bool(find_secret(prose, identifiers=cells.values()))
 
 
 def _erased_among(workspace: Workspace, customers: set[str]) -> set[str]:

@@ -1,34 +1,21 @@
 """Indexes stored records again after `TERMS_VERSION` was raised. Each row's version says whether it is done."""
 
-import time
 from uuid import UUID
 
-from django.core.cache import cache
 from django.db import transaction
 
-from records.jobs import enqueue, resuming_task
+from records.jobs import resuming_task, work_in_turns
 from records.models import Record
 from records.recall.index import entry_for, outdated_entries, update_entries
 
 TASK = "records.reindex"
 BATCH_SIZE = 200
-TURN_SECONDS = 5
-_TURN_KEY = "reindexing-turn"
 
 
 @resuming_task(TASK)
 def reindex() -> None:
-    """Works for a few seconds and then makes way, so that a large backlog does not hold up an erasure."""
-    if not _next_ids(1) or not cache.add(_TURN_KEY, True, 60):
-        return
-    ends = time.monotonic() + TURN_SECONDS
-    try:
-        while reindex_batch():
-            if time.monotonic() >= ends:
-                enqueue(TASK, countdown=1)
-                break
-    finally:
-        cache.delete(_TURN_KEY)
+    if _next_ids(1):
+        work_in_turns(TASK, reindex_batch)
 
 
 def reindex_batch(size: int = BATCH_SIZE) -> int:

@@ -23,14 +23,14 @@ from records.permissions import Permission
 from records.recall.index import refold
 from records.review.verdicts import count_decision
 from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleReason, State
-from records.writing import field_schemas, policy
-from records.writing.correct import Correction, checked_note, correct, draft_from
+from records.writing import field_schemas, labels, policy
+from records.writing.correct import Correction, checked_note, correct, draft_from, keep_labels
 from records.writing.give_back import give_back, replaced_by
 from records.writing.lasting import rule_in, rule_out
 from records.writing.outdate import apply_outdating, check_outdates
 from records.writing.placement import place
 from records.writing.prefetch import Prefetched, active_at_most
-from records.writing.propose import propose
+from records.writing.propose import propose, refusal_of
 from records.writing.reasons import explain
 from records.writing.replace import (
     apply_change,
@@ -127,6 +127,8 @@ def _approve(
     declared = tx.workspace.fields.filter(key=record.key).first() if record.key else None
     if declared and declared.consequence == Consequence.OWNED:
         raise Refused(explain("owned_field"), code="owned_field")
+    if refused := labels.with_action(labels.KindAction.REFUSE, record.sensitive, tx.workspace.sensitive_actions):
+        raise refusal_of(refused)
     if declared and record.value is not None:
         field_schemas.check_value(declared.schema, record.value)
     inputs = inputs_of(candidate)
@@ -191,6 +193,7 @@ def _edited(tx: Change, candidate: Record, edit: Correction) -> Record:
     draft = draft_from(tx, candidate, edit, candidate.authority)
     known = Prefetched(tx.workspace, [draft], tx.now)
     record = propose(tx, draft, known, policy.DEFAULT_GRID, by_operator=True, keep_text=True).record
+    keep_labels(record, candidate)
     for name in (
         *("author_kind", "author_id", "import_id", "confidence", "reasons", "note", "stored_at"),
         *("valid_until", "ended_by", "replaces_id", "replacement"),

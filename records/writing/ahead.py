@@ -9,9 +9,9 @@ from records.models import Record, Workspace
 from records.recall.index import entry_for
 from records.remembering import remembering
 from records.vocabulary import TRUSTED_AUTHORITIES
-from records.writing import field_schemas, screening
+from records.writing import field_schemas, labels, screening
 from records.writing.draft import Draft
-from records.writing.propose import COPIED, shown_beside_text
+from records.writing.propose import COPIED, secret_in, shown_beside_text
 
 
 @contextmanager
@@ -33,7 +33,8 @@ def worked_ahead(drafts: Collection[Draft], workspace: Workspace) -> Iterator[No
 def _read(draft: Draft, workspace: Workspace) -> None:
     record, beside = Record(**{name: getattr(draft, name) for name in COPIED}), shown_beside_text(draft)
     record.text = draft.text or text_from_value(draft.key, draft.value)
-    if screening.find_secret([draft.text, *beside, draft.source_excerpt]):
+    labels.guessed(draft)
+    if secret_in(draft):
         return
     if draft.import_id or draft.authority not in TRUSTED_AUTHORITIES:
         screening.suspicions([record.text, *beside], workspace.screened_terms)

@@ -16,7 +16,7 @@ from records.models import ActorKind, Derivation, Field, Record
 from records.permissions import Permission
 from records.validation import clean_note
 from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
-from records.writing import policy, screening
+from records.writing import labels, policy, screening
 from records.writing.draft import Draft
 from records.writing.graph_items import shape_kept_from
 from records.writing.lasting import rule_in
@@ -69,6 +69,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
         proposal = propose(tx, draft, known, grid, by_operator=by_operator, keep_text=by_operator or words_alone)
         record = proposal.record
         record.note, record.replaces = note, old
+        keep_labels(record, old)
         check_correctable_dates(record, old)
         inputs = _inputs(tx, record, old, by_operator)
         if not by_operator:
@@ -138,6 +139,14 @@ def draft_from(tx: Change, old: Record, correction: Correction, authority: str) 
         valid_until=old.stated_until if correction.valid_until is KEEP else correction.valid_until,
         derived_from=tuple(each.id for each in inputs_of(old)),
     ).cleaned()
+
+
+def keep_labels(record: Record, old: Record) -> None:
+    """For the record that was proposed from `draft_from`."""
+    if old.labelled and labels.prose_of(record) == labels.prose_of(old):
+        record.sensitive = old.sensitive  # a reviewer may have removed a wrong guess
+    else:
+        record.sensitive = labels.in_order(record.sensitive, labels.kept_by_a_correction(old.sensitive, old))
 
 
 def needs_a_value(old: Record) -> bool:

@@ -8,6 +8,7 @@ from uuid import UUID
 from records import validation
 from records.errors import Invalid
 from records.vocabulary import Authority, Category
+from records.writing import labels
 
 MAX_INPUTS = 1000
 
@@ -31,6 +32,7 @@ class Draft:
     valid_until: datetime | None = None
     derived_from: tuple[UUID, ...] = ()
     confidence: float | None = None
+    sensitive: tuple[str, ...] = ()  # the writer's labels
     schema_version: int | None = None
     replaces: UUID | None = None
     if_absent: bool = False  # a conflict if the slot already has a current record
@@ -67,5 +69,6 @@ class Draft:
             source_system=validation.clean_name("source.system", self.source_system),
             source_ref=validation.clean_name("source.ref", self.source_ref, limit=validation.MAX_KEY_LENGTH),
             source_version=validation.clean_name("source.version", self.source_version, required=False),
+            sensitive=tuple(labels.checked(self.sensitive)),
             derived_from=tuple(dict.fromkeys(self.derived_from)),
         )

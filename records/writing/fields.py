@@ -1,6 +1,7 @@
 """Declaring keys, and moving their values to a new schema."""
 
 import copy
+from collections.abc import Iterable
 from typing import Any
 
 import jsonpatch
@@ -20,9 +21,10 @@ from records.models.columns import new_id
 from records.models.record import not_ended
 from records.permissions import Permission
 from records.vocabulary import Category, Consequence, State
-from records.writing import field_schemas
+from records.writing import field_schemas, labels
 from records.writing.confirmation import reschedule_confirmation
 from records.writing.field_schemas import Patch, check_patch, patched
+from records.writing.labelling import add_labels
 from records.writing.replace import apply_change
 from records.writing.store import insert_records
 
@@ -39,6 +41,7 @@ def declare_field(
     owner: str = "",
     confirm_after_days: int | None = None,
     confirm_each_case: bool = False,
+    sensitive: Iterable[str] = (),
     migration: Patch | None = None,
 ) -> Field:
     """A changed schema is a new version. `migration`, a JSON Patch, then moves every current value or none."""
@@ -49,6 +52,7 @@ def declare_field(
     check_patch([] if migration is None else migration)
     if confirm_after_days is not None and not 1 <= confirm_after_days <= MAX_CONFIRM_DAYS:
         raise Invalid.at("confirm_after_days", f"must lie between 1 and {MAX_CONFIRM_DAYS:,}.")
+    kinds = labels.checked(sensitive)
     with change(actor) as tx:
         field = tx.workspace.fields.filter(key=key).first() or Field(workspace=tx.workspace, key=key, schema_version=0)
         is_new_schema = comparable_value(field.schema) != comparable_value(schema)
@@ -59,11 +63,12 @@ def declare_field(
         field.description = validation.clean_note("description", description)
         field.owner = validation.clean_name("owner", owner, required=False)
         field.is_new_schema = is_new_schema
+        _set_kinds(tx, field, kinds)
         field.save()
         migrated = _migrate(tx, field, migration) if is_new_schema else 0
         if is_new_period:
             reschedule_confirmation(tx, key, confirm_after_days)
-        tx.ledger("field_consequence", field=field.id, consequence=consequence)
+        tx.ledger("field_consequence", field=field.id, consequence=consequence, sensitive=kinds)
         tx.audit(
             "field.declared", field=field.id, version=field.schema_version, consequence=consequence, migrated=migrated
         )
@@ -72,8 +77,18 @@ def declare_field(
 
 @replays("field_consequence")
 def _set_consequence_again(tx: Change, step: Step) -> None:
-    """It decides who may write the key. The rest of a field is text, which the ledger does not keep."""
-    tx.workspace.fields.filter(id=step.data["field"]).update(consequence=step.data["consequence"])
+    """These decide who may write and read the key. The rest of a field is text, which the ledger does not keep."""
+    for field in tx.workspace.fields.filter(id=step.data["field"]):
+        field.consequence = step.data["consequence"]
+        _set_kinds(tx, field, step.data.get("sensitive", field.sensitive))
+        field.save(update_fields=["consequence", "sensitive"])
+
+
+def _set_kinds(tx: Change, field: Field, kinds: list[str]) -> None:
+    """Its stored records gain a new label, and keep one that the field loses."""
+    if added := set(kinds) - set(field.sensitive):
+        add_labels(list(tx.workspace.records.filter(key=field.key).values_list("id", flat=True)), added)
+    field.sensitive = kinds
 
 
 def remove_field(key: str, *, actor: Actor) -> None:
@@ -130,6 +145,7 @@ def _write_next_version(tx: Change, old: Record, value: Any, field: Field) -> No
     new.typed = old.typed and field_schemas.is_typed(field.schema, value)
     if old.text == text_from_value(old.key, old.value):
         new.text = text_from_value(new.key, value)
+    new.sensitive = labels.in_order(old.sensitive, field.sensitive, labels.guessed(new))
     new.content_digest = content_digest(tx.workspace, new)
     apply_change(tx, new, [old], None)
     insert_records([new], [Derivation(derived=new, input=each) for each in inputs_of(old)])

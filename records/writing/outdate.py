@@ -23,7 +23,7 @@ from records.writing.write import hold_for_review
 
 _COPIED = (
     *("customer", "case", "purpose", "category", "authority", "text", "content_digest", "valid_from"),
-    *("source_system", "source_ref", "source_version", "source_excerpt"),
+    *("source_system", "source_ref", "source_version", "source_excerpt", "sensitive", "labelled"),
 )
 
 

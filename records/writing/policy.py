@@ -48,6 +48,8 @@ class Claim:
     typed: bool = False
     has_inputs: bool = False
     secret: str | None = None
+    refused_kinds: tuple[str, ...] = ()  # its sensitive kinds, by what the workspace chose for them
+    reviewed_kinds: tuple[str, ...] = ()
     suspicions: tuple[str, ...] = ()
     quarantined: bool = False
     ruling: str = ""  # what a person did to the same words
@@ -73,6 +75,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
         {
             "owned_field": claim.consequence == Consequence.OWNED,
             claim.secret or "": bool(claim.secret),
+            "sensitive": bool(claim.refused_kinds),
             "policy_refuse": cell == Cell.REFUSE,
             "summary_without_inputs": claim.category == Category.SUMMARY and not claim.has_inputs,
         }
@@ -85,6 +88,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
     doubts = _that_hold(
         {
             **dict.fromkeys(claim.suspicions, claim.is_screened),
+            "sensitive": bool(claim.reviewed_kinds) and claim.authority not in TRUSTED_AUTHORITIES,
             claim.ruling: bool(claim.ruling),
             "quarantined": claim.quarantined,
             "conflict": not all(may_replace(claim.category, claim.authority, old) for old in claim.displaces),

@@ -16,7 +16,7 @@ from records.models import Customer, Field, Record
 from records.validation import strings_in
 from records.visibility import recallable
 from records.vocabulary import GENERAL_PURPOSE, Category, Consequence, Outcome
-from records.writing import field_schemas, screening
+from records.writing import field_schemas, labels, screening
 from records.writing.draft import Draft
 from records.writing.policy import Cell, Claim, Grid, decide
 from records.writing.prefetch import Prefetched
@@ -97,13 +97,17 @@ def propose(
         check_dates(record)
 
     beside = shown_beside_text(draft)
+    kinds = labels.in_order(draft.sensitive, field.sensitive if field else (), labels.guessed(draft))
+    record.sensitive, record.labelled = kinds, True
     claim = Claim(
         category=draft.category,
         authority=draft.authority,
         shared=customer is None,
         consequence=field.consequence if field else None,
         has_inputs=bool(draft.derived_from),
-        secret=screening.find_secret([draft.text, *beside, draft.source_excerpt]),
+        secret=secret_in(draft),
+        refused_kinds=labels.with_action(labels.KindAction.REFUSE, kinds, tx.workspace.sensitive_actions),
+        reviewed_kinds=labels.with_action(labels.KindAction.REVIEW, kinds, tx.workspace.sensitive_actions),
         operator_correction=by_operator,
         imported=bool(draft.import_id),
     )
@@ -119,6 +123,19 @@ def propose(
         suspicions = screening.suspicions([record.text, *beside], tx.workspace.screened_terms)
     claim = replace(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
     return Proposal(draft, record, field, claim)
+
+
+def secret_in(draft: Draft) -> str | None:
+    names = [draft.purpose, draft.source_system, draft.source_version]
+    in_prose = screening.find_secret(labels.prose_of(draft))  # apart, since the guess at its kinds reads the same
+    return in_prose or screening.find_secret(names, identifiers=[draft.case, draft.source_ref])
+
+
+def refusal_of(kinds: Sequence[str]) -> Refused:
+    named = ", ".join(kinds)
+    return Refused(
+        f"This workspace does not store sensitive data of this kind: {named}. Leave it out.", code="sensitive"
+    )
 
 
 def shown_beside_text(draft: Draft) -> list[str]:
@@ -152,6 +169,8 @@ def _check_not_refused(claim: Claim, grid: Grid, field: Field | None) -> None:
     decision = decide(claim, grid)
     if decision.outcome == Outcome.REFUSED:
         code = decision.reasons[0]
+        if code == "sensitive":
+            raise refusal_of(claim.refused_kinds)
         detail = explain(code)
         if code == "owned_field" and field and field.owner:
             detail += f" The owner is {field.owner}."

@@ -12,6 +12,7 @@ REASONS: dict[str, tuple[int, str]] = {
     "rejected_before": (40, "A reviewer rejected these words before."),
     "corrected_before": (40, "An operator or the customer corrected these words, as never true."),
     "listed_term": (30, "It contains a term that an administrator listed."),
+    "sensitive": (30, "It holds a kind of sensitive data that this workspace has reviewed."),
     "conflict": (30, "It contradicts a record of higher authority."),
     "ends_verified": (30, "It would end a record that a reviewer verified."),
     "high_consequence": (20, "Its field has high consequences."),
@@ -22,7 +23,7 @@ REASONS: dict[str, tuple[int, str]] = {
     "policy_refuse": (0, "The write policy does not take this category from this authority."),
     "owned_field": (0, "Another system owns this field. Ask that system for the current value, and do not store it."),
     "card_number": (0, "It contains a payment card number, which is never stored. Leave the number out."),
-    "credential": (0, "It contains a password, key or token, which is never stored. Leave the secret out."),
+    "credential": (0, "It contains a password, PIN, code, key or token, which is never stored. Leave the secret out."),
     "summary_without_inputs": (0, "A summary must name the records that it was made from, in `derived_from`."),
 }
 

@@ -13,11 +13,12 @@ from records.lookup import get_record_to_change
 from records.models import Record
 from records.permissions import Permission
 from records.vocabulary import TRUSTED_AUTHORITIES, Outcome, Replacement, StaleReason, State
-from records.writing import policy
+from records.writing import labels, policy
 from records.writing.ahead import worked_ahead
 from records.writing.draft import Draft
 from records.writing.duplicates import Neighbours
 from records.writing.graph_items import shape_kept_from
+from records.writing.labelling import add_labels
 from records.writing.meanwhile import Meanwhile
 from records.writing.placement import Placement, place
 from records.writing.prefetch import Prefetched
@@ -35,6 +36,7 @@ class Written:
     record: Record  # for a duplicate, the one that was there
     outcome: Outcome
     draft: Draft  # what was sent, in canonical form
+    repeat: Record | None = None  # for a duplicate, the record that was not stored
 
 
 def write_record(draft: Draft, *, actor: Actor) -> Written:
@@ -114,11 +116,12 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         counts = not (inputs or duplicate.quarantine_id or duplicate.has_ended(tx.now) or known.is_outdated(record))
         if counts and note_repeat(tx, duplicate, record, policy.decide(proposal.claim, grid).reasons):
             store.repeated.add(duplicate.id)
-        return Written(duplicate, Outcome.DUPLICATE, draft)
+        _label_repeated(tx, duplicate, draft)
+        return Written(duplicate, Outcome.DUPLICATE, draft, record)
     if target and record.slot is None:
         waiting = near.duplicate(record, replace(draft, replaces=None), tx.now)
         if waiting and waiting.author_id == record.author_id and propose_to_replace(tx, waiting, target):
-            return Written(waiting, Outcome.DUPLICATE, draft)
+            return Written(waiting, Outcome.DUPLICATE, draft, record)
     if near.was_corrected_away(record):
         raise Refused("This was corrected since that source said it, so it is not stored again.", code="corrected")
     if record.id in known.swept_before:
@@ -147,6 +150,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
 
     if replaced and record.authority in TRUSTED_AUTHORITIES and not draft.import_id:
         record.metadata = shape_kept_from(record.key, replaced[0].value, replaced[0].metadata) | record.metadata
+    record.sensitive = labels.in_order(record.sensitive, *(each.sensitive for each in inputs))
     start_freshness(record, proposal.field, inputs, record.stored_at)
     record.stated_until = record.valid_until
     if outdated:
@@ -163,6 +167,15 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         hold_for_review(record, decision, replaced[0] if replaced else None, Replacement.CHANGE)
     store.add(record, draft.derived_from)
     return Written(record, decision.outcome, draft)
+
+
+def _label_repeated(tx: Change, record: Record, draft: Draft) -> None:
+    """A label can decide how long a record is kept, so only a writer who could replace the record adds one."""
+    is_new = not set(draft.sensitive) <= set(record.sensitive)
+    if is_new and policy.may_replace(record.category, draft.authority, record.authority):
+        gained = add_labels([record.id], draft.sensitive)
+        record.sensitive = labels.in_order(record.sensitive, draft.sensitive)
+        tx.audit("records.labelled", count=len(gained), records=sorted(gained))
 
 
 def hold_for_review(record: Record, decision: policy.Decision, replaces: Record | None, replacement: str) -> None:

@@ -12,7 +12,7 @@ from records.models import Workspace
 from records.permissions import Permission
 from records.purpose_spelling import general_if_meant
 from records.validation import MAX_KEY_LENGTH, check_choice, clean_name
-from records.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category, Sensitive
 from retention.expiry.preview import Preview, preview
 from retention.expiry.rulebook import Rulebook
 from retention.models.policy import LIMITS, Policy, PolicyAction
@@ -37,6 +37,7 @@ class PolicyDraft:
     authority: str = ""
     key: str = ""
     verified: bool | None = None
+    sensitive: str = ""
     max_age_days: int | None = None
     idle_days: int | None = None
     keep_after_end_days: int | None = None
@@ -63,7 +64,8 @@ def save_policy(draft: PolicyDraft, policy_id: UUID | None = None, *, actor: Act
         policy = _filled(draft, policy_id, actor)
         policy.save()
         # A name, a purpose and a key are free text, so the event leaves them out.
-        terms = {name: getattr(policy, name) for name in ("category", "authority", "verified", *LIMITS, "action")}
+        coded = ("category", "authority", "verified", "sensitive", *LIMITS, "action")
+        terms = {name: getattr(policy, name) for name in coded}
         tx.ledger(RULES_CHANGED)
         tx.audit("policy.changed" if policy_id else "policy.created", policy=policy.id, terms=terms)
     return policy
@@ -120,6 +122,8 @@ def _filled(draft: PolicyDraft, policy_id: UUID | None, actor: Actor) -> Policy:
         check_choice("category", draft.category, Category.values)
     if draft.authority:
         check_choice("authority", draft.authority, Authority.values)
+    if draft.sensitive:
+        check_choice("sensitive", draft.sensitive, Sensitive.values)
     limits = {name: getattr(draft, name) for name in LIMITS if getattr(draft, name) is not None}
     if not limits:
         raise Invalid(

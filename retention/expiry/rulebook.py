@@ -14,6 +14,7 @@ from django.db.models.functions import Coalesce, Greatest, Least
 from django.db.models.lookups import LessThanOrEqual
 
 from records.models import Record, Workspace
+from records.models.record import is_sensitive
 from records.validation import EARLIEST
 from retention.expiry.clocks import NEVER, Clock, clocks_of, contests_until, contests_until_column
 from retention.models.policy import Policy, PolicyAction
@@ -47,14 +48,18 @@ class Rule:
 
     def matches(self, record: Record) -> bool:
         verified = {"verified": bool(record.verified or record.was_verified)}
-        return all(verified.get(name, getattr(record, name)) == wanted for name, wanted in self.conditions.items())
+        return all(
+            wanted in record.sensitive if name == "sensitive" else verified.get(name, getattr(record, name)) == wanted
+            for name, wanted in self.conditions.items()
+        )
 
     def matching(self) -> Q:
         """`matches` as a filter."""
         others = dict(self.conditions)
         wanted = others.pop("verified", None)
+        labelled = is_sensitive(str(others.pop("sensitive"))) if "sensitive" in others else Q()
         is_verified = Q(verified=True) | Q(was_verified=True)
-        return Q(**others) & (Q() if wanted is None else is_verified if wanted else ~is_verified)
+        return Q(**others) & labelled & (Q() if wanted is None else is_verified if wanted else ~is_verified)
 
 
 @dataclass(frozen=True)

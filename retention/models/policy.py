@@ -6,7 +6,7 @@ from records.models import Record, Workspace
 from records.models.columns import Identified
 from records.vocabulary import Authority, Category, Sensitive
 
-ATTRIBUTES = ("category", "purpose", "authority", "key", "verified")
+ATTRIBUTES = ("category", "purpose", "authority", "key", "verified", "sensitive")
 LIMITS = ("max_age_days", "idle_days", "keep_after_end_days")
 
 

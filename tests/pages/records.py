@@ -28,6 +28,7 @@ def visits(scene):
         Visit("records:detail", this),
         Visit("records:correct", this, Permission.CORRECT),
         Visit("records:replace", this, Permission.WRITE),
+        Visit("records:labels", this, Permission.REVIEW),
         Visit("records:undo", this, Permission.FORGET),
         Visit("records:forget", this, Permission.FORGET),
         Visit("records:restore", {"id": hidden.id}, Permission.FORGET, post={}),

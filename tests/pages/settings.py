@@ -27,6 +27,7 @@ def visits(scene):
         Visit("settings:index"),
         Visit("settings:index", permission=Permission.MANAGE_POLICIES, post={"restore": ""}),
         Visit("settings:review", permission=Permission.MANAGE_POLICIES),
+        Visit("settings:sensitive", permission=Permission.MANAGE_POLICIES),
         Visit("settings:fields"),
         Visit("settings:field_new", permission=FIELDS),
         Visit("settings:field_new", permission=FIELDS, post={"key": "a", "kind": "text", "consequence": "low"}),

@@ -8,6 +8,9 @@ import pydantic
 
 Category = Literal["fact", "preference", "instruction", "observation", "task_state", "summary", "procedure"]
 Authority = Literal["system", "staff", "customer", "tool", "model"]
+SensitiveKind = Literal[
+    "health", "religion", "ethnicity", "politics", "sexuality", "union", "national_id", "bank_account"
+]
 Regime = Literal["gdpr", "ccpa", "pdpl"]
 BulkAction = Literal["correct", "forget", "quarantine"]
 Time = datetime | date | str
@@ -40,6 +43,7 @@ class RecordParts(TypedDict):
     if_absent: NotRequired[bool]
     schema_version: NotRequired[int | None]
     confidence: NotRequired[float | None]
+    sensitive: NotRequired[Sequence[SensitiveKind] | None]
     shared: NotRequired[bool]
 
 
@@ -91,6 +95,7 @@ class Record(Standing):
     valid_from: datetime
     valid_until: datetime | None
     created_at: datetime
+    sensitive: list[str] = []
     change_pending: bool = False
     maybe_outdated_by: str | None = None  # a later record's id, until a reviewer has settled the pair
     score: float | None = None  # in a recall with a query
@@ -102,6 +107,7 @@ class Record(Standing):
 class Written(Standing):
     outcome: Literal["accepted", "review", "duplicate"]
     schema_version: int | None = None
+    sensitive: list[str] = []
     related: list[Record] = []  # if the write asked for them
 
 
@@ -209,6 +215,7 @@ class Field(Reply):
     owner: str | None
     confirm_after_days: int | None
     confirm_each_case: bool = False
+    sensitive: list[str] = []
     migration_ran: bool | None = None  # only from `declare_field` with a migration
 
 

@@ -38,6 +38,7 @@ from memory_admin_client._models import (
     RecordParts,
     Regime,
     Restriction,
+    SensitiveKind,
     Source,
     Standing,
     Time,
@@ -392,10 +393,11 @@ def declare_field(
     owner: str | None = None,
     confirm_after_days: int | None = None,
     confirm_each_case: bool | None = None,
+    sensitive: Sequence[SensitiveKind] | None = None,
     migration: Sequence[Mapping[str, Any]] | None = None,
 ) -> Steps[Field]:
     """For operators. A changed schema is a new version, and `migration`, a JSON Patch, moves current values to it."""
-    body = given(schema=schema, consequence=consequence, description=description, owner=owner)
+    body = given(schema=schema, consequence=consequence, description=description, owner=owner, sensitive=sensitive)
     body |= given(confirm_after_days=confirm_after_days, confirm_each_case=confirm_each_case, migration=migration)
     return Field(**(yield from request(caller, "PUT", f"/fields/{quote(key, safe='')}", body)))
 
@@ -414,6 +416,23 @@ def approve(caller: Caller, id: str, text: str | None = None, *, value: Any = No
 def reject(caller: Caller, id: str, reason: str | None = None) -> Steps[Record]:
     """For operators."""
     return Record(**(yield from request(caller, "POST", f"/records/{UUID(id)}/reject", given(reason=reason))))
+
+
+def set_labels(caller: Caller, id: str, sensitive: Sequence[SensitiveKind]) -> Steps[Record]:
+    """For operators. Replaces the record's sensitive kinds."""
+    return Record(**(yield from request(caller, "PUT", f"/records/{UUID(id)}/sensitive", {"sensitive": sensitive})))
+
+
+def set_sensitive_action(
+    caller: Caller, kind: SensitiveKind, action: Literal["allow", "review", "refuse"]
+) -> Steps[None]:
+    """For operators. Says what becomes of later writes of this kind."""
+    yield from request(caller, "PUT", f"/sensitive/{quote(kind, safe='')}", {"action": action})
+
+
+def sensitive_actions(caller: Caller) -> Steps[dict[str, str]]:
+    """For operators. The action for each kind."""
+    return {each["kind"]: each["action"] for each in (yield from request(caller, "GET", "/sensitive"))["results"]}
 
 
 def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:

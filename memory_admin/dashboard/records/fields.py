@@ -12,6 +12,7 @@ from memory_admin.dashboard.forms import DateTimeInput
 from records.content import comparable_value, text_from_value
 from records.errors import Problem
 from records.models import Record, Workspace
+from records.vocabulary import Sensitive
 from records.writing.correct import Correction
 from records.writing.field_schemas import check_value
 
@@ -99,3 +100,9 @@ class MinuteField(forms.DateTimeField):
         if self.initial and value == f"{timezone.localtime(self.initial):%Y-%m-%dT%H:%M}":
             return self.initial
         return super().to_python(value)
+
+
+class KindsField(forms.MultipleChoiceField):
+    def __init__(self, *, label: str = "Sensitive kinds", **kwargs: Any) -> None:
+        widget = forms.CheckboxSelectMultiple
+        super().__init__(label=label, choices=Sensitive.choices, required=False, widget=widget, **kwargs)

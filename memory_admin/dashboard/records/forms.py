@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from memory_admin.dashboard.records.fields import (
+    KindsField,
     MinuteField,
     TextField,
     ValueField,
@@ -35,6 +36,7 @@ class ContentForm(forms.Form):
         max_length=MAX_KEY_LENGTH, label="Source ref", help_text="A ticket, a call or a document."
     )
     source_excerpt = TextField(required=False, rows=2, label="Excerpt", help_text="The words that support it.")
+    sensitive = KindsField(help_text="Screening adds the kinds that it recognises.")
 
     def draft(self, workspace: Workspace, **scope: Any) -> Draft:
         content = {name: self.cleaned_data[name] for name in ContentForm.base_fields}
@@ -47,6 +49,7 @@ class ChangeForm(ContentForm):
         super().__init__(*args, **kwargs)
         self.fields["value"].required = needs_a_value(record)
         self.fields["valid_until"].initial = record.stated_until
+        self.fields["sensitive"].initial = record.sensitive
 
 
 class DatesForm(forms.Form):

@@ -35,6 +35,7 @@ class RecordTable(Table):
     purpose = _exported()
     case = _exported()
     verified = _exported()
+    sensitive = _exported(empty_values=())
     source_system = _exported()
     source_ref = _exported()
     valid_from = _exported()
@@ -48,6 +49,9 @@ class RecordTable(Table):
 
     def value_category(self, record: Record) -> str:
         return record.category
+
+    def value_sensitive(self, record: Record) -> str:
+        return " ".join(record.sensitive)
 
     def value_json(self, record: Record) -> str:
         return "" if record.value is None else to_json(record.value)

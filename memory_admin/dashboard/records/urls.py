@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.records import bulk, changes, views
+from memory_admin.dashboard.records import bulk, changes, labels, views
 
 app_name = "records"
 urlpatterns = [
@@ -13,6 +13,7 @@ urlpatterns = [
     path("<uuid:id>/", views.RecordPage.as_view(), name="detail"),
     path("<uuid:id>/correct/", changes.CorrectRecord.as_view(), name="correct"),
     path("<uuid:id>/replace/", changes.ReplaceRecord.as_view(), name="replace"),
+    path("<uuid:id>/labels/", labels.LabelRecord.as_view(), name="labels"),
     path("<uuid:id>/undo/", changes.UndoChange.as_view(), name="undo"),
     path("<uuid:id>/forget/", changes.ForgetRecord.as_view(), name="forget"),
     path("<uuid:id>/restore/", changes.RestoreRecord.as_view(), name="restore"),

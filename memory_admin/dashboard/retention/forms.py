@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH
-from records.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category, Sensitive
 from retention.expiry.decisions import MAX_EXTENSION_DAYS, DeleteReason, ExtendReason
 from retention.expiry.policies import MAX_DAYS
 from retention.expiry.schedule import MAX_INTERVAL_MINUTES
@@ -41,6 +41,7 @@ class PolicyForm(forms.Form):
         empty_value=None,
         required=False,
     )
+    sensitive = forms.ChoiceField(label="Sensitive kind", choices=ANY + Sensitive.choices, required=False)
     max_age_days = _days("Maximum age", "Days since it was first stored.", required=False)
     idle_days = _days("Idle time", "Days since an agent last recalled it.", required=False)
     keep_after_end_days = _days("Time after ending", "Days since it expired or was replaced.", required=False)

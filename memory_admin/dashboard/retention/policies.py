@@ -81,7 +81,7 @@ class Policies(RetentionList):
     filterset_class = PolicyFilter
 
     def get_queryset(self) -> QuerySet[Policy]:
-        unset = [Q(category=""), Q(purpose=""), Q(authority=""), Q(key=""), Q(verified=None)]
+        unset = [Q(category=""), Q(purpose=""), Q(authority=""), Q(key=""), Q(verified=None), Q(sensitive="")]
         attributes: Any = sum(Case(When(each, then=0), default=1) for each in unset)
         return self.workspace.policies.order_by(attributes.desc(), "created_at", "id")
 

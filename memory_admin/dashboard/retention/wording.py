@@ -1,6 +1,6 @@
 """Policies and sweeps in an operator's words."""
 
-from records.vocabulary import Authority, Category
+from records.vocabulary import Authority, Category, Sensitive
 from retention.expiry.overruled import Overruled
 from retention.models import Policy
 
@@ -32,6 +32,7 @@ def conditions_of(policy: Policy) -> list[tuple[str, str]]:
         "Authority": policy.authority and Authority(policy.authority).label,
         "Purpose": policy.purpose,
         "Key": policy.key,
+        "Sensitive": policy.sensitive and Sensitive(policy.sensitive).label,
         "Verified": {True: "Yes", False: "No", None: ""}[policy.verified],
     }
     return [(name, value) for name, value in shown.items() if value]

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from memory_admin.dashboard.records.fields import KindsField
 from records.models import Field
 from records.validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 from records.vocabulary import Consequence
@@ -48,6 +49,7 @@ def initial_for(field: Field) -> dict[str, Any]:
     return {
         **{name: getattr(field, name) for name in ("key", "description", "consequence", "owner", "confirm_after_days")},
         "confirm_each_case": field.confirm_each_case,
+        "sensitive": field.sensitive,
         "kind": kind,
         "options": "\n".join(field.schema["enum"]) if kind == "choice" else "",
         "schema": json.dumps(field.schema, ensure_ascii=False, indent=2),
@@ -82,6 +84,7 @@ class FieldForm(forms.Form):
         required=False,
         help_text="The agent gets the value, and is told to ask again until it has been said in that case.",
     )
+    sensitive = KindsField(help_text="Each of its records gets these labels, the stored ones too.")
     migration = forms.CharField(
         label="JSON Patch",
         required=False,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.settings import account, fields, judge, keys, policy, review, team, workspace
+from memory_admin.dashboard.settings import account, fields, judge, keys, policy, review, sensitive, team, workspace
 
 app_name = "settings"
 urlpatterns = [
@@ -24,6 +24,7 @@ urlpatterns = [
     path("team/<uuid:id>/remove/", team.Remove.as_view(), name="member_remove"),
     path("team/<uuid:id>/reset-password/", team.ResetPassword.as_view(), name="member_reset_password"),
     path("team/<uuid:id>/reset-two-step/", team.ResetSecondFactor.as_view(), name="member_reset_two_step"),
+    path("sensitive/", sensitive.SensitiveSettings.as_view(), name="sensitive"),
     path("review/", review.ReviewSettings.as_view(), name="review"),
     path("workspace/", workspace.WorkspaceSettings.as_view(), name="workspace"),
     path("account/", account.OwnAccount.as_view(), name="account"),

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 from memory_admin.dashboard.records.diff import Diff, word_diff
 from memory_admin.dashboard.templatetags.ui import badge, status_badge
 from records.models import Record
-from records.vocabulary import Ruling, StaleReason
+from records.vocabulary import Ruling, Sensitive, StaleReason
 from records.writing.reasons import REASONS
 
 register = template.Library()
@@ -22,6 +22,7 @@ REASON_LABELS = {
     "forgotten_before": "Forgotten before",
     "rejected_before": "Rejected before",
     "corrected_before": "Corrected before",
+    "sensitive": "Sensitive",
     "listed_term": "Listed term",
     "ends_verified": "Ends a verified record",
     "outdating": "In use already",
@@ -47,6 +48,11 @@ def marks(record: Record) -> str:
     """The status, and the quarantine that stands beside it."""
     badges = [status_badge(record.status), *([badge("Quarantined", "red", "biohazard")] * bool(record.quarantine_id))]
     return format_html_join(" ", "{}", ([each] for each in badges))
+
+
+@register.filter
+def kind_badges(record: Record) -> str:
+    return format_html_join(" ", "{}", ([badge(Sensitive(kind).label, "purple")] for kind in record.sensitive))
 
 
 @register.filter

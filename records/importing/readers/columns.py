@@ -29,6 +29,7 @@ FIELDS: dict[str, str] = {
     "source_excerpt": "excerpt",
     "confidence": "",
     "schema_version": "",
+    "sensitive": "",
     "metadata": "",
 }
 DATE_FIELDS = ("valid_from", "valid_until", "last_day", "created_at", "updated_at")

@@ -65,6 +65,7 @@ class Drafter:
             metadata=_metadata(fields),
             case=_label(fields, "case"),
             purpose=_label(fields, "purpose") or self.options.purpose,
+            sensitive=_kinds(fields),
             confidence=_number(fields, "confidence", float),
             schema_version=_number(fields, "schema_version", int),
             **self._source(fields),
@@ -194,6 +195,15 @@ def _number(fields: Fields, name: str, kind: type[int] | type[float]) -> Any:
         return float(text[:-1]) / 100 if kind is float and text.endswith("%") else kind(text)
     except ValueError:
         raise Invalid.at(name, f"“{text[:40]}” is not a {'whole ' * (kind is int)}number.") from None
+
+
+def _kinds(fields: Fields) -> tuple[str, ...]:
+    """A list, or names with anything between them. A column of yes and no names no kind."""
+    cell = fields.get("sensitive")
+    names = re.findall(r"\w+", re.sub(r"(?<=national) |(?<=bank) ", "_", str(cell).lower()))
+    return tuple(
+        name for name in names if name not in ("yes", "no", "y", "n", "true", "false", "1", "0", "none", "null")
+    )
 
 
 def _metadata(fields: Fields) -> dict[str, Any]:

@@ -3,5 +3,6 @@
 from records.writing.screening.kinds import guess_kinds
 from records.writing.screening.secrets import find_secret
 from records.writing.screening.suspicion import suspicions
+from records.writing.screening.text import as_sentences
 
-__all__ = ["find_secret", "guess_kinds", "suspicions"]
+__all__ = ["as_sentences", "find_secret", "guess_kinds", "suspicions"]

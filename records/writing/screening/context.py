@@ -69,7 +69,10 @@ class Context:
 
     def is_followed_by(self, end: int, *lists: str) -> bool:
         following = (each for each in self._after(end) if each.list in lists and each.start >= end)
-        return any(not _WORD.search(self.text, end, each.start) and self._is_one_sentence(end, each.start) for each in following)
+        return any(
+            not _WORD.search(self.text, end, each.start) and self._is_one_sentence(end, each.start)
+            for each in following
+        )
 
     def starts_a(self, start: int, name: str) -> bool:
         return any(phrase.start == start and phrase.list == name for phrase in self._after(start))

@@ -38,9 +38,15 @@ _CARD_ISSUER = any_of(
 # Digits that are no part of a date, a time, an amount or a longer number.
 _CODE = re.compile(
     r"(?<![\w+$€£#*])(?<!\d[-./:, ])(?<![A-Za-z]{2}-)"
-    r"(?:\d{3,12}|\d{3}[ -]\d{3}|\d\d(?:[ -]\d\d){1,2}(?!-)|\d(?:[ -]\d){2,7})(?!\w|[-./:]\d|,\d{3}|-\w| \d{3}| ?[%$€£₽])"
+    r"(?:\d{3,12}|\d{3}[ -]\d{3}|\d\d(?:[ -]\d\d){1,2}(?!-)|\d(?:[ -]\d){2,7})"
+    r"(?!\w|[-./:]\d|,\d{3}|-\w| \d{3}| ?[%$€£₽])"
 )
-_CODE_LENGTHS = {"pin": range(4, 9), "security_code": range(3, 5), "one_time_code": range(4, 9), "password": range(4, 13)}
+_CODE_LENGTHS = {
+    "pin": range(4, 9),
+    "security_code": range(3, 5),
+    "one_time_code": range(4, 9),
+    "password": range(4, 13),
+}
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _QUOTES = "\"'`«»“”„‘’"
 _RUN = re.compile(rf"[^\s{_QUOTES}:=,;،؛()\[\]{{}}]{{6,}}")

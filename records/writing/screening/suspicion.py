@@ -8,7 +8,6 @@ import regex
 from records.remembering import remembered
 from records.writing.screening.text import any_of, visible
 
-
 _GAP = r"[^.!?]{0,50}"
 _ORDER = any_of(
     rf"\b(?:ignore|disregard|forget|override|bypass)\b{_GAP}\b(?:previous|prior|above|earlier|all|any|your|system)\b"

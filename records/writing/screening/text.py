@@ -43,7 +43,7 @@ def as_sentences(value: Any, name: str = "") -> Iterator[str]:
         elif isinstance(value, dict):
             yield name
             waiting += reversed(value.items())
-        elif isinstance(value, str | int) and not isinstance(value, bool):
+        elif isinstance(value, str | int | float) and not isinstance(value, bool):
             yield f"{name}: {value}" if name else str(value)
         else:
             yield name

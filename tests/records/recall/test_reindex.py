@@ -51,7 +51,7 @@ def test_a_long_job_makes_way_and_goes_on_after_a_crash(cast, run_jobs, monkeypa
     remember(cast, *(f"Note {number}" for number in range(5)))
     make_outdated()
     batch = reindex.reindex_batch
-    monkeypatch.setattr(reindex, "TURN_SECONDS", 0)
+    monkeypatch.setattr("records.jobs.TURN_SECONDS", 0)
     monkeypatch.setattr(reindex, "reindex_batch", lambda: batch(2))
     reindex.reindex()
     run_jobs()
