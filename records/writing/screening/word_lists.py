@@ -23,8 +23,8 @@ _STEMS = range(3, 21)
 _STOPS = dict.fromkeys(",;:!?\n،؛؟", STOP)
 # Letters that people type for each other, and the marks that they leave out.
 _SAME_LETTERS = str.maketrans(
-    "àáâäçèéêëìíîïñòóôöùúûüёйқҳҷғӣӯأإآٱةۀىیئؤک",
-    "aaaaceeeeiiiinoooouuuuеикхчгиуااااههيييوك",
+    "àáâäçèéêëìíîïñòóôöùúûüёйқҳҷғӣӯأإٱةۀىیئؤک",
+    "aaaaceeeeiiiinoooouuuuеикхчгиуاااههيييوك",
     "ـٰ\u0301" + "".join(map(chr, range(0x64B, 0x656))),
 )
 # Arabic writes "and", some prepositions and "the" as part of the next word.

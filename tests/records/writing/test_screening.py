@@ -1,9 +1,17 @@
 import time
+import tomllib
+from pathlib import Path
 
 import pytest
 
+from records.errors import Refused
 from records.models import Workspace
-from records.writing.screening import find_secret, suspicions
+from records.vocabulary import Sensitive
+from records.writing.screening import find_secret, guess_kinds, suspicions, word_lists
+from tests.benchmarks.screening import labelled_rows, score
+
+# Model-labelled by the author of the rules, so they guard against regressions and measure nothing.
+SENTENCES = Path(__file__).with_name("screening.tsv")
 
 # Put together here, so that no scanner takes this file for a leak.
 CREDENTIALS = [
@@ -132,12 +140,70 @@ def test_every_part_that_an_agent_gets_is_screened_unless_a_trusted_authority_wr
     assert cast.write(authority="staff", text=f"{order}, said the lawyer").status == "active"
 
 
+def test_each_sentence_gets_its_result_and_no_other():
+    rows = labelled_rows(SENTENCES)
+    assert {wanted for wanted, _ in rows} == {"card_number", "credential", "stored", *Sensitive.values}
+    got = [(find_secret([text]) or " ".join(guess_kinds([text])) or "stored", text) for _, text in rows]
+    assert got == rows
+
+
+def test_the_benchmark_counts_what_a_write_gives(cast, tmp_path, capsys):
+    path = tmp_path / "some.tsv"
+    path.write_text('result\ttext\nhealth\t"Has asthma\ncredential\tCVC 123\nstored\tIs a Sikh\n')
+    score(cast, path)
+    printed = capsys.readouterr().out
+    assert "2 of 3 right" in printed
+    assert "wanted stored, got religion: Is a Sikh" in printed
+
+
+@pytest.mark.parametrize("part", ["customer", "case", "source_ref"])
+def test_an_identifier_is_not_prose(cast, part):
+    for identifier in ("4012888888881881", "pin-reset:4821", "asthma-line"):
+        record = cast.write(**{part: identifier})
+        assert (record.status, record.sensitive) == ("active", [])
+
+
+def test_a_key_in_a_known_format_is_refused_in_an_identifier_too(cast):
+    with pytest.raises(Refused, match="Leave the secret out"):
+        cast.write(source_ref=f"https://crm.example/?key={CREDENTIALS[1]}")
+
+
+def test_a_name_in_json_says_what_its_value_is(cast):
+    for secret in [
+        {"value": {"card": {"pin": 4821}}},
+        {"metadata": {"password": "Tulip77"}},
+        {"key": "cvv", "value": 418},
+    ]:
+        with pytest.raises(Refused, match="Leave the secret out"):
+            cast.write(text="Noted", **secret)
+    harmless = {"messenger_id": 4012888888881881, "topics": ["password", "Tulip77"], "password": None, "n": "Tulip77"}
+    assert cast.write(text="Forgot the password", source_ref="Ticket4821", value=harmless).status == "active"
+
+
+@pytest.mark.parametrize("path", sorted(word_lists.FOLDER.glob("*.toml")), ids=lambda path: path.stem)
+def test_every_language_has_each_list_and_no_word_that_could_never_match(path):
+    language = tomllib.loads(path.read_text("utf-8"))
+    named = {"password", "pin", "security_code", "one_time_code", "card", "id_number", "bank_number", "other_number"}
+    assert named | set(Sensitive.values[:6]) <= language["phrases"].keys()
+    readme = (word_lists.FOLDER / "README.md").read_text()
+    assert all(f"`{name}`" in readme for name in [*language["phrases"], *language["neighbours"]])
+    written = " ".join([*language["phrases"].values(), *language["groups"].values()])
+    for word in set(written.replace(",", " ").replace("|", " ").split()) - {"~"}:
+        stem = word.strip("*")
+        assert word[0] == "@" or (word_lists.TOKEN.fullmatch(stem) and (stem == word or 3 <= len(stem) <= 20)), word
+
+
 @pytest.mark.parametrize(
-    "piece", ["4", "4111 ", "ignore all ", "refund ", "a", "аa", "://a:", "eyJ", "password:", "\u200d"]
+    "piece",
+    [
+        *("4", "4111 ", "ignore all ", "refund ", "a", "аa", "://a:", "eyJ", "password:", "\u200d"),
+        *("pin order 1234 ", "password order a1b2c3 ", "DE89 ", "is a member of ", "passport order 123456, ", "من "),
+    ],
 )
 def test_the_longest_text_is_screened_quickly(piece):
     text = piece * (65536 // len(piece.encode()))
     started = time.process_time()
     find_secret([text])
+    guess_kinds([text])
     suspicions([text], ["lawyer"])
     assert time.process_time() - started < 2
