@@ -71,6 +71,8 @@ def _describe(
         set_details(customer, parts, tx.actor)
     except Problem as problem:
         return problem
+    if not parts:  # an id alone, such as a table's last line, makes no customer
+        return Described.UNCHANGED
     if before and all(getattr(before, name) == getattr(customer, name) for name in ("name", *LISTS, "said_by_agents")):
         return Described.UNCHANGED
     if rehearsed is None:

@@ -138,6 +138,8 @@ def _take_a_step(job: BulkFix, actor: Actor) -> bool:
         job.status, job.updated_at, job.skipped = BulkStatus.RUNNING, tx.now, dict(skipped + Counter(job.skipped))
         job.save()
         if not job.items.exists():
+            erased = Counter({Skip.CHANGED.value: job.total - job.done})  # an erasure takes its records' items
+            job.done, job.skipped = job.total, dict(erased + Counter(job.skipped))
             _finish(tx, job, BulkStatus.COMPLETED)
     return job.finished_at is None
 

@@ -39,6 +39,7 @@ from retention.erasure.files import imports_naming
 from retention.erasure.matching import find, needles_for
 from retention.erasure.target import Target
 from retention.models import Hold
+from retention.models.bulk import BulkItem
 from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, PortalLink, RequestSubject
 from retention.models.policy import Disposition
 
@@ -82,7 +83,7 @@ class Shredder:
 
 class Records(Shredder):
     name, label = "records", "Records"
-    models: tuple[type[Model], ...] = (Record, Derivation, SpotCheck, Comparison, Disposition)
+    models: tuple[type[Model], ...] = (Record, Derivation, SpotCheck, Comparison, Disposition, BulkItem)
     description = "In every status, with earlier versions and all that was derived from them."
 
     def held(self, target: Target) -> Q:
@@ -91,6 +92,7 @@ class Records(Shredder):
     def delete(self, tx: Change, target: Target) -> None:
         ids = list(self.rows(target).values_list("id", flat=True))
         Disposition.objects.filter(record__in=self.erasable(target)).delete()
+        BulkItem.objects.filter(record_id__in=self.erasable(target).values("id")).delete()
         destroy_records(tx, ids, cause="erasure")
 
 
@@ -330,7 +332,6 @@ NO_CUSTOMER_DATA = {
     "records.WriteTally": "counts",
     "records.AppliedEntry": "the ids of ledger entries",
     "retention.BulkFix": "counts, and a phrase for as long as it runs",
-    "retention.BulkItem": "internal ids, for as long as their job runs",
     "retention.ConnectorHealth": "codes and times",
     "retention.CopyErasure": "codes and counts",
     "retention.Policy": "settings",

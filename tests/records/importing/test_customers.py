@@ -51,7 +51,15 @@ def test_a_file_without_ids_or_details_is_refused(text, said):
 
 def test_rows_are_joined_by_id_and_an_empty_cell_clears_nothing(cast):
     import_customers(read("id,name,phone\n1,Ann,+44 20 7946 0958"), actor=cast.operator)
-    rows = ["1,,a@x.example,", "1,Ann,b@x.example,", "1,Bo,,", "2,Cy,,4.42079E+11", "3,Di,nothing,", ",Ed,,"]
+    rows = [
+        "1,,a@x.example,",
+        "1,Ann,b@x.example,",
+        "1,Bo,,",
+        "2,Cy,,4.42079E+11",
+        "3,Di,nothing,",
+        ",Ed,,",
+        "Total,,,",
+    ]
     report = import_customers(read("\n".join(["id,name,email,phone", *rows])), actor=cast.operator)
     assert [each["row"] for each in report.errors] == [4, 5, 6, 7]
     assert list(Customer.objects.values_list("name", "emails", "phones")) == [

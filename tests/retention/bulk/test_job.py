@@ -13,6 +13,7 @@ from retention.holds import place_hold
 from retention.models.bulk import BulkFix, BulkItem
 from tests.cast import days, exists, fresh
 from tests.dashboard.memories import recalled
+from tests.erasing import erase, uncompacted  # noqa: F401
 from tests.retention.bulk.fixing import finished, fixed, previewed, started
 
 STREET = {"filter": {"q": "elder"}, "action": "correct", "find": "Elder Street", "replace": "Alder Street"}
@@ -112,6 +113,15 @@ def test_a_record_that_changes_while_it_waits_is_left(cast, fix):
     correct(old.id, Correction(text="Left Elder Street"), actor=cast.operator)
     finished(job)
     assert (job.changed, job.skipped, recalled(cast)) == (1, {"changed": 1}, ["Left Elder Street"])
+
+
+@pytest.mark.usefixtures("uncompacted")
+def test_an_erasure_takes_its_customer_out_of_a_job(cast):
+    notes(cast, 2)
+    job = started(cast)
+    erase(cast)
+    assert BulkItem.objects.count() == 1
+    assert (finished(job).done, job.changed, job.skipped) == (2, 1, {"changed": 1})
 
 
 def test_a_stopped_job_changes_no_more(cast, api):

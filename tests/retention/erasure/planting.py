@@ -17,6 +17,7 @@ from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.access.portal_links import issue_link
 from retention.access.requests import open_access_request, reject_access_request
+from retention.bulk.rules import Fix
 from retention.consent import record_answer
 from retention.erasure.intake import open_erasure, reject_erasure
 from retention.expiry.policies import PolicyDraft, save_policy
@@ -26,6 +27,7 @@ from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import Cast, days
 from tests.erasing import describe
 from tests.records.tidy.proposed import pair_of
+from tests.retention.bulk.fixing import started
 
 
 def plant(word, phone, bystander):
@@ -45,6 +47,7 @@ def plant(word, phone, bystander):
     create_key(address, "source", purposes=[address], systems=[address], actor=cast.system)
     for version in (address, f"{address} 2"):
         publish_source("crm", "terms", version, actor=cast.source)
+    started(cast, Fix("correct", f"absent {address}", address), reason=address)
     Workspace.objects.update(name=f"Run by {address}", screened_terms=[f"ask {address}"])
     print(json.dumps([cast.secrets[each.id] for each in (cast.agent, cast.operator)]))
 

@@ -21,6 +21,7 @@ from records.review.quarantine import Criteria, open_quarantine
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.access.requests import open_access_request
+from retention.bulk.rules import Fix
 from retention.consent import record_answer
 from retention.erasure.intake import open_erasure
 from retention.erasure.places import EXCUSED, PLACES, RECORDS
@@ -28,6 +29,7 @@ from retention.expiry.policies import PolicyDraft, save_policy
 from retention.holds import place_hold, release_hold
 from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import days
+from tests.retention.bulk.fixing import started
 from tests.retention.erasure.dump import rows_holding, whole_database
 from tests.retention.erasure.odile import ADDRESS, CERTAIN, DOUBTFUL, STRANGERS, WRAPPED, erase_ticking_all, meet
 
@@ -60,6 +62,7 @@ def fill_every_place(cast):
     Transcript.objects.create(workspace=cast.workspace, customer=cast.customer("C-2"), next_attempt_at=days(1))
     release_hold(place_hold("Claim", customer="C-2", actor=operator).id, actor=operator)
     open_quarantine(Criteria(source_system="nowhere"), "Odd", actor=operator)
+    started(cast, Fix("correct", "absent", "missing"))
     declare_field("size", {"type": "string"}, "low", actor=operator)
     save_policy(PolicyDraft(name="Short", purpose="none", max_age_days=9), actor=operator)
     publish_source("crm", "terms", "1", actor=cast.source)
