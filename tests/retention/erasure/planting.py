@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 
 from records.credentials import create_key, issue_token
 from records.customers.cases import close_case
+from records.customers.details import describe_customer
 from records.importing.jobs import upload_file
 from records.models import ImportJob, Transcript, Workspace
 from records.purposes import declare_purpose
@@ -23,18 +24,21 @@ from retention.erasure.intake import open_erasure, reject_erasure
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.forget import forget
 from retention.holds import place_hold, release_hold
+from retention.models import BulkFix
 from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import Cast, days
 from tests.erasing import describe
 from tests.records.tidy.proposed import pair_of
-from tests.retention.bulk.fixing import started
+from tests.retention.bulk.fixing import fixed
 
 
 def plant(word, phone, bystander):
     """The customer `word`, and another whose rows mention them. Prints an agent's key and an operator's."""
     cast = Cast(Workspace.objects.get())
     address = f"{word}@post.example"
+    describe(cast, word, emails=[f"old.{address}"], phones=[f"+1{phone[3:].replace(' ', '')}"])
     describe(cast, word, name=f"Ava {word}", aliases=[word.upper()], emails=[address], phones=[phone])
+    describe_customer(word, aliases=[f"Miss {word}"], actor=cast.agent)
     describe(cast, bystander, name=bystander, emails=[f"{bystander}@post.example"], phones=[])
     declare_purpose(address, "consent", address, actor=cast.operator)
     _fill(cast, word, f"{word} {phone}", label=word)
@@ -47,7 +51,8 @@ def plant(word, phone, bystander):
     create_key(address, "source", purposes=[address], systems=[address], actor=cast.system)
     for version in (address, f"{address} 2"):
         publish_source("crm", "terms", version, actor=cast.source)
-    started(cast, Fix("correct", f"absent {address}", address), reason=address)
+    fixed(cast, Fix("correct", "absent", "missing"))
+    BulkFix.objects.update(find=address, replace=address, reason=address)  # as while it runs
     Workspace.objects.update(name=f"Run by {address}", screened_terms=[f"ask {address}"])
     print(json.dumps([cast.secrets[each.id] for each in (cast.agent, cast.operator)]))
 

@@ -29,6 +29,7 @@ IMPERSONAL = {
     "records_token": "digest",
     "records_tombstone": "fingerprint customer_fingerprint ruling",
     "records_transcript": "error counts record_ids",
+    "retention_bulkitem": "seen",
     "retention_erasurerequest": "approvals approved_digest ticked to_redact counts held blocking_holds last_check "
     "error receipt proposal decisions seen other_people to_delete",
     "retention_requestsubject": "fingerprint",
