@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -10,6 +11,7 @@ from django.db.models import BooleanField, F, Func, Q
 from django.db.models.expressions import RawSQL
 
 
+@cache
 def is_postgresql() -> bool:
     return connection.vendor == "postgresql"
 
@@ -36,6 +38,11 @@ def as_hex(id_column: str) -> str:
 def as_sortable(time_column: str) -> str:
     """SQLite's times sort as text, and parsing each would cost more than reading its row."""
     return time_column if is_postgresql() else f"{time_column} || ''"
+
+
+def primary_index(table: str) -> str:
+    """For `using_index`."""
+    return f"sqlite_autoindex_{table}_1"
 
 
 def using_index(name: str) -> str:

@@ -4,27 +4,37 @@ That is only for where it was measured to pay: mostly in a write or a recall, wh
 longer to build than the database takes to run. Each use gives its reason.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from datetime import datetime
-from functools import cache
+from datetime import UTC, datetime
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Model
+from django.db.models import BooleanField, DateTimeField, Field, Model, UUIDField
 from django.db.models.base import ModelState
 
 from records.db.dialect import is_postgresql
 
 M = TypeVar("M", bound=Model)
 
+_IN_UTC = "+00:00"  # SQLite's times are stored without it
+_uuid = lru_cache(maxsize=16)(UUID)  # the rows of one query mostly share their workspace, customer and author
+
 
 def adapted(value: Any) -> Any:
     if isinstance(value, UUID):
         return value.hex
-    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+    if isinstance(value, datetime) and not is_postgresql():
+        return _as_stored(value.astimezone(UTC))
+    return value
+
+
+@lru_cache(maxsize=16)  # a request's statements name the same instant many times
+def _as_stored(time: datetime) -> str:
+    return str(time).removesuffix(_IN_UTC)
 
 
 def listed(values: Iterable[Any], name: str = "item") -> tuple[str, dict[str, Any]]:
@@ -83,23 +93,25 @@ def fetch(model: type[M], where: str, **parameters: Any) -> list[M]:
 @cache
 def columns(model: type[Model]) -> str:
     """Of the table called `r`. Not `*`: a prepared statement fails once a migration changes what it returns."""
-    return ", ".join(f'r."{field.column}"' for field in model._meta.concrete_fields)
+    zone = "" if is_postgresql() else f" || '{_IN_UTC}'"
+    return ", ".join(
+        f'r."{each.column}"' + zone * isinstance(each, DateTimeField) for each in model._meta.concrete_fields
+    )
 
 
 def instances(model: type[M], found: Iterable[Sequence[Any]]) -> list[M]:
     """From rows that start with `columns(model)`."""
-    database = connections[DEFAULT_DB_ALIAS]
     names, converters = _reading(model)
     made = []
     for row in found:
-        values = list(row[: len(names)])
-        for position, convert, column in converters:
-            if values[position] is not None:
-                values[position] = convert(values[position], column, database)
+        values = dict(zip(names, row, strict=False))
+        for name, convert in converters:
+            if values[name] is not None:
+                values[name] = convert(values[name])
         # What `from_db` does, without a pass through each field's descriptor, which costs more than the query.
         instance, state = model.__new__(model), ModelState()
         state.adding, state.db = False, DEFAULT_DB_ALIAS
-        instance.__dict__.update(zip(names, values, strict=True), _state=state)
+        values["_state"], instance.__dict__ = state, values
         made.append(instance)
     return made
 
@@ -133,15 +145,25 @@ def update(changed: Sequence[Model], names: Sequence[str]) -> None:
 
 
 @cache
-def _reading(model: type[Model]) -> tuple[list[str], list[tuple[int, Any, Any]]]:
-    """The attributes' names, and what the ORM would apply to each column."""
+def _reading(model: type[Model]) -> tuple[list[str], list[tuple[str, Callable[[Any], Any]]]]:
+    """The attributes' names, and what to apply to each."""
     fields = model._meta.concrete_fields
-    converters = [
-        (position, convert, column)
-        for position, column in enumerate(field.get_col(model._meta.db_table) for field in fields)
-        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    return [field.attname for field in fields], [
+        (field.attname, each) for field in fields for each in _converters(field)
     ]
-    return [field.attname for field in fields], converters
+
+
+def _converters(field: "Field[Any, Any]") -> list[Callable[[Any], Any]]:
+    """The ORM's, except where those take longer than the query."""
+    column = field.get_col(field.model._meta.db_table)
+    if isinstance(column.output_field, UUIDField):
+        return [] if is_postgresql() else [_uuid]
+    if isinstance(field, DateTimeField):
+        return [] if is_postgresql() else [datetime.fromisoformat]
+    if isinstance(field, BooleanField):  # both drivers give a bool
+        return []
+    converters = connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    return [lambda value, each=each: each(value, column, connection) for each in converters]  # type: ignore[misc]
 
 
 @cache

@@ -32,6 +32,8 @@ class JSONText(models.Field):
         return None if value is None else to_json(value)
 
     def from_db_value(self, value: str | None, *_: Any) -> Any:
+        if value in ("{}", "[]"):  # most are, and the parser is slow to start
+            return {} if value == "{}" else []
         return None if value is None else json.loads(value)
 
 

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from records.recall.products import products
 from records.recall.ranking import Ranked
 from records.recall.term_table import Numbers
 
 COMPARED, COMPARED_AT_MOST = 30, 200  # the more, if the first are mostly copies
 _ENOUGH_DISTINCT = 10
+_IS_ABOVE = np.tri(COMPARED_AT_MOST, dtype=bool)
 # The share of their words that two copies have in common. Less will do in a crowd of short notes.
 _SAME_WORDS, _CLOSE_WORDS, _LOOSE_WORDS = 0.8, 0.65, 0.5
 _CROWD, _MOST_OTHER_WORDS = 3, 3
@@ -27,15 +29,14 @@ class Likeness(NamedTuple):
 def likeness(ranked: Ranked, records: Numbers) -> Likeness:
     roots, has = ranked.table.roots_of(records)
     sizes, common = has.sum(axis=1), has[:, has.sum(axis=0) > 1].astype(np.float32)
-    shared = np.vecdot(common[:, None], common)
-    np.fill_diagonal(shared, 0)
+    shared = products(common, common)
+    shared.flat[:: len(records) + 1] = 0  # no record is its own copy
     share = 2 * shared / np.maximum(sizes[:, None] + sizes, 1)
     other_words = np.maximum(sizes[:, None], sizes) - shared
     same, close, loose = share >= _SAME_WORDS, share >= _CLOSE_WORDS, share >= _LOOSE_WORDS
-    if ranked.directions and ranked.embedded.any():
-        # Some models find all texts alike, and an English one all that are not English. So the bar rises with the
-        # least cosine, and words must be shared too.
-        usual = min(max(ranked.similarities[ranked.embedded].min(), _USUAL_COSINE), 0.99)
+    if ranked.directions and ranked.least_similarity is not None:
+        # For a model that finds all texts alike, the bar rises, and words must be shared too.
+        usual = min(max(ranked.least_similarity, _USUAL_COSINE), 0.99)
         meaning = (ranked.directions.between(records, records) - usual) / (1 - usual)
         same |= (meaning >= _SAME_MEANING) & (shared > 0)
         close |= meaning >= _CLOSE_MEANING
@@ -57,7 +58,7 @@ def with_copies_moved_down(ranked: Ranked, order: Numbers) -> tuple[Numbers, Num
         # A key says that its record is a thing of its own, and the words of similar keys would make all alike.
         has_key = np.array([bool(ranked.keys[each]) for each in best.tolist()])
         alike.copies[(kinds[:, None] != kinds) | has_key[:, None] | has_key] = False
-        is_copy = np.logical_or.reduce(np.tril(alike.copies), axis=1)
+        is_copy = np.logical_or.reduce(alike.copies & _IS_ABOVE[: len(best), : len(best)], axis=1)
         if len(order) <= count or count - is_copy.sum() >= _ENOUGH_DISTINCT:
             break
     if not is_copy.any():

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
-from records.db.dialect import as_hex, as_sortable, id_list, using_index
+from records.db.dialect import as_hex, as_sortable, id_list, primary_index, using_index
 from records.db.sql import columns, instances, listed, rows
 from records.models import Pair, Record
 from records.recall.index import terms_of
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 else:
     RecalledRecord = Record
 
+_BY_CUSTOMER = "record_by_customer"
 _CHANGE_PENDING = """EXISTS (
     SELECT 1 FROM records_record c
     WHERE (c.slot = r.slot OR c.replaces_id = r.id) AND c.state || '' = 'candidate'
@@ -40,9 +41,9 @@ END"""
 _IN_A_PAIR = "EXISTS (SELECT 1 FROM records_pair p WHERE p.older_id = r.id AND p.kept || '' = '')"
 
 
-def visible_records(scope: Scope, rest: str, **parameters: Any) -> list[RecalledRecord]:
+def visible_records(scope: Scope, rest: str, index: str = _BY_CUSTOMER, **parameters: Any) -> list[RecalledRecord]:
     """Whole records. `rest` goes on from the filter: more conditions on `r`, an order, a limit."""
-    found = _select(f"{columns(Record)}, {_IN_A_PAIR}, {_CHANGE_PENDING}", "", scope, rest, parameters)
+    found = _select(f"{columns(Record)}, {_IN_A_PAIR}, {_CHANGE_PENDING}", "", scope, rest, parameters, index)
     records = instances(RecalledRecord, found)
     doubted = _maybe_outdated(scope, [record for record, row in zip(records, found, strict=True) if row[-2]])
     for record, row in zip(records, found, strict=True):
@@ -63,7 +64,8 @@ def _maybe_outdated(scope: Scope, older: list[RecalledRecord]) -> dict[UUID, UUI
 
 def visible_among(scope: Scope, column: str, values: Iterable[Any]) -> list[RecalledRecord]:
     markers, parameters = listed(values)
-    return visible_records(scope, f"AND r.{column} IN ({markers})", **parameters) if parameters else []
+    index = primary_index(Record._meta.db_table) if column == "id" else _BY_CUSTOMER
+    return visible_records(scope, f"AND r.{column} IN ({markers})", index, **parameters) if parameters else []
 
 
 def count_visible(scope: Scope, rest: str) -> int:
@@ -94,7 +96,9 @@ def _with_current_terms(entries: list[Any]) -> list[Entry]:
     return [Entry(each, terms or current.get(each, ""), *rest) for each, terms, *rest in entries]
 
 
-def _select(wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any]) -> list[Any]:
+def _select(
+    wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any], index: str = _BY_CUSTOMER
+) -> list[Any]:
     may_get, constants = visible_sql()
-    sql = f"SELECT {wanted} FROM records_record r {using_index('record_by_customer')} {join} WHERE {may_get} {rest}"
+    sql = f"SELECT {wanted} FROM records_record r {using_index(index)} {join} WHERE {may_get} {rest}"
     return rows(sql, **scope.parameters(), **constants, **parameters)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from records.recall.products import products
 from records.recall.term_table import GRAM, Hits, Numbers, TermTable
 from records.recall.terms import Keywords
 
@@ -20,12 +21,12 @@ class Matches(NamedTuple):
 
 
 def match(table: TermTable, keywords: Keywords) -> Matches:
-    relative_length = table.lengths * (table.size / max(table.lengths.sum(), 1))
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative_length)
+    usual_length = max(int(table.lengths.sum()), 1) / table.size
+    damping = table.lengths * (_SATURATION * _LENGTH_WEIGHT / usual_length) + _SATURATION * (1 - _LENGTH_WEIGHT)
     hits, split = table.with_terms(), table.with_terms_split(min(len(keywords.own), _MOST_WORDS))
-    scores = _bm25(Hits(*map(np.concatenate, zip(hits, split, strict=True))) if len(split.record) else hits, damping)
+    scores = _bm25(Hits(*map(np.concatenate, zip(hits, split, strict=True))) if split else hits, damping)
     has_term = scores > 0
-    scores += _ROOT_WEIGHT * _bm25(table.with_roots(table.asked_roots()), damping)
+    scores += _ROOT_WEIGHT * _bm25(table.with_asked_roots(), damping)
     found = scores > 0
     words = [f" {term} " for term in keywords.own[:_MOST_WORDS] if term.isascii() and term.isalpha() and len(term) > 2]
     if not words:
@@ -36,26 +37,28 @@ def match(table: TermTable, keywords: Keywords) -> Matches:
     hits = table.with_grams(list(grams))
     weights = {gram: (_USUAL_GRAMS / len(word)) ** 0.5 for word in sorted(of_words, key=len)[::-1] for gram in word}
     scores += _GRAM_WEIGHT * _bm25(hits, damping, np.array([weights[gram] for gram in range(len(grams))]))
-    return Matches(scores, has_term, found | _has_half_of_a_word(hits, of_words, len(grams), table.size, keywords))
+    if not found[hits.record].all():
+        found |= _has_half_of_a_word(hits, of_words, len(grams), table.size, keywords)
+    return Matches(scores, has_term, found)
 
 
 def _has_half_of_a_word(hits: Hits, words: list[set[int]], grams: int, size: int, keywords: Keywords) -> Numbers:
     """Three Latin letters start too many words. In other scripts they are often a whole word without its vowels."""
-    has = np.zeros((grams, size), np.int8)
-    has[hits.wanted, hits.record] = 1
-    rows, starts = [gram for word in words for gram in word], np.cumsum([0, *map(len, words[:-1])])
-    counts = np.add.reduceat(has[rows], starts, dtype=np.int8)
+    has = np.zeros((grams, size), bool)
+    has[hits.wanted, hits.record] = True
+    in_word = np.array([[gram in word for gram in range(grams)] for word in words], np.float32)
     enough = np.array([max(len(word) / 2, 2 if keywords.is_ascii else 1) for word in words])
-    return np.logical_or.reduce(counts >= enough[:, None])
+    return np.logical_or.reduce(products(has.T, in_word) >= enough[:, None])
 
 
-def rarity(hits: Hits, total: int, wanted: int = 0) -> Numbers:
-    """BM25's weight of each thing that was looked for."""
-    holders = np.bincount(hits.wanted, minlength=wanted)
-    return np.log1p((total - np.minimum(holders, total) + 0.5) / (holders + 0.5))
+def rarity(holders: Numbers, total: int) -> Numbers:
+    """BM25's weight of each thing that so many records have."""
+    return np.log((total + 1) / (np.minimum(holders, total) + 0.5))
 
 
 def _bm25(hits: Hits, damping: Numbers, weights: Numbers | None = None) -> Numbers:
-    each = rarity(hits, len(damping)) if weights is None else rarity(hits, len(damping), len(weights)) * weights
+    each = rarity(np.bincount(hits.wanted), len(damping))
+    if weights is not None:
+        each *= weights[: len(each)]
     gains = each[hits.wanted] * hits.times / (hits.times + damping[hits.record])
     return np.bincount(hits.record, gains, len(damping)) * (_SATURATION + 1)

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from records.recall.keywords import match
+from records.recall.products import products
 from records.recall.term_table import Numbers, TermTable
 from records.recall.terms import Keywords
 
 KEYWORD_WEIGHT = 0.3
+_ROWS_AT_A_TIME = 128  # all at once, getting the memory for them takes longer than the sums
 
 
 class Kind(IntEnum):
@@ -38,22 +40,26 @@ def pack(vector: Sequence[float] | Numbers) -> bytes:
 
 
 class Directions:
-    """The records' vectors. One that has none has a cosine of 0 with everything."""
+    """The records' vectors, and their cosines with the nearest of the query's. One that has none has a cosine of 0."""
 
-    def __init__(self, packed: Sequence[bytes | None], width: int) -> None:
-        none = bytes(width)
-        joined = b"".join([each if each and len(each) == width else none for each in packed])
-        self._rows = np.frombuffer(joined, np.int8).reshape(-1, width).astype(np.float32)
-        lengths = np.sqrt(np.vecdot(self._rows, self._rows))
-        self.known, self._lengths = lengths > 0, np.maximum(lengths, 1)
-
-    def cosines(self, vectors: Numbers, among: Numbers | slice = slice(None)) -> Numbers:
-        """A row for each of `vectors`. Not a product of matrices, for which BLAS starts threads that only add delay."""
-        lengths = np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-9)
-        return np.vecdot(self._rows[among, None], vectors).T / self._lengths[among] / lengths[:, None]
+    def __init__(self, packed: Sequence[Any], asked: Numbers) -> None:
+        width = asked.shape[1]
+        if not all(packed) or set(map(len, packed)) != {width}:
+            packed = [each if each and len(each) == width else bytes(width) for each in packed]
+        self._rows = np.frombuffer(b"".join(packed), np.int8).reshape(-1, width)
+        squares, dots = np.empty(len(packed), np.float32), np.empty((len(asked), len(packed)), np.float32)
+        for start in range(0, len(packed), _ROWS_AT_A_TIME):
+            part = slice(start, start + _ROWS_AT_A_TIME)
+            rows = self._rows[part].astype(np.float32)
+            # Not `products`: here each row is summed in the same order, so that equal records tie.
+            squares[part], dots[:, part] = np.vecdot(rows, rows), np.vecdot(rows, asked[:, None])
+        self.known, self._lengths = squares > 0, np.maximum(np.sqrt(squares), 1)
+        lengths = np.maximum(np.sqrt(np.vecdot(asked, asked)), 1e-9)
+        self.similarities = (dots / self._lengths / lengths[:, None]).max(axis=0)
 
     def between(self, records: Numbers, among: Numbers | slice) -> Numbers:
-        return self.cosines(self._rows[records], among)
+        """A row of cosines for each of `records`."""
+        return products(self._rows[among], self._rows[records]) / self._lengths[among] / self._lengths[records, None]
 
 
 class Ranked:
@@ -68,14 +74,17 @@ class Ranked:
         self.ids, texts, packed, self.keys, self.since, self.kinds = columns
         self.table = TermTable(texts, keywords.terms)
         scores, self.has_term, self.has_keyword = match(self.table, keywords)
-        self.directions = None if vectors is None else Directions(packed, vectors.shape[1])
+        self.directions = None if vectors is None else Directions(packed, vectors)
         self.embedded, self.similarities = np.zeros(len(texts), bool), np.zeros(len(texts))
-        if self.directions and vectors is not None:
-            self.embedded, self.similarities = self.directions.known, self.directions.cosines(vectors).max(axis=0)
+        if self.directions:
+            self.embedded, self.similarities = self.directions.known, self.directions.similarities
             scores, known = _standardised(scores), self.embedded
-            scores[known] *= KEYWORD_WEIGHT
-            scores[known] += (1 - KEYWORD_WEIGHT) * _standardised(self.similarities[known])
+            by_meaning = _standardised(self.similarities[known])
+            scores[known] = KEYWORD_WEIGHT * scores[known] + (1 - KEYWORD_WEIGHT) * by_meaning
         self.scores = scores.round(6)
+        # Some models find all texts alike, and an English one all that are not English. This tells how alike.
+        known_similarities = self.similarities[self.embedded]
+        self.least_similarity = float(known_similarities.min()) if len(known_similarities) else None
 
     def best_first(self, min_similarity: float | None = None) -> Numbers:
         """The newer on a tie. A record that neither a keyword nor a vector speaks for is left out."""
@@ -87,10 +96,10 @@ class Ranked:
         return order[found[order]]
 
     def similarity(self, record: int) -> float | None:
-        return min(round(float(self.similarities[record]), 4), 1.0) if self.embedded[record] else None
+        return min(round(self.similarities.item(record), 4), 1.0) if self.embedded.item(record) else None
 
 
 def _standardised(scores: Numbers) -> Numbers:
     centred = scores - scores.sum(dtype=float) / max(len(scores), 1)
-    spread = np.sqrt((centred * centred).sum() / max(len(scores), 1))
+    spread = (float(centred.dot(centred)) / max(len(scores), 1)) ** 0.5
     return centred / spread if spread > 1e-6 else np.zeros(len(scores))

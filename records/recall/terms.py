@@ -71,22 +71,25 @@ def record_terms(text: str) -> list[str]:
 
 
 def query_terms(query: str) -> list[str]:
-    return _asked(_tokens(query))
+    return keywords_of(query).own
 
 
 def keywords_of(query: str) -> Keywords:
     """`Wi-Fi` also looks for `wifi`, and `AB 12 34` for `AB1234`."""
     tokens = _tokens(query)
-    own, words = _asked(tokens), [word for _, word in tokens[:_MOST_JOINED]]
+    words = [word for _, word in tokens[:_MOST_JOINED]]
     runs = [one + two for one, two in pairwise(words) if one and two and one.lower() not in _COMMON_WORDS]
     runs += ["".join(words[start:end]) for start, end in _codes(words)]
-    joined = dict.fromkeys(form for forms in _forms(runs).values() for form in forms)
+    tokens = list(dict.fromkeys(tokens))
+    tokens = [token for token in tokens if token[1].lower() not in _COMMON_WORDS] or tokens
+    forms = _forms([*(word for _, word in tokens if word), *runs])
+    own, joined = _asked(tokens, forms), dict.fromkeys(form for run in runs for form in forms[run])
     return Keywords(own, [term for term in joined if term not in own and term not in FILLER_TERMS], query.isascii())
 
 
 def _codes(words: list[str]) -> Iterator[tuple[int, int]]:
     """Where three to five short words with a digit among them stand in a row."""
-    for start in range(len(words)):
+    for start in range(0 if "".join(words).isalpha() else len(words)):
         for end in range(start + 3, min(start + 5, len(words)) + 1):
             run = words[start:end]
             if not all(0 < len(word) <= 5 for word in run):
@@ -95,12 +98,9 @@ def _codes(words: list[str]) -> Iterator[tuple[int, int]]:
                 yield start, end
 
 
-def _asked(tokens: list[tuple[str, str]]) -> list[str]:
+def _asked(tokens: list[tuple[str, str]], forms: dict[str, list[str]]) -> list[str]:
     terms: list[str] = []
-    tokens = list(dict.fromkeys(tokens))
-    tokens = [token for token in tokens if token[1].lower() not in _COMMON_WORDS] or tokens
-    words = [word for _, word in tokens if word]
-    forms, skeletons = _forms(words), dict(_skeletons(words))
+    skeletons = dict(_skeletons([word for _, word in tokens if word]))
     for unspaced, word in tokens:
         if unspaced:
             terms += _pairs(unspaced) or [unspaced]
