@@ -1,5 +1,7 @@
 """Records dated after a result that may have overtaken it, which the query itself did not find."""
 
+from itertools import islice
+
 import numpy as np
 
 from records.recall.keywords import rarity
@@ -25,17 +27,18 @@ def newer_than(ranked: Ranked, page: Numbers) -> dict[int, int]:
     something_is_close = closeness[0].max() >= _CLOSE
     closeness[:, page[page < count]] = 0
     closeness *= (closeness >= _RELATED) / (1 + _LOSS_BY_PLACE * np.arange(len(results)))[:, None]
-    best, newer = closeness.max(axis=0), {}
-    while len(newer) < MOST_NEWER and best[closest := int(best.argmax())]:
-        newer[closest], best[closest] = int(results[closeness[:, closest].argmax()]), 0
 
-    # "Has moved to Porto" shares no word with "Lives in Ghent".
+    # "Has moved to Porto" shares no word with "Lives in Ghent", so where nothing is close, the latest has a place.
     on_the_page = set(page.tolist())
-    for latest in range(0 if something_is_close else later[0]):
-        if len(newer) == MOST_NEWER:
-            break
-        if latest not in on_the_page and ranked.kinds[latest] != Kind.SHARED:
-            newer.setdefault(latest, int(results[0]))
+    own = (each for each in range(later[0]) if each not in on_the_page and ranked.kinds[each] != Kind.SHARED)
+    latest = [] if something_is_close else list(islice(own, MOST_NEWER))
+
+    best, newer = closeness.max(axis=0), {}
+    while len(newer.keys() | latest[:1]) < MOST_NEWER and best[closest := int(best.argmax())]:
+        newer[closest], best[closest] = int(results[closeness[:, closest].argmax()]), 0
+    for each in latest:
+        if len(newer) < MOST_NEWER:
+            newer.setdefault(each, int(results[closeness[:, each].argmax()]))
     return newer
 
 

@@ -17,7 +17,7 @@ _MOST_ROOTS = 128  # long records are compared by their beginnings
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _MIXER, _SHORT_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint32(0x9E3779B1)
 _BYTES = np.arange(256)
-_IS_LETTER = (ord("a") <= _BYTES) & (_BYTES <= ord("z"))
+_IS_LETTER = (ord("a") <= _BYTES) & (ord("z") >= _BYTES)
 # Of a term that has a root, by its first byte. Not consonants alone, which start with a mark, nor one character of an
 # unspaced script.
 _LEAST_WIDTH = np.select([_IS_LETTER, ord("9") >= _BYTES, _BYTES > 127], [3, 1, 4], np.iinfo(np.intp).max)
@@ -181,7 +181,7 @@ class _Wanted:
         self._may_be[_top_bits(hashes)] = True
 
     def find(self, hashes: Numbers) -> tuple[Numbers, Numbers]:
-        """For each of `hashes` that is wanted: its place among the wanted, and its own. Top bits rule out nearly all."""
+        """For each of `hashes` that is wanted: its place among the wanted, and its own. Top bits rule out most."""
         if len(hashes) <= _AT_A_TIME:
             may_be = self._may_be.take(_top_bits(hashes))
         else:

@@ -170,3 +170,9 @@ def test_a_value_is_to_be_asked_again_until_it_is_said_in_the_case(cast):
     assert (marked("T-1"), marked("")) == (({"door"}, 1), (set(), 0))
     cast.write(**door, case="T-1")
     assert (marked("T-1"), marked("T-2")) == ((set(), 0), ({"door"}, 1))
+
+
+def test_notes_that_share_one_word_by_chance_leave_a_place_for_the_latest(cast):
+    old, moved = "Живёт в Казани возле старого вокзала с мамой", "Переехал в Самару"
+    one_by_one(cast, old, "Купил чайник для старого друга", "Ходит с мамой в театр", "Не живёт без кофе", moved)
+    assert moved in newer(cast, old, limit=1)
