@@ -6,6 +6,8 @@ Stored fingerprints are made from this form, so a change to it needs a migration
 import re
 import unicodedata
 
+import regex
+
 from records.content import comparable_text
 from records.remembering import remembered
 
@@ -15,8 +17,7 @@ _USUAL_WIDTH = {
     for code in range(0xFF00, 0xFFF0)
     if (parts := unicodedata.decomposition(chr(code)).split())
 }
-# No question mark: "Allergic to nuts?" says less than "Allergic to nuts".
-_CLOSING = " .!,;…。、،؛۔।"
+_CLOSING = regex.compile(r"[\p{Terminal_Punctuation}… ]*", regex.REVERSE)
 _SUBJECT = re.compile(
     r"(?:(?:the )?(?:user|customer)|клиент|пользователь|мизоҷ|корбар|مشتری|کاربر|العميل|المستخدم"
     r"|(?:der )?(?:kunde|nutzer|benutzer)|(?:el )?(?:cliente|usuario)|le client|l['’]utilisateur)"
@@ -32,6 +33,7 @@ _IDLE_SPACE = re.compile(rf" (?:(?=[,;!?{_UNSPACED}])|(?<=[{_UNSPACED}] )|(?<=[,
 def same_words(text: str) -> str:
     """The text without case, spacing, width, closing punctuation and a leading "User" or "The customer"."""
     whole = comparable_text(text if text.isascii() else text.translate(_USUAL_WIDTH))
+    whole = whole.replace("i\u0307", "i")  # what folding makes of a Turkish İ
     subject = _SUBJECT.match(whole)
-    words = whole[subject.end() if subject else 0 :].rstrip(_CLOSING)
+    words = whole[subject.end() if subject else 0 : _CLOSING.match(whole).start()]
     return _IDLE_SPACE.sub("", words) or whole

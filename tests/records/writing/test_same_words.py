@@ -20,6 +20,13 @@ SAME = [
     ("Wants a paper invoice", "User wants a paper invoice!"),
     ("Wants a paper invoice", "The customer wants a paper invoice ..."),
     ("Wants a paper invoice", "Customer: Ｗａｎｔｓ　ａ paper invoice"),
+    ("Asked when it will arrive?", "Asked when it will arrive"),
+    ("سأل متى يصل الطرد؟", "سأل متى يصل الطرد"),
+    ("询问何时送达？", "询问何时送达。"),
+    ("Ρώτησε πότε θα φτάσει;", "Ρώτησε πότε θα φτάσει:"),
+    ("Ապրում է Գյումրիում։", "Ապրում է Գյումրիում"),
+    ("በአዲስ አበባ ይኖራል።", "በአዲስ አበባ ይኖራል"),
+    ("İzmir'de yaşıyor", "izmir'de yaşıyor"),
     ("The user's dog bites", "The customer's dog bites."),
     ("Takes tea, no sugar", "Takes tea ,no sugar"),
     ("Просит звонить утром", "Клиент просит звонить утром."),
@@ -35,12 +42,12 @@ DIFFERENT = [
     ("Floor area is 10²", "Floor area is 102"),
     ("Has a discount of 5%", "Has a discount of 5"),
     ("Writes C++", "Writes C"),
-    ("Allergic to nuts?", "Allergic to nuts"),
     ("User id is 7", "Customer id is 7"),
     ("Customer service was rude", "Service was rude"),
     ("Users share the account", "s share the account"),
     ("The user", "The customer"),
     ("...", "!"),
+    ("Liked the parcel :)", "Liked the parcel :("),
 ]
 
 
