@@ -23,7 +23,7 @@ from records.writing.lasting import rule_in
 from records.writing.prefetch import Prefetched
 from records.writing.propose import propose, usable_inputs
 from records.writing.reasons import explain
-from records.writing.replace import apply_correction, check_correctable_dates, slot_from
+from records.writing.replace import apply_correction, check_correctable_dates, is_verified_note, slot_from
 from records.writing.staleness import start_freshness
 from records.writing.store import insert_records
 from records.writing.tallies import count_writes
@@ -83,7 +83,8 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
             record.stale_at, record.stale_reason = tx.now, StaleReason.SOURCE
         holder, _ = slot_from(record)
         displaces = tuple(each.authority for each in {old, holder or old})
-        claim = replace(proposal.claim, displaces=displaces, ruling=known.rulings.get(record.id, ""))
+        ruling = known.rulings.get(record.id, "")
+        claim = replace(proposal.claim, displaces=displaces, ends_verified=is_verified_note(old), ruling=ruling)
         decision = policy.decide(claim, grid)
         if decision.outcome == Outcome.ACCEPTED:
             record.state, record.verified = State.ACCEPTED, by_operator

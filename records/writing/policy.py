@@ -54,6 +54,7 @@ class Claim:
     quarantined: bool = False
     ruling: str = ""  # what a person did to the same words
     displaces: tuple[str, ...] = ()  # the authorities of the records that it would replace
+    ends_verified: bool = False
     operator_correction: bool = False
     imported: bool = False
 
@@ -92,6 +93,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
             claim.ruling: bool(claim.ruling),
             "quarantined": claim.quarantined,
             "conflict": not all(may_replace(claim.category, claim.authority, old) for old in claim.displaces),
+            "ends_verified": claim.ends_verified and claim.authority not in TRUSTED_AUTHORITIES,
             "high_consequence": claim.consequence == Consequence.HIGH and not from_system,
             "shared": claim.shared and not from_system,
             "policy_review": cell == Cell.REVIEW,

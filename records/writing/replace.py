@@ -35,6 +35,11 @@ def note_overruled(tx: Change, record: Record, replaced: Sequence[Record]) -> No
             note_retired(tx, old, record)
 
 
+def is_verified_note(record: Record) -> bool:
+    """Under a key a value is meant to change, however right it was."""
+    return record.verified and not record.key
+
+
 def dates_cross(record: Record, old: Record) -> bool:
     """Whether another version starts between the two."""
     earlier, later = sorted([record.valid_from, old.valid_from])

@@ -24,7 +24,7 @@ from records.writing.placement import Placement, place
 from records.writing.prefetch import Prefetched
 from records.writing.propose import Proposal, authorise, check_case_is_open, check_dates, propose, usable_inputs
 from records.writing.reasons import priority
-from records.writing.replace import apply_change, note_overruled
+from records.writing.replace import apply_change, is_verified_note, note_overruled
 from records.writing.staleness import start_freshness
 from records.writing.statements import inherit_statements, note_repeat
 from records.writing.store import Store
@@ -144,6 +144,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     claim = replace(
         proposal.claim,
         displaces=tuple(old.authority for old in replaced if not old.hidden_at),
+        ends_verified=any(is_verified_note(old) and old not in near.same_content for old in replaced),
         quarantined=proposal.claim.quarantined or any(old.quarantine_id for old in near.same_content),
     )
     decision = policy.decide(claim, grid)

@@ -1,6 +1,7 @@
 import pytest
 
 from records.errors import Conflict, Invalid, NotFound, Refused
+from records.models import Record
 from records.review.decisions import approve, reject
 from records.writing.correct import Correction, correct
 from tests.cast import days, fresh
@@ -91,3 +92,33 @@ def test_the_source_does_not_bring_back_what_was_corrected(cast):
     with pytest.raises(Refused, match="corrected"):
         cast.write(**said)
     assert cast.recallable() == {right}
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda cast, old: cast.write(text="Has moved to Porto", replaces=old.id),
+        lambda cast, old: cast.write(text="Has moved to Porto", key="home", replaces=old.id),
+        lambda cast, old: fix(old, cast.agent, text="Lives in Porto", authority="tool"),
+    ],
+    ids=["replaces", "replaces under a key", "corrects"],
+)
+def test_an_agent_ends_a_verified_note_only_through_review(cast, end):
+    old = cast.write(text="Lives in Ghent")
+    Record.objects.update(verified=True)
+    new = end(cast, fresh(old))
+    assert (new.status, new.reasons, cast.recallable()) == ("candidate", ["ends_verified", "change_pending"], {old})
+    approve(new.id, actor=cast.reviewer)
+    assert cast.recallable() == {new}
+
+
+def test_a_verified_record_still_yields_to_its_key_its_system_and_an_operator(cast):
+    cast.write(key="basket", text="One pan")
+    of_the_system, of_the_agent = cast.write(authority="system"), cast.write()
+    Record.objects.update(verified=True)
+    new = {
+        cast.write(key="basket", text="Two pans"),
+        cast.write(authority="system", replaces=of_the_system.id),
+        cast.write(authority="staff", replaces=of_the_agent.id),
+    }
+    assert cast.recallable() == new
