@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from threading import Lock
 
 from django.conf import settings
-from django.db.models import Q
+from django.core.cache import cache
+from django.db.models import Min, Q
 from django.db.models.functions import Length
 from django.utils import timezone
 
@@ -33,6 +34,7 @@ RETRY_AFTER = (timedelta(hours=1), timedelta(hours=8))
 PAUSE_AFTER_OUTAGE = timedelta(minutes=15)
 _NEVER_READ = {"unreachable", "rate_limited"}  # so they do not count against the note
 _SECONDS_A_RUN = 50
+_READ_ALL_EVERY, _SLOW_COMMIT = timedelta(hours=1), timedelta(minutes=1)
 _running = Lock()  # a slow model gets one of a worker's threads, and no more
 
 
@@ -59,7 +61,7 @@ def _take_turn(workspace: Workspace) -> bool:
 
 def _judge_next(workspace: Workspace) -> bool:
     """Whether there was work. The model is asked outside the lock, so everything is checked again under it."""
-    new = _due(workspace).first() if _may_ask(judge_of(workspace)) else None
+    new = _next_due(workspace) if _may_ask(judge_of(workspace)) else None
     if new is None:
         return False
     actor, nearest = Actor.system(workspace), _nearest_older(new)
@@ -107,6 +109,22 @@ def _due(workspace: Workspace) -> RecordQuerySet:
     return notes.filter(untried, created_at__gte=now - NEW_FOR).select_related("customer").order_by("-created_at")
 
 
+def _next_due(workspace: Workspace) -> Record | None:
+    """Once all notes were read and none was due, only those written since are read, for an hour or until a retry."""
+    now, due = timezone.now(), _due(workspace)
+    if since := cache.get(_idle_key(workspace)):
+        return due.filter(created_at__gte=since).first()
+    if (new := due.first()) is None:
+        retries = Comparison.objects.filter(retry_at__gt=now).aggregate(first=Min("retry_at"))
+        rest = min((retries["first"] or now + _READ_ALL_EVERY) - now, _READ_ALL_EVERY)
+        cache.set(_idle_key(workspace), now - _SLOW_COMMIT, rest.total_seconds())
+    return new
+
+
+def _idle_key(workspace: Workspace) -> str:
+    return f"judge-idle:{workspace.id}"
+
+
 def _nearest_older(new: Record) -> list[Record]:
     """Not what it was made from, nor one that a person has had, or has, before them together with it."""
     known = {
@@ -137,6 +155,8 @@ def _note_outcome(tx: Change, new: Record, failure: ExtractionFailed | None) -> 
     code = failure.code if failure else ""
     pause = max(PAUSE_AFTER_OUTAGE, timedelta(seconds=failure.retry_after if failure else 0))
     paused_until = tx.now + pause if code in OUTAGES else None
+    if failure:
+        cache.delete(_idle_key(tx.workspace))
     Judge.objects.filter(workspace=tx.workspace).update(error=code, paused_until=paused_until)
     if not (comparison := Comparison.objects.filter(record=new).first()):  # the note was deleted meanwhile
         return

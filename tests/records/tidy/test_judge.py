@@ -255,3 +255,16 @@ def test_a_restore_does_not_switch_it_on_again(scene, after_the_backup):
     assert judge_of(scene.workspace).is_on
     replay_ledger()
     assert (judge_of(scene.workspace).is_on, judge_of(scene.workspace).daily_budget) == (False, 7)
+
+
+def test_a_job_with_nothing_to_do_reads_older_notes_only_now_and_then(scene, endpoint):
+    with time_machine.travel(days(-2)):
+        scene.write(text="Lives in Ghent")
+        waiting = scene.write(text="Has moved to Porto", category="fact")
+    judge()
+    approve(waiting.id, actor=scene.reviewer)
+    scene.write(text="Has a dog")
+    judge()
+    assert [each["new"]["text"] for each in sent(endpoint)] == ["Has a dog"]
+    judge(days(0.05))
+    assert [each["new"]["text"] for each in sent(endpoint)] == ["Has a dog", "Has moved to Porto"]
