@@ -45,7 +45,7 @@ def _announce(workspace: Workspace, today: date) -> None:
     if any((counts := count_overdue(plan)).values()):
         with change(Actor.system(workspace)) as tx:
             if _note(tx, "announced_on", today):
-                text = f"{_summary(plan, counts)} {_link(workspace)}".strip()
+                text = f"{summary(plan, counts)} {_link(workspace)}".strip()
                 announce_to_all(tx, Announcement.Kind.OVERDUE, text=text, days=plan.remind_after_days, **counts)
 
 
@@ -57,7 +57,7 @@ def _mail(workspace: Workspace, today: date) -> None:
     counts = count_overdue(plan)
     if not any(counts.values()) or not cache.add(f"reminding-reviewers:{workspace.id}", True, LEASE.total_seconds()):
         return
-    text = render_to_string("review/reminder.txt", {"summary": _summary(plan, counts), "link": _link(workspace)})
+    text = render_to_string("review/reminder.txt", {"summary": summary(plan, counts), "link": _link(workspace)})
     try:
         send_mail(f"[Memory Admin] Review is waiting in {workspace.name}", text, None, recipients)
     except OSError as error:
@@ -78,7 +78,7 @@ def _note(tx: Change, column: str, today: date) -> bool:
     return True
 
 
-def _summary(plan: ReviewPlan, counts: dict[str, int]) -> str:
+def summary(plan: ReviewPlan, counts: dict[str, int]) -> str:
     listed = ", ".join(f"{count:,} {NOUNS[name]}{pluralize(count)}" for name, count in counts.items() if count)
     days = plan.remind_after_days
     return f"Waiting for review in {plan.workspace.slug} for over {days} day{pluralize(days)}: {listed}."

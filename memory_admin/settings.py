@@ -163,6 +163,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.recall.reindex",
     "records.recall.vectors.job",
     "records.review.decisions",
+    "records.review.plan",
     "records.review.quarantine",
     "records.review.sampling",
     "records.review.spot_checks",

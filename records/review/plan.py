@@ -3,8 +3,10 @@
 from typing import Any
 
 from records.actor import Actor
-from records.change import change
+from records.change import Change, change
 from records.errors import Invalid
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models import ReviewPlan, Workspace
 from records.permissions import Permission
 
@@ -30,4 +32,12 @@ def set_plan(*, actor: Actor, **settings: float) -> None:
             vars(plan).update(changed)
             plan.save()
             details: dict[str, Any] = {name: f"{value:g}" for name, value in changed.items()}
+            tx.ledger("review_plan", settings=changed)
             tx.audit("review_plan.changed", **details)
+
+
+@replays("review_plan")
+def _set_plan_again(tx: Change, step: Step) -> None:
+    plan = plan_of(tx.workspace)
+    vars(plan).update(step.data["settings"])
+    plan.save()

@@ -6,7 +6,9 @@ from django import forms
 from django.contrib import messages
 
 from memory_admin.dashboard.views import FormPage
+from memory_admin.review_reminders import summary
 from records.permissions import Permission
+from records.review.overdue import count_overdue
 from records.review.plan import LIMITS, plan_of, set_plan
 
 
@@ -37,6 +39,12 @@ class ReviewSettings(FormPage):
     def get_initial(self) -> dict[str, Any]:
         plan = plan_of(self.workspace)
         return {name: f"{getattr(plan, name):g}" for name in LIMITS}
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form, plan = super().get_form(form_class), plan_of(self.workspace)
+        if any((counts := count_overdue(plan)).values()):
+            form.fields["remind_after_days"].help_text += f" Today it would say: “{summary(plan, counts)}”"
+        return form
 
     def act(self, form: PlanForm) -> str:
         set_plan(actor=self.actor, **form.cleaned_data)

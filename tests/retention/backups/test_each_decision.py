@@ -10,6 +10,7 @@ from records.models import Customer, Quarantine
 from records.review import quarantine as quarantines
 from records.review.decisions import approve, reject
 from records.review.error_rates import Rate
+from records.review.plan import plan_of, set_plan
 from records.review.quarantine import Criteria, open_quarantine
 from records.review.spot_checks import settle, waiting
 from records.review.stale import confirm, let_go
@@ -265,3 +266,9 @@ def test_verdicts_and_their_figures_outlive_a_restore(cast, restored):
     assert fresh(asked).verified
     assert not waiting(cast.workspace)
     assert rates_by(cast.workspace)[()] == {"sample": Rate(2, 1), "grid": Rate(2, 1)}
+
+
+def test_the_review_settings_stand(cast, restored):
+    restored(lambda: set_plan(sample_percent=12.5, remind_after_days=1, actor=cast.system))
+    plan = plan_of(cast.workspace)
+    assert (plan.sample_percent, plan.samples_a_day, plan.remind_after_days) == (12.5, 20, 1)

@@ -51,3 +51,10 @@ def test_a_webhook_that_subscribes_is_told_once_a_day(scene, declare, receiver):
     reject(waiting.id, actor=scene.reviewer)
     remind(days(5).replace(hour=9))
     assert len(receiver.messages) == 1
+
+
+def test_the_settings_show_what_the_reminder_would_say(scene):
+    candidate(scene)
+    assert "would say" not in scene.client().get(scene.url("settings:review")).text
+    with time_machine.travel(days(4)):
+        assert "for over 3 days: 1 candidate." in scene.client().get(scene.url("settings:review")).text
