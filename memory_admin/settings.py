@@ -63,7 +63,8 @@ MIDDLEWARE = [
 ROOT_URLCONF = "memory_admin.urls"
 TEMPLATES = [
     {
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "BACKEND": "memory_admin.dashboard.templating.Templates",
+        "NAME": "django",
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {"context_processors": PAGE_CONTEXT_PROCESSORS},  # noqa: F405

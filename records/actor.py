@@ -1,5 +1,6 @@
 """Who is acting, and within what reach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -29,13 +30,23 @@ class Actor:
     is_only_reviewer: bool = False
 
     @classmethod
-    def for_member(cls, workspace: Workspace, user_id: UUID, role: str, *, is_only_reviewer: bool = False) -> "Actor":
+    def for_member(
+        cls,
+        workspace: Workspace,
+        user_id: UUID,
+        role: str,
+        *,
+        purposes: Sequence[str] = (),
+        is_only_reviewer: bool = False,
+    ) -> "Actor":
         return cls(
             workspace=workspace,
             kind=ActorKind.USER,
             id=user_id,
             permissions=permissions.ROLE_PERMISSIONS[role],
             authorities=permissions.ROLE_AUTHORITIES[role],
+            purposes=tuple(purposes),
+            may_change_general=not purposes or GENERAL_PURPOSE in purposes,
             is_only_reviewer=is_only_reviewer,
         )
 

@@ -26,6 +26,7 @@ from records.db.sql import execute, fetch, insert
 from records.ledger.entry import Step
 from records.ledger.writing import append
 from records.models import AuditEvent, Record, Workspace
+from records.sight import looking
 
 _CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
 _open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
@@ -75,7 +76,7 @@ def change(actor: Actor) -> Iterator[Change]:
     if outer and outer.workspace.id == actor.workspace.id:
         yield from _inside(outer, actor)
         return
-    with transaction.atomic():
+    with looking(None), transaction.atomic():
         # Written out, like the update below, since every write pays for it.
         with dialect.waiting_for_lock():
             (workspace,) = fetch(Workspace, f"id = %(id)s {dialect.row_lock()}", id=actor.workspace.id)

@@ -24,6 +24,7 @@ from records.models.record import is_sensitive
 from records.normal_forms import normalise
 from records.recall.terms import query_terms
 from records.recall.trigrams import may_hold
+from records.sight import may_search_sensitive
 from records.spelling import fold
 from records.vocabulary import CATEGORY_GROUPS, Authority, Category, Sensitive, Status
 
@@ -62,7 +63,8 @@ def containing(words: str) -> Q:
     narrowing = (_may_hold_word(word) for word in words.split())
     entries = IndexEntry.objects.filter(_holding_words(words, ""), *narrowing)
     ids = list(entries.values_list("record_id", flat=True)[:_COMMON_FROM])
-    return Q(id__in=id_list(ids)) if len(ids) < _COMMON_FROM else _holding_words(words, "index_entry__")
+    found = Q(id__in=id_list(ids)) if len(ids) < _COMMON_FROM else _holding_words(words, "index_entry__")
+    return found if may_search_sensitive() else found & ~is_sensitive()
 
 
 def _holding_words(words: str, path: str) -> Q:

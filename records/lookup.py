@@ -9,8 +9,9 @@ from records.actor import Actor
 from records.errors import Forbidden, NotFound
 from records.models import ActorKind, Record, RecordQuerySet
 from records.permissions import Permission
+from records.sight import note_opened
 from records.visibility import Scope, in_scope
-from records.vocabulary import GENERAL_PURPOSE, Authority
+from records.vocabulary import GENERAL_PURPOSE, Authority, Way
 
 
 def records_in_reach(actor: Actor) -> RecordQuerySet:
@@ -34,6 +35,7 @@ def get_record(actor: Actor, record_id: UUID) -> Record:
     record = records_in_reach(actor).select_related("customer").filter(pk=record_id).first()
     if record is None:
         raise NotFound("There is no such record. It may have been deleted.")
+    note_opened(record.customer_id, Way.RECORD)
     return record
 
 

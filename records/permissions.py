@@ -14,6 +14,7 @@ class Permission(Enum):
     RECALL_AS_OF = "recall as of another date"
     LOOK_UP = "read records or their rules"
     INSPECT = "read records in every status"
+    REVEAL = "reveal sensitive records"
     WRITE = "write records"
     CORRECT = "correct records"
     REVIEW = "review or quarantine records"
@@ -61,7 +62,7 @@ _VIEWER = _READER | {_P.INSPECT, _P.READ_AUDIT}
 _WRITER = frozenset(
     {_P.LOOK_UP, _P.WRITE, _P.CORRECT, _P.DESCRIBE_CUSTOMERS, _P.MERGE, _P.CLOSE_CASES, _P.RECORD_CONSENT}
 )
-_REVIEWER = _VIEWER | _WRITER | {_P.REVIEW, _P.HIDE, _P.FORGET}
+_REVIEWER = _VIEWER | _WRITER | {_P.REVEAL, _P.REVIEW, _P.HIDE, _P.FORGET}
 _PRIVACY = frozenset({_P.OPEN_ERASURE, _P.PROCESS_REQUESTS})
 
 ROLE_PERMISSIONS: dict[str, frozenset[Permission]] = {
@@ -83,6 +84,9 @@ TOKEN_PERMISSIONS = frozenset(
 )
 READ_ONLY_TOKEN_PERMISSIONS = frozenset({_P.LOOK_UP, _P.RECALL})
 CUSTOMER_PERMISSIONS = frozenset({_P.LOOK_UP, _P.CORRECT, _P.HIDE, _P.FORGET, _P.OPEN_ERASURE, _P.RECORD_CONSENT})
+
+# The others answer for all that is held about a customer, so they need every purpose.
+LIMITABLE_ROLES = (MemberRole.VIEWER, MemberRole.REVIEWER)
 
 ROLE_AUTHORITIES: dict[str, frozenset[str]] = {
     KeyRole.READER: frozenset(),

@@ -20,6 +20,7 @@ from records.db.dialect import id_list
 from records.models import Consent, Customer, Record, RecordQuerySet
 from records.models.record import not_ended, not_stale
 from records.permissions import Permission
+from records.sight import looking
 from records.validation import check_time
 from records.vocabulary import GENERAL_PURPOSE, REFUSABLE_BASES, Basis, EndedBy, State
 
@@ -204,6 +205,7 @@ def visible_sql() -> tuple[str, dict[str, Any]]:
 
 
 @cache
+@looking(None)  # it outlasts the request that first asks for it
 def _compiled(conditions: tuple[Condition, ...]) -> tuple[str, dict[str, Any]]:
     """Once for each process: the ORM takes longer to build this query than the database takes to run it."""
     query = Record.objects.filter(_all_hold(conditions, _read_in(lambda name: RawSQL(f"%%({name})s", [])))).query

@@ -120,6 +120,18 @@ class Sensitive(TextChoices):
     BANK_ACCOUNT = "bank_account", "Bank account"
 
 
+class Way(TextChoices):
+    """How a person or an operator key came to read about a customer."""
+
+    CUSTOMER = "customer", "Opened the customer"
+    RECORD = "record", "Opened a record"
+    LIST = "list", "Saw records in a list"
+    REVEAL = "reveal", "Revealed"
+    EXPORT = "export", "Exported"
+    REPORT = "report", "Made their access report"
+    API = "api", "Read through the API"
+
+
 class Outcome(TextChoices):
     ACCEPTED = "accepted"
     REVIEW = "review"

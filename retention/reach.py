@@ -19,6 +19,7 @@ from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.lineage import earlier_versions
 from records.models import Derivation, Record, Workspace
+from records.sight import looking
 from records.vocabulary import Replacement, State
 from retention.holds import Holds
 
@@ -130,6 +131,7 @@ class Reach:
     held: frozenset[UUID]  # of everything
 
 
+@looking(None)  # a deletion also takes what its operator cannot see
 def reach_of(
     workspace: Workspace,
     ids: Iterable[UUID],

@@ -3,7 +3,7 @@
 from django.apps import apps
 from django.db import connection
 
-ABOUT_BROWSERS = {"django_session", "accounts_sealednote"}
+ABOUT_BROWSERS = {"django_session", "accounts_sealednote", "records_read"}  # a look changes nothing else
 
 
 def stored_rows():

@@ -1,5 +1,6 @@
 """Changes to a workspace's team."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from allauth.account.models import EmailAddress
@@ -14,8 +15,10 @@ from records.errors import Conflict, Forbidden, Invalid, NotFound
 from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.models import ActorKind, Workspace
-from records.permissions import ROLE_PERMISSIONS, MemberRole, Permission
+from records.permissions import LIMITABLE_ROLES, ROLE_PERMISSIONS, MemberRole, Permission
+from records.purpose_spelling import spelling_in_use
 from records.validation import check_choice, clean_name
+from records.vocabulary import GENERAL_PURPOSE
 from retention.access.portal_links import revoke_links_made_by
 
 
@@ -38,16 +41,18 @@ def add_member(workspace: Workspace, email: str, role: str, password: str | None
     return membership
 
 
-def change_role(user_id: UUID, role: str, *, actor: Actor) -> Membership:
+def change_role(user_id: UUID, role: str, purposes: Sequence[str] = (), *, actor: Actor) -> Membership:
+    """Sets the member's purposes too. With none, they have every purpose."""
     check_choice("role", role, MemberRole.values)
     with change(actor) as tx:
         require_administrator(tx)
         membership = get_member(tx.workspace, user_id)
-        if membership.role == role:
+        purposes = clean_purposes(tx.workspace, role, purposes)
+        if (membership.role, membership.purposes) == (role, purposes):
             return membership
         _keep_an_administrator(membership)
-        tx.audit("member.role_changed", user=user_id, was=membership.role, role=role)
-        return set_membership(tx, membership.user, role)
+        tx.audit("member.role_changed", user=user_id, was=membership.role, role=role, purposes=len(purposes))
+        return set_membership(tx, membership.user, role, purposes)
 
 
 def remove_member(user_id: UUID, *, actor: Actor) -> Membership:
@@ -59,21 +64,41 @@ def remove_member(user_id: UUID, *, actor: Actor) -> Membership:
         return set_membership(tx, membership.user, membership.role, has_left=True)
 
 
-def set_membership(tx: Change, user: User, role: str, *, has_left: bool = False) -> Membership:
-    tx.ledger("membership", user=user.id, role=role, has_left=has_left)
-    return _seat(tx, user, role, has_left=has_left)
+def set_membership(
+    tx: Change, user: User, role: str, purposes: Sequence[str] = (), *, has_left: bool = False
+) -> Membership:
+    limits = [tx.workspace.stand_in(each) for each in purposes]
+    tx.ledger("membership", user=user.id, role=role, purposes=limits, has_left=has_left)
+    return _seat(tx, user, role, purposes, has_left=has_left)
 
 
 @replays("membership")
 def _set_membership_again(tx: Change, step: Step) -> None:
     if user := User.objects.filter(id=step.data["user"]).first():
-        _seat(tx, user, step.data["role"], has_left=step.data["has_left"])
+        # A purpose that the backup does not know stays a stand-in, which opens nothing.
+        limits = step.data.get("purposes", [])
+        known = _purposes_known(tx.workspace, user) if limits else set()
+        _seat(
+            tx,
+            user,
+            step.data["role"],
+            sorted(tx.workspace.name_behind(each, known) for each in limits),
+            has_left=step.data["has_left"],
+        )
 
 
-def _seat(tx: Change, user: User, role: str, *, has_left: bool = False) -> Membership:
+def _purposes_known(workspace: Workspace, user: User) -> set[str]:
+    own = Membership.past_and_present.filter(workspace=workspace, user=user).values_list("purposes", flat=True)
+    in_use = workspace.records.order_by().values_list("purpose", flat=True).distinct()
+    return {GENERAL_PURPOSE, *in_use, *workspace.purposes.values_list("name", flat=True)}.union(*own)
+
+
+def _seat(tx: Change, user: User, role: str, purposes: Sequence[str] = (), *, has_left: bool = False) -> Membership:
     """Also ends each link that the user made and could no longer make, and any invitation to their own address."""
     membership, _ = Membership.past_and_present.update_or_create(
-        workspace=tx.workspace, user=user, defaults={"role": role, "left_at": tx.now if has_left else None}
+        workspace=tx.workspace,
+        user=user,
+        defaults={"role": role, "purposes": list(purposes), "left_at": tx.now if has_left else None},
     )
     rights = frozenset() if has_left else ROLE_PERMISSIONS[role]
     void = Q(email=user.email) if Permission.ADMINISTER in rights else Q(email=user.email) | Q(made_by=user)
@@ -114,6 +139,12 @@ def _keep_an_administrator(leaving: Membership) -> None:
     administrators = Membership.objects.filter(workspace=leaving.workspace_id, role=MemberRole.ADMINISTRATOR)
     if leaving.role == MemberRole.ADMINISTRATOR and not administrators.exclude(pk=leaving.pk).exists():
         raise Conflict("A workspace needs an administrator. Give someone else that role first.")
+
+
+def clean_purposes(workspace: Workspace, role: str, purposes: Sequence[str]) -> list[str]:
+    if purposes and role not in LIMITABLE_ROLES:
+        raise Invalid.at("purposes", "can limit only a viewer or a reviewer. The other roles need every purpose.")
+    return sorted({spelling_in_use(workspace, clean_name("purposes", each)) for each in purposes})
 
 
 def clean_email(email: str) -> str:

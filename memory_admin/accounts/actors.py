@@ -25,7 +25,9 @@ def actor_for_secret(secret: str) -> Actor:
 
 def actor_for_member(membership: Membership) -> Actor:
     alone = membership.role in REVIEWING_ROLES and _reviews_alone(membership.workspace, membership.user_id)
-    return Actor.for_member(membership.workspace, membership.user_id, membership.role, is_only_reviewer=alone)
+    return Actor.for_member(
+        membership.workspace, membership.user_id, membership.role, purposes=membership.purposes, is_only_reviewer=alone
+    )
 
 
 def actor_names(workspace: Workspace) -> dict[UUID, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -10,7 +11,13 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from memory_admin.accounts.actions import clean_email, end_invitations, require_administrator, set_membership
+from memory_admin.accounts.actions import (
+    clean_email,
+    clean_purposes,
+    end_invitations,
+    require_administrator,
+    set_membership,
+)
 from memory_admin.accounts.models import Invitation, Membership, User
 from records.actor import Actor
 from records.change import change
@@ -20,7 +27,7 @@ from records.permissions import MemberRole
 from records.validation import check_choice, clean_name
 
 
-def invite(email: str, role: str, *, actor: Actor) -> tuple[Invitation, str]:
+def invite(email: str, role: str, purposes: Sequence[str] = (), *, actor: Actor) -> tuple[Invitation, str]:
     """Returns the invitation and its link's secret. An earlier link for the address stops working."""
     email = clean_email(email)
     check_choice("role", role, MemberRole.values)
@@ -34,6 +41,7 @@ def invite(email: str, role: str, *, actor: Actor) -> tuple[Invitation, str]:
             workspace=tx.workspace,
             email=email,
             role=role,
+            purposes=clean_purposes(tx.workspace, role, purposes),
             digest=_digest(secret),
             made_by_id=actor.id if actor.kind == ActorKind.USER else None,
             created_at=tx.now,
@@ -47,7 +55,7 @@ def renew_invitation(invitation_id: UUID, *, actor: Actor) -> tuple[Invitation, 
     with change(actor) as tx:
         require_administrator(tx)
         if earlier := tx.workspace.invitations.filter(id=invitation_id).first():
-            return invite(earlier.email, earlier.role, actor=actor)
+            return invite(earlier.email, earlier.role, earlier.purposes, actor=actor)
     raise NotFound("There is no such invitation.")
 
 
@@ -71,7 +79,7 @@ def accept(invitation: Invitation, user: User) -> None:
         if not end_invitations(tx, Invitation.objects.filter(digest=invitation.digest)):
             raise Conflict("This invitation was used or withdrawn just now.")
         if not Membership.objects.filter(workspace=tx.workspace, user=user).exists():
-            set_membership(tx, user, invitation.role)
+            set_membership(tx, user, invitation.role, invitation.purposes)
             tx.audit("member.joined", invitation=invitation.id, role=invitation.role)
 
 

@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from memory_admin.addresses import home_of
 from records.models import Workspace
-from records.models.columns import Identified
+from records.models.columns import Identified, JSONText
 from records.permissions import MemberRole
 
 
@@ -64,6 +64,7 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=20, choices=MemberRole.choices)
+    purposes = JSONText(default=list)  # empty means any
     left_at = models.DateTimeField(null=True, blank=True)  # the row stays, so that the audit log can name them
     hides_checklist = models.BooleanField(default=False)
 
@@ -82,6 +83,7 @@ class Invitation(Identified):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="invitations")
     email = models.EmailField()
     role = models.CharField(max_length=20, choices=MemberRole.choices)
+    purposes = JSONText(default=list)
     digest = models.CharField(max_length=64, unique=True)  # of the secret in the link
     made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

@@ -23,6 +23,7 @@ from memory_admin.api.admission import admit, bearer_secret
 from memory_admin.api.binding import bound, keep_to_customer
 from memory_admin.api.idempotency import Done, once
 from memory_admin.api.inputs import Body, Query
+from memory_admin.api.looks import log_reply
 from memory_admin.api.problems import MethodNotAllowed, as_problem, problem_response
 from memory_admin.api.shapes import Reply
 from memory_admin.api.wire import encode, read_json
@@ -30,6 +31,7 @@ from records.actor import Actor
 from records.audit.refusals import count_refusal
 from records.errors import Forbidden, Invalid, Problem
 from records.permissions import Permission
+from records.reads import is_logged
 
 __all__ = ["ApiView", "Done", "Fields", "changes", "route"]
 
@@ -50,11 +52,13 @@ class Route:
     is_public: bool = False
     is_change: bool = False
 
-    def respond(self, status: int, result: Any) -> HttpResponse:
+    def respond(self, status: int, result: Any, on_shown: Callable[[Any], None] | None = None) -> HttpResponse:
         reply = self.replies[status]
         if reply is None:
             return HttpResponse(status=status)
         shown = reply.render(result) if issubclass(reply, Reply) else result
+        if on_shown:
+            on_shown(shown)
         return HttpResponse(encode(shown), "application/json", status)
 
 
@@ -72,6 +76,7 @@ def changes(summary: str, **options: Any) -> Callable[[Handler], Any]:
 class ApiView(View):
     http_method_names = ["get", "post", "put", "delete"]
     view_is_async = False
+    is_a_look = True  # whether what it gives an operator key goes into the read log
 
     actor: Actor
     secret: str
@@ -123,7 +128,10 @@ class ApiView(View):
             keep_to_customer(self.actor, self.request, arguments, route.body or route.query)
         act = partial(route.handler, self, **arguments)
         if not route.is_change:
-            return route.respond(next(iter(route.replies)), act())
+            is_look = self.is_a_look and self.request.method in ("GET", "POST") and not route.is_public
+            named = arguments.get("query", {}).get("customer", "")
+            log = partial(log_reply, customer=named, actor=self.actor) if is_look and is_logged(self.actor) else None
+            return route.respond(next(iter(route.replies)), act(), log)
         with self.prepared():
             done = once(self.request, self.sent, self.actor, act)
         response = route.respond(done.status, self.reply(done, arguments.get("body", {})))

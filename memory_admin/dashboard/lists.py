@@ -95,4 +95,4 @@ class ListPage(Page):
         name = self.request.resolver_match.view_name
         with change(self.actor) as tx:
             tx.audit("list.exported", list=name)
-        return csv_response(name.removesuffix(":index").replace(":", "-"), self.table.data.data, table_of)
+        return csv_response(name.removesuffix(":index").replace(":", "-"), self.table.data.data, table_of, self.actor)

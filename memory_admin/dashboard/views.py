@@ -16,6 +16,7 @@ from django.utils.functional import Promise
 from django.views.generic import TemplateView, View
 from django.views.generic.edit import FormMixin
 
+from memory_admin.accounts.reveals import sight_of
 from memory_admin.accounts.session import lead_to_a_workspace, seat_of
 from memory_admin.dashboard import results, versions
 from memory_admin.dashboard.forms import add_problem, in_labels
@@ -25,6 +26,8 @@ from records.change import change
 from records.errors import NotFound, Problem
 from records.models import Workspace
 from records.permissions import Permission
+from records.reads import log_page
+from records.sight import looking
 from records.validation import check_characters
 
 
@@ -175,14 +178,18 @@ def _serve(request: HttpRequest, permission: Permission, respond: Callable[[Acto
     if not seat.actor.can(permission):
         detail = f"As {seat.membership.get_role_display().lower()} you may not {permission.value}."
         return render(request, "403.html", {"detail": detail}, status=403)
-    with timezone.override(seat.zone):
+    sight = sight_of(request, seat.actor)
+    with timezone.override(seat.zone), looking(sight):
         try:
             for name, values in request.GET.lists():
                 check_characters("The address", "".join([name, *values]))
             response = respond(seat.actor)
-            return response.render() if isinstance(response, SimpleTemplateResponse) else response
+            response = response.render() if isinstance(response, SimpleTemplateResponse) else response
         except Problem as problem:
             return _show(request, problem)
+    if sight.shown or (request.method == "GET" and response.status_code == 200):
+        log_page(sight, actor=seat.actor)
+    return response
 
 
 def _show(request: HttpRequest, problem: Problem) -> HttpResponse:

@@ -18,7 +18,9 @@ from records.customers.search import FEWEST_PHONE_DIGITS
 from records.errors import Conflict, Gone, Invalid, NotFound
 from records.models import Customer, ErasedCustomer, Workspace
 from records.permissions import Permission
+from records.sight import note_opened
 from records.validation import clean_name
+from records.vocabulary import Way
 
 
 class Details(TypedDict, total=False):
@@ -123,4 +125,5 @@ def get_customer(actor: Actor, customer_id: UUID) -> Customer:
     customer = Customer.objects.filter(workspace=actor.workspace, id=customer_id).first()
     if customer is None:
         raise NotFound("There is no such customer.")
+    note_opened(customer.id, Way.CUSTOMER)
     return customer

@@ -1,4 +1,4 @@
-from records.models.activity import Access, WriteTally
+from records.models.activity import Access, Read, WriteTally
 from records.models.announcement import Announcement
 from records.models.audit import ActorKind, AuditEvent, RefusalTally
 from records.models.credentials import ApiKey, IdempotentReply, Token
@@ -41,6 +41,7 @@ __all__ = [
     "PublishedSource",
     "Purpose",
     "Quarantine",
+    "Read",
     "Record",
     "RecordQuerySet",
     "RefusalTally",

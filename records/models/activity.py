@@ -1,4 +1,4 @@
-"""What agents read and wrote. Neither is part of the audit chain."""
+"""What agents and people read, and what agents wrote. None of it is part of the audit chain."""
 
 from uuid import UUID
 
@@ -7,7 +7,7 @@ from django.db import models
 from records.models.audit import ActorKind
 from records.models.columns import Identified
 from records.models.workspace import Workspace
-from records.vocabulary import Authority, Category, Outcome
+from records.vocabulary import Authority, Category, Outcome, Way
 
 
 class Access(Identified):
@@ -27,6 +27,28 @@ class Access(Identified):
         indexes = [
             models.Index(fields=["workspace", "at"], name="access_oldest"),
             models.Index(fields=["customer_id", "at"], name="access_by_customer"),
+        ]
+
+    @property
+    def records(self) -> list[UUID]:
+        return [UUID(each) for each in self.record_ids.split()]
+
+
+class Read(Identified):
+    """A person or an operator key looked at a customer. Like `Access`, it is written without the lock."""
+
+    workspace = models.ForeignKey(Workspace, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    at = models.DateTimeField()
+    way = models.CharField(max_length=10, choices=Way.choices)
+    actor_kind = models.CharField(max_length=10, choices=ActorKind.choices)
+    actor_id = models.UUIDField(null=True)
+    customer_id = models.UUIDField(null=True)  # none for an export of everyone
+    record_ids = models.TextField(blank=True)  # of those whose content was shown: hex, joined by spaces
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["workspace", "at"], name="read_oldest"),
+            models.Index(fields=["customer_id", "at"], name="read_by_customer"),
         ]
 
     @property

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from records import sight
 from records.models.audit import ActorKind
 from records.models.columns import Identified, JSONText
 from records.models.customer import Customer, first_customer_column
@@ -62,6 +63,14 @@ def has_status(status: str, now: datetime) -> Q:
 class RecordQuerySet(models.QuerySet["Record"]):
     def with_status(self, status: str, now: datetime | None = None) -> Self:
         return self.filter(has_status(status, now or timezone.now()))
+
+
+class RecordsInSight(models.Manager["Record"]):
+    def get_queryset(self) -> RecordQuerySet:
+        records, looking = RecordQuerySet(self.model, using=self._db), sight.current_sight()
+        if looking and looking.purposes:
+            return records.filter(purpose__in=[*looking.purposes, GENERAL_PURPOSE])
+        return records
 
 
 def _loose_link(to: str | type[models.Model], related_name: str) -> "models.ForeignKey":
@@ -148,7 +157,7 @@ class Record(Identified):
     first_written_at = models.DateTimeField(null=True)
     was_verified = models.BooleanField(null=True)
 
-    objects = RecordQuerySet.as_manager()
+    objects = RecordsInSight.from_queryset(RecordQuerySet)()
 
     class Meta:
         # A migration adds one more: accepted records of one slot never overlap in time.
@@ -238,6 +247,10 @@ class Record(Identified):
         if self.state == State.CORRECTED:
             return Replacement.CORRECTION
         return Replacement.CHANGE if self.ended_by == EndedBy.CHANGE else None
+
+
+for _name in sight.COVERED:
+    setattr(Record, _name, sight.CoveredAttribute(getattr(Record, _name).field))
 
 
 class Derivation(models.Model):

@@ -41,6 +41,7 @@ class Workspace(Identified):
     rejected_days = models.PositiveIntegerField(default=30)
     unreviewed_days = models.PositiveIntegerField(default=90)
     access_log_days = models.PositiveIntegerField(default=90)
+    read_log_days = models.PositiveIntegerField(default=400)
     ended_days = models.PositiveIntegerField(default=365)
     # Records that were stale before there was a clock for it get their whole period from here.
     stale_counted_from = models.DateTimeField(default=timezone.now)

@@ -18,7 +18,9 @@ from records.db.waiting import write_when_free
 from records.models import Access, Merge, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id
 from records.permissions import Permission
+from records.reads import is_logged, log_read
 from records.visibility import Scope
+from records.vocabulary import Way
 
 # Written out, since every recall pays for it. A customer who is unknown or restricted is logged as nobody.
 _LOG = """
@@ -47,6 +49,8 @@ def note_shown(route: str, scope: Scope, records: Sequence[Record], actor: Actor
 
 def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor, unasked: Sequence[Record] = ()) -> None:
     """The `unasked` are logged too, and may still go idle."""
+    if is_logged(actor):
+        log_read(Way.API, {record.id: record.customer_id for record in (*records, *unasked)}, actor=actor)
     ids = " ".join(record.id.hex for record in (*records, *unasked))
     entry = scope.parameters() | {
         "id": new_id(),

@@ -88,6 +88,11 @@ def build_profile(scope: Scope, max_tokens: int = DEFAULT_TOKENS) -> Profile:
     return Profile(text, chosen, omitted)
 
 
+def text_of(profile: Profile, scope: Scope) -> str:
+    """Its text again, from its records as they read now."""
+    return profile.text and _framed([_line(record, scope) for record in profile.records], profile.omitted)
+
+
 def _that_fit(lines: dict[RecalledRecord, str], room: int) -> Iterator[RecalledRecord]:
     for record, line in lines.items():
         if (size := len(line.encode())) <= room:
@@ -109,11 +114,12 @@ def _left_out(count: int) -> str:
 
 
 def _line(record: RecalledRecord, scope: Scope) -> str:
+    is_typed = record.typed and record.value is not None  # a masked one has no value
     parts: dict[str, Any] = {
         "category": record.category,
         "key": record.key or None,
-        "value": record.value if record.typed else None,
-        "text": None if record.typed else record.text,
+        "value": record.value if is_typed else None,
+        "text": None if is_typed else record.text,
         "authority": record.authority,
         "since": record.valid_from.astimezone(scope.zone).date().isoformat(),
         "until": record.valid_until and record.valid_until.isoformat(timespec="minutes"),

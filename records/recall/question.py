@@ -38,6 +38,7 @@ class Question:
     metadata: Mapping[str, Any] | None = None
     min_similarity: float | None = None
     newer: bool = True
+    without_sensitive: bool = False
     limit: int = 10
     offset: int = 0
 
@@ -45,7 +46,7 @@ class Question:
     def hides_rivals(self) -> bool:
         """Whether it may leave out some records of a key and not others."""
         parts = self.shared, self.authority, self.verified, self.since, self.until
-        return bool(self.category or self.metadata) or any(part is not None for part in parts)
+        return bool(self.category or self.metadata or self.without_sensitive) or any(part is not None for part in parts)
 
     def check(self) -> None:
         for name in ("query", "key_prefix", "not_key_prefix"):
@@ -80,6 +81,7 @@ class Question:
             (self.shared is not None, f"r.customer_id IS {'NULL' if self.shared else 'NOT NULL'}", {}),
             (among, f"r.authority IN ({authorities})", among),
             (self.verified is not None, "r.verified = %(verified)s", {"verified": self.verified}),
+            (self.without_sensitive, "r.sensitive = '[]'", {}),
             (self.since, "r.valid_from >= %(since)s", {"since": self.since}),
             (self.until, "r.valid_from < %(until)s", {"until": self.until}),
             (matching, f"r.id {is_among('matching')}", {"matching": matching}),

@@ -72,7 +72,9 @@ class Criteria:
 def require_whole_workspace(actor: Actor) -> None:
     actor.require(Permission.INSPECT)
     if actor.purposes or actor.systems:
-        raise Forbidden("A quarantine spans every purpose, and this key is limited.", code="purpose_not_allowed")
+        raise Forbidden(
+            "A quarantine spans every purpose, and this credential is limited to some.", code="purpose_not_allowed"
+        )
 
 
 def get_quarantine(actor: Actor, quarantine_id: UUID) -> Quarantine:

@@ -7,8 +7,9 @@ from django.utils import timezone
 from rapidfuzz import fuzz, utils
 
 from records.models import Record
-from records.models.record import not_ended
+from records.models.record import is_sensitive, not_ended
 from records.recall.nearest import near_copies
+from records.sight import may_search_sensitive
 from records.vocabulary import Category, State
 from records.wording import same_words
 
@@ -35,6 +36,8 @@ def similar_to(candidate: Record, limit: int = 5) -> list[Similar]:
     ).exclude(id=candidate.id)
     if candidate.proposes_outdating:  # not the record that it is a copy of
         in_force = in_force.exclude(derived_links__derived=candidate)
+    if not may_search_sensitive():  # what it is like tells what it says
+        in_force = in_force.none() if candidate.sensitive else in_force.exclude(is_sensitive())
     words = _comparable(candidate.text)
 
     def likeness(other: Record) -> float:

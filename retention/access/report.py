@@ -8,7 +8,19 @@ from uuid import UUID
 from django.utils import timezone
 
 from records.customers.merged import account_of, former_rows
-from records.models import Access, ApiKey, ClosedCase, Consent, Customer, Pair, Record, Restriction, Tombstone
+from records.models import (
+    Access,
+    ActorKind,
+    ApiKey,
+    ClosedCase,
+    Consent,
+    Customer,
+    Pair,
+    Record,
+    Restriction,
+    Tombstone,
+)
+from records.reads import of_customer, reads_in
 from records.tidy import judge
 from records.vocabulary import Ruling
 from records.writing.statements import other_statements
@@ -72,6 +84,11 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
         ),
         "accesses": [
             {"at": each.at, "by": _reader(each, keys), **_parts(each, "purpose records")} for each in accesses
+        ],
+        # That a member of staff looked is the customer's data. Which one is that person's own.
+        "reads": [
+            {"by": "key" if each.actor_kind == ActorKind.KEY else "staff"} | _parts(each, "at way records")
+            for each in reads_in(workspace).filter(of_customer(customer))
         ],
         "requests": [
             {"kind": each.KIND, "received_at": each.received}

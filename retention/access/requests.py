@@ -10,7 +10,9 @@ from records.customers.details import find_customer
 from records.errors import Conflict, Invalid, Refused
 from records.models import ActorKind, Customer
 from records.permissions import Permission
+from records.reads import log_read
 from records.validation import clean_name, clean_note
+from records.vocabulary import Way
 from retention.access.report import access_report_of
 from retention.connectors.announcements import announce_outcome
 from retention.erasure.people import near_matches, who_wrote_from
@@ -100,6 +102,10 @@ def disclose(customer: Customer, *, actor: Actor, request_id: UUID | None = None
     report = access_report_of(customer)
     with change(actor) as tx:
         tx.audit("access.disclosed", customer=customer.id, request=request_id, records=len(report["records"]))
+        if actor.kind != ActorKind.CUSTOMER:
+            log_read(
+                Way.REPORT, {UUID(each["id"]): customer.id for each in report["records"]}, [customer.id], actor=actor
+            )
     return report
 
 

@@ -14,6 +14,7 @@ from records.db.dialect import id_list
 from records.db.scan import MOST_CLUES, rows_with
 from records.models import Customer, IndexEntry, Workspace
 from records.recall.index import outdated_entries
+from records.sight import is_masked
 from records.spelling import fold
 from records.vocabulary import Authority
 from retention.erasure.matching import Identifiers, Match, email_needle, find, word_needle
@@ -96,9 +97,12 @@ class Mention:
     def passages(self) -> list[Passage]:
         """A few of the matches, each with the words around it."""
         shown: dict[str, Passage] = {}
+        is_hidden = self.place is RECORDS and is_masked(self.row)
         for column, text, (start, end, needle) in sorted(self.matches, key=lambda each: not each[2].needle.doubt):
             before = "…" * (start > CONTEXT) + text[max(start - CONTEXT, 0) : start]
             after = text[end : end + CONTEXT] + "…" * (end + CONTEXT < len(text))
+            if is_hidden:
+                before, after = "[Masked] ", " [Masked]"
             shown.setdefault(needle.kind, Passage(column, before, text[start:end], after))
         return list(shown.values())
 

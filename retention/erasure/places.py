@@ -114,6 +114,7 @@ EXCUSED = {
         "records.IdempotentReply": "outcome customer_ids",
         "records.Judge": "error",
         "records.Merge": "settled",
+        "records.Read": "record_ids",
         "records.Record": "reasons also_said sensitive",
         "records.RefusalTally": "code",
         "records.Transcript": "error counts record_ids",

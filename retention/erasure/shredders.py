@@ -25,6 +25,7 @@ from records.models import (
     IndexEntry,
     Merge,
     Pair,
+    Read,
     Record,
     Restriction,
     SpotCheck,
@@ -146,6 +147,11 @@ class Transcripts(Shredder):
 class AccessLog(Shredder):
     name, label, models = "access_log", "Access log", (Access,)
     description = "Which key recalled which of their records."
+
+
+class ReadLog(Shredder):
+    name, label, models = "read_log", "Read log", (Read,)
+    description = "Which person or operator key looked at them."
 
 
 class Replies(Shredder):
@@ -306,6 +312,7 @@ SHREDDERS = (
     *(Records(), IndexRows(), Excerpts(), Notes(), Transcripts(), AccessLog(), Replies(), Tokens(), Links(), Cases()),
     *(Tombstones(), Announcements(), ImportFiles(), HoldReasons(), RejectionReasons(), AccessRequests()),
     Pairs(),
+    ReadLog(),
     *(Consents(), Restrictions()),
     CustomerRows(),
 )

@@ -22,6 +22,7 @@ from records.models import (
     Customer,
     IdempotentReply,
     Merge,
+    Read,
     Record,
     Restriction,
     Token,
@@ -95,6 +96,11 @@ def _old_access_logs(workspace: Workspace, now: datetime) -> QuerySet[Access]:
     return old.exclude(holds.keep_customer()).exclude(customer_id__isnull=False, customer_id__in=holds.former_ids())
 
 
+def _old_reads(workspace: Workspace, now: datetime) -> QuerySet[Read]:
+    old = Read.objects.filter(workspace=workspace, at__lte=now - timedelta(days=workspace.read_log_days))
+    return old.exclude(Holds.active(workspace).keep_customer())
+
+
 def _old_replies(workspace: Workspace, now: datetime) -> QuerySet[IdempotentReply]:
     return IdempotentReply.objects.filter(workspace=workspace, created_at__lte=now - REPLY_LIFETIME)
 
@@ -144,6 +150,7 @@ _PERSONAL = ("transcripts", "customers")  # the others hold no words of or about
 # Customers come last, since the others keep them.
 _FINDERS: dict[str, Finder] = {
     "access_logs": _old_access_logs,
+    "reads": _old_reads,
     "idempotent_replies": _old_replies,
     "tokens": _spent_tokens,
     "customer_links": _spent_links,

@@ -52,6 +52,7 @@ class Defaults:
     unreviewed_days: int
     ended_days: int
     access_log_days: int
+    read_log_days: int
 
 
 def save_policy(draft: PolicyDraft, policy_id: UUID | None = None, *, actor: Actor) -> Policy:

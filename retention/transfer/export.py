@@ -12,6 +12,7 @@ from records.db.dialect import snapshot
 from records.ledger.reading import head
 from records.models import Record, Workspace
 from records.permissions import Permission
+from records.reads import log_export_of_everyone
 from retention.transfer.lines import Line, sealed
 from retention.transfer.tables import AUDIT, CARRIED, VECTORS
 
@@ -24,6 +25,7 @@ def export_records(*, actor: Actor) -> Iterator[QuerySet[Record]]:
     actor.require(Permission.IMPORT)
     with change(actor) as tx:
         tx.audit("records.exported")
+        log_export_of_everyone(actor=actor)
     with snapshot():
         yield Record.objects.filter(workspace=actor.workspace).order_by("created_at", "id")
 
@@ -33,6 +35,7 @@ def export_workspace(team: list[Line], *, actor: Actor) -> Generator[bytes, None
     actor.require(Permission.ADMINISTER)
     with change(actor) as tx:
         tx.audit("workspace.exported")
+        log_export_of_everyone(actor=actor)
     with snapshot():
         workspace = Workspace.objects.get(pk=actor.workspace.pk)
         header = {

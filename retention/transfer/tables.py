@@ -105,6 +105,7 @@ CARRIED = (
     Table("verdict_tally", "records.VerdictTally", when_present="replace"),
     Table("review_plan", "records.ReviewPlan", when_present="replace"),
     Table("access", "records.Access", ids_inside=("record_ids",), when_present="keep"),
+    Table("read", "records.Read", ids_inside=("record_ids",), when_present="keep"),
     AUDIT,
 )
 BY_TYPE = {table.type: table for table in CARRIED}

@@ -1,3 +1,4 @@
+from records.models import Record
 from records.permissions import Permission
 from records.writing.correct import Correction, correct
 from retention.forget import forget
@@ -20,11 +21,15 @@ def visits(scene):
     scene.write(MARKUP, text=f"{ARABIC} {MARKUP} again")  # a near copy
     hidden = scene.write()
     forget(hidden.id, actor=scene.agent)
+    diagnosis = scene.write(MARKUP)
+    Record.objects.filter(id=diagnosis.id).update(sensitive=["health"])
     this = {"id": record.id}
     return [
         Visit("records:index"),
         Visit("records:new", permission=Permission.WRITE),
         Visit("records:new", permission=Permission.WRITE, post={"about": "shared", "text": MARKUP}),
+        Visit("records:reveal", permission=Permission.REVEAL, post={"records": diagnosis.id}),
+        Visit("records:mask", post={}),
         Visit("records:detail", this),
         Visit("records:correct", this, Permission.CORRECT),
         Visit("records:replace", this, Permission.WRITE),

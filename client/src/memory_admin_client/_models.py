@@ -238,6 +238,17 @@ class Consent(Reply):
     forgotten: Forgotten | None = None  # only from `record_consent`
 
 
+class Read(Reply):
+    id: str
+    at: datetime
+    actor_kind: str
+    actor_id: str | None
+    actor_name: str | None
+    way: str  # how they looked, such as `customer`, `reveal` or `export`
+    records: list[str]  # those whose content was shown
+    everyone: bool  # an export of all customers
+
+
 class Restriction(Reply):
     id: str
     customer: str

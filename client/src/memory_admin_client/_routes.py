@@ -33,6 +33,7 @@ from memory_admin_client._models import (
     Outdated,
     Profile,
     Purpose,
+    Read,
     Recall,
     Record,
     RecordParts,
@@ -259,6 +260,11 @@ def record_consent(
 def list_consents(caller: Caller) -> Steps[list[Consent]]:
     """The customer's answers, the latest first."""
     return [Consent(**each) for each in (yield from list_all(caller, "/consents", **given(customer=caller.customer)))]
+
+
+def list_reads(caller: Caller) -> Steps[list[Read]]:
+    """Which people and operator keys looked at the customer, the latest first."""
+    return [Read(**each) for each in (yield from list_all(caller, "/reads", **given(customer=caller.customer)))]
 
 
 def declare_purpose(

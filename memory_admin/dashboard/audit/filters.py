@@ -29,6 +29,7 @@ TOPICS = {
     ),
     "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
     "Consent and restrictions": ("purpose", "consent", "restriction"),
+    "Reveals": ("records.revealed",),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),

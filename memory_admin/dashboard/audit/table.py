@@ -10,12 +10,14 @@ from django.utils.html import format_html, format_html_join
 from memory_admin.dashboard.tables import ActorColumn, PlainValueColumn, Table, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from records.models import AuditEvent, Customer, Record, Workspace
+from records.sight import looking
 from records.validation import to_json
 
 ID_LENGTH = 36
 MOST_LISTED = 4
 
 
+@looking(None)  # a record of another purpose must not pass for deleted
 def attach_subjects(workspace: Workspace, events: list[Any]) -> None:
     # With an id that matches nothing, the queries are the same for every page.
     customers = Customer.objects.filter(workspace=workspace).only("external_id", "name")

@@ -19,6 +19,7 @@ from records.errors import NotFound
 from records.lookup import records_in_reach
 from records.models import Customer, Record
 from records.permissions import Permission
+from records.sight import looking
 from records.validation import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 from retention.erasure.people import near_matches
 from retention.holds import blocked_by, get_hold, holds_of, place_hold, release_hold
@@ -181,6 +182,7 @@ class Release(FormPage):
         return str(INDEX)
 
 
+@looking(None)  # a record of another purpose must not pass for deleted
 def _load_subjects(holds: list[Any]) -> None:
     """A hold outlives what it held, so its links are bare ids."""
     customers = Customer.objects.in_bulk([hold.customer_id for hold in holds])

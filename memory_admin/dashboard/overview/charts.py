@@ -15,10 +15,13 @@ DAYS_OF_WRITES = 30
 COUNTED_WRITES = 20_000  # the newest days that have no more between them are counted record by record
 
 
-def writes_chart(workspace: Workspace) -> BarChart:
-    """A bar opens a list only where its records were counted. A duplicate or a refused write leaves none."""
+def writes_chart(workspace: Workspace, *, only_stored: bool = False) -> BarChart:
+    """A bar opens a list only where its records were counted. A duplicate or a refused write leaves none.
+
+    `only_stored` leaves out the tallies, which know no purposes.
+    """
     days = last_days(workspace, DAYS_OF_WRITES)
-    tallied = writes_by_day(workspace, days[0])
+    tallied = (stored_by_day if only_stored else writes_by_day)(workspace, days[0])
     written = [sum(tallied[day, each] for each in WRITTEN_AS) for day in days]
     counted = [day for at, day in enumerate(days) if sum(written[at:]) <= COUNTED_WRITES]
     stored = stored_by_day(workspace, counted[0]) if counted else tallied
@@ -37,7 +40,7 @@ def writes_chart(workspace: Workspace) -> BarChart:
         Series("Refused", [tallied[day, Outcome.REFUSED] for day in days], "red"),
         Series("Deleted since", deleted, "purple"),
     ]
-    return BarChart("Writes by outcome", [_label(day) for day in days], series)
+    return BarChart("Writes by outcome", [_label(day) for day in days], series[:2] if only_stored else series)
 
 
 def deletions_chart(workspace: Workspace, title: str = "Coming deletions") -> BarChart:

@@ -57,7 +57,7 @@ class Overview(Page):
             overdue=count_open(workspace, timezone.localdate(timezone=workspace.zone)),
             due_first=open_by_due_date(workspace, SHOWN),
             sweeps=sweeps,
-            writes=writes_chart(workspace),
+            writes=writes_chart(workspace, only_stored=bool(self.actor.purposes)),
             deletions=deletions_chart(workspace),
             **kwargs,
         )

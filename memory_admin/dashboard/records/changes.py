@@ -25,6 +25,7 @@ from records.permissions import Permission
 from records.purpose_spelling import key_in_use, spelling_in_use
 from records.recall.access_log import who_recalled
 from records.review.similar import copies_to_forget
+from records.sight import is_masked
 from records.vocabulary import EndedBy, Outcome, Status
 from records.writing.correct import correct
 from records.writing.placement import place
@@ -76,10 +77,11 @@ class AddRecord(WritePage):
     cancel_url = reverse_lazy("records:index")
 
     def get_initial(self) -> dict[str, Any]:
+        initial = {"purpose": self.actor.purposes[0]} if self.actor.purposes else {}
         if not (given := self.request.GET.get("customer")):
-            return {}
+            return initial
         try:
-            return {"customer": get_customer(self.actor, UUID(given)).external_id}
+            return initial | {"customer": get_customer(self.actor, UUID(given)).external_id}
         except ValueError:
             raise Invalid.at("customer", "is not an internal id of a customer.") from None
 
@@ -154,6 +156,7 @@ class CorrectRecord(OneRecord, FormPage):
             record=self.record,
             deletion=_moved_deletion(self.record),
             obstacle=why_not_correctable(self.record),
+            is_masked=is_masked(self.record),
             readership=who_recalled(self.workspace, Record.objects.filter(id=self.record.id)),
             **_goes_stale(self.record),
             **kwargs,

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from memory_admin.dashboard.records import bulk, changes, labels, views
+from memory_admin.dashboard.records import changes, revealing, views
 
 app_name = "records"
 urlpatterns = [
@@ -10,6 +11,8 @@ urlpatterns = [
     path("bulk/new/", bulk.NewFix.as_view(), name="bulk"),
     path("bulk/<uuid:id>/", bulk.FixPage.as_view(), name="fix"),
     path("bulk/<uuid:id>/stop/", bulk.StopFix.as_view(), name="stop_fix"),
+    path("reveal/", revealing.Reveal.as_view(), name="reveal"),
+    path("mask/", revealing.MaskAgain.as_view(), name="mask"),
     path("<uuid:id>/", views.RecordPage.as_view(), name="detail"),
     path("<uuid:id>/correct/", changes.CorrectRecord.as_view(), name="correct"),
     path("<uuid:id>/replace/", changes.ReplaceRecord.as_view(), name="replace"),

@@ -62,6 +62,7 @@ class DefaultsForm(forms.Form):
     unreviewed_days = _days("Unreviewed candidates", "Days since it was written.")
     ended_days = _days("Ended records", "Days since it ended or became stale, where no policy sets this.")
     access_log_days = _days("Access logs", "Days since the recall. The preview counts records, not these.")
+    read_log_days = _days("Read log", "Days since a person or an operator key looked.")
 
 
 class ScheduleForm(forms.Form):

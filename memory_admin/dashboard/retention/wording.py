@@ -12,6 +12,7 @@ LIMIT_WORDS = {
 LIMIT_NAMES = {"max_age_days": "maximum age", "idle_days": "idle time", "keep_after_end_days": "time after ending"}
 CLEARED_WORDS = {
     "forgotten_records": ("forgotten record", "forgotten records"),
+    "reads": ("read log entry", "read log entries"),
     "access_logs": ("access log entry", "access log entries"),
     "idempotent_replies": ("stored reply", "stored replies"),
     "tokens": ("token", "tokens"),

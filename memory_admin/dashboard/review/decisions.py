@@ -22,6 +22,7 @@ from records.models import Record
 from records.permissions import Permission
 from records.review import decisions, queue
 from records.review.stale import confirm, correct_stale, let_go
+from records.sight import showing
 from records.vocabulary import EndedBy, State
 from records.writing.correct import Correction
 
@@ -122,6 +123,7 @@ def _check_as_previewed(record: Record, previewed: str | None) -> None:
         raise Conflict(f"{changed} Check it, and decide again.", code="stale_preview")
 
 
+@showing()
 def what_changed(effect: queue.Effect, previewed: str) -> str:
     """Empty if approval would still do what the reviewer was shown."""
     if effect.mark == previewed:

@@ -24,8 +24,10 @@ from records.filters import RecordFilter
 from records.models import Record
 from records.review import queue
 from records.review.similar import similar_to
+from records.sight import is_masked
 from records.vocabulary import Category, Replacement, StaleReason, State, Status
 
+MASKED = "It is sensitive. Reveal it with the button below, and read it first."
 PER_PAGE = 25
 SHOWN_FILTERS = ("q", "reason", "category", "authority")
 
@@ -60,12 +62,15 @@ class Item:
 
     @property
     def not_editable(self) -> str:
+        if is_masked(self.record):
+            return MASKED
         return self.obstacle or ("" if self.record.state == State.CANDIDATE else why_not_correctable(self.record))
 
     @property
     def draft(self) -> str:
         wanted = self.record.category == Category.SUMMARY and self.record.state == State.ACCEPTED
-        draft = queue.draft_summary(self.inputs) if wanted and not self.not_editable else ""
+        is_readable = not any(each.current and is_masked(each.current) for each in self.inputs)
+        draft = queue.draft_summary(self.inputs) if wanted and is_readable and not self.not_editable else ""
         return draft if len(draft.encode()) <= settings.MAX_CONTENT_BYTES else ""
 
     @property
@@ -137,6 +142,8 @@ def _obstacle(item: Item, actor: Actor) -> str:
     record = item.record
     if record.customer and record.customer.restricted_at:
         return "This customer has asked to be erased, so nothing of theirs is accepted."
+    if is_masked(record):
+        return MASKED
     if record.state != State.CANDIDATE:
         lacks_an_input = any(each.current is None for each in item.inputs)
         return "One of its inputs is not in force. Settle that one first, or let this go." if lacks_an_input else ""

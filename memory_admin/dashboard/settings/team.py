@@ -21,6 +21,7 @@ from memory_admin.accounts.links import absolute, password_reset_path
 from memory_admin.accounts.models import Invitation, Membership
 from memory_admin.dashboard.lists import ListPage
 from memory_admin.dashboard.results import go_to_result
+from memory_admin.dashboard.settings.keys import NamesField
 from memory_admin.dashboard.tables import PlainValueColumn, Table, TextColumn, TimeColumn
 from memory_admin.dashboard.templatetags import ui
 from memory_admin.dashboard.versions import refuse_if_changed
@@ -30,8 +31,8 @@ from records.change import change
 from records.permissions import MemberRole, Permission
 
 ROLES = {
-    MemberRole.VIEWER: "Reads records, requests and the audit log, and changes nothing.",
-    MemberRole.REVIEWER: "Also decides on candidates, and corrects and forgets records.",
+    MemberRole.VIEWER: "Reads records, requests and the audit log, and changes nothing. Sensitive text stays masked.",
+    MemberRole.REVIEWER: "Also decides on candidates, and reveals, corrects and forgets records.",
     MemberRole.PRIVACY_OFFICER: "Also handles erasure and access requests, and legal holds.",
     MemberRole.ADMINISTRATOR: "Also sets policies, fields, keys and the team.",
 }
@@ -41,6 +42,7 @@ class MemberTable(Table):
     name = PlainValueColumn(accessor="user__display_name", verbose_name="Name", orderable=True, order_by="user__name")
     email = TextColumn(accessor="user__email", verbose_name="E-mail address", orderable=True)
     role = tables.Column(orderable=True)
+    purposes = tables.Column(empty_values=())
     has_totp = PlainValueColumn("Two-step")
     last_login = TimeColumn("Last signed in", accessor="user__last_login", relative=True, default="Never")
 
@@ -49,6 +51,9 @@ class MemberTable(Table):
             return ui.user_text(value)
         url = reverse("settings:member", args=[record.user_id])
         return format_html('<a class="fw-medium" href="{}">{}</a>', url, ui.user_text(value))
+
+    def render_purposes(self, value: list[str]) -> str:
+        return ui.user_text(", ".join(value) or "All")
 
     def render_has_totp(self, value: bool) -> str:
         return ui.badge("On", "green", "shield-check") if value else ui.badge("Off")
@@ -93,10 +98,16 @@ class RoleForm(forms.Form):
         initial=MemberRole.REVIEWER,
         widget=forms.RadioSelect,
     )
+    purposes = NamesField(
+        required=False,
+        max_length=2000,
+        label="Only these purposes",
+        help_text="For a viewer or a reviewer, separated by commas. Empty means all. They also read “general” records.",
+    )
 
 
 class InvitationForm(RoleForm):
-    field_order = ["email", "role"]
+    field_order = ["email", "role", "purposes"]
     email = forms.EmailField(label="E-mail address")
 
 
@@ -138,7 +149,7 @@ class MemberPage(FormPage):
         self.member = actions.get_member(self.workspace, self.kwargs["id"])
 
     def get_initial(self) -> dict[str, Any]:
-        return {"role": self.member.role}
+        return _as_set(self.member)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(
@@ -149,8 +160,9 @@ class MemberPage(FormPage):
         )
 
     def act(self, form: RoleForm) -> str:
-        member = actions.change_role(self.member.user_id, form.cleaned_data["role"], actor=self.actor)
-        messages.success(self.request, f"{member.user.display_name} is now {member.get_role_display().lower()}.")
+        member = actions.change_role(self.member.user_id, **form.cleaned_data, actor=self.actor)
+        limit = f" for {', '.join(member.purposes)}" if member.purposes else ""
+        messages.success(self.request, f"{member.user.display_name} is now {member.get_role_display().lower()}{limit}.")
         return "settings:team"
 
 
@@ -159,8 +171,8 @@ class Remove(Action):
 
     def act(self) -> str:
         with change(self.actor):
-            role = actions.get_member(self.workspace, self.kwargs["id"]).role
-            refuse_if_changed(RoleForm(initial={"role": role}), self.request.POST)
+            stored = _as_set(actions.get_member(self.workspace, self.kwargs["id"]))
+            refuse_if_changed(RoleForm(initial=stored), self.request.POST)
             member = actions.remove_member(self.kwargs["id"], actor=self.actor)
         messages.success(self.request, f"{member.user.display_name} can no longer open {self.workspace.name}.")
         return "overview:index" if member.user_id == self.actor.id else "settings:team"
@@ -188,6 +200,10 @@ class ResetSecondFactor(Action):
     def act(self) -> None:
         user = sign_in.reset_second_factor(self.kwargs["id"], actor=self.actor)
         messages.success(self.request, f"{user.display_name} is signed out, and can sign in without a code.")
+
+
+def _as_set(member: Membership) -> dict[str, Any]:
+    return {"role": member.role, "purposes": ", ".join(member.purposes)}
 
 
 def _hand_over(request: HttpRequest, invitation: Invitation, secret: str) -> HttpResponse | str:

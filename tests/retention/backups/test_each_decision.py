@@ -3,6 +3,8 @@
 import pytest
 from django.urls import reverse
 
+from memory_admin.accounts.actions import add_member, change_role
+from memory_admin.accounts.models import Membership
 from records.credentials import authenticate, issue_token, revoke_token
 from records.customers.cases import close_case, reopen_case
 from records.importing.jobs import cancel_import, start_import
@@ -272,3 +274,11 @@ def test_the_review_settings_stand(cast, restored):
     restored(lambda: set_plan(sample_percent=12.5, remind_after_days=1, actor=cast.system))
     plan = plan_of(cast.workspace)
     assert (plan.sample_percent, plan.samples_a_day, plan.remind_after_days) == (12.5, 20, 1)
+
+
+def test_a_member_stays_limited_also_to_a_purpose_that_the_backup_does_not_know(cast, restored):
+    known, new = marker(), marker()
+    cast.write(purpose=known)
+    member = add_member(cast.workspace, "viewer@shop.example", "viewer")
+    restored(lambda: change_role(member.user_id, "viewer", [known, new], actor=cast.system))
+    assert set(Membership.objects.get(id=member.id).purposes) == {known, cast.workspace.stand_in(new)}

@@ -10,6 +10,7 @@ from records.customers.details import describe_customer
 from records.importing.jobs import upload_file
 from records.models import ImportJob, Transcript, Workspace
 from records.purposes import declare_purpose
+from records.reads import log_read
 from records.recall.answer import Question, recall
 from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
@@ -93,6 +94,7 @@ def _fill(cast, customer, words, label):
     for given in (True, False):
         record_answer(customer, cast.workspace.purposes.get().name, given, words, actor=operator)
     lift_restriction(place_restriction(customer, words, actor=operator).id, actor=operator)
+    log_read("record", {active.id: owner.id}, actor=operator)
     issue_link(owner.id, actor=operator)
     release_hold(place_hold(words, customer=customer, actor=operator).id, actor=operator)
     reject_erasure(open_erasure([customer], "gdpr", actor=operator).id, words, actor=operator)

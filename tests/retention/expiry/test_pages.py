@@ -77,7 +77,7 @@ def test_a_missing_name_keeps_the_preview(client):
 
 
 def test_default_periods(scene, client):
-    periods = {"rejected_days": 1, "unreviewed_days": 2, "ended_days": 3, "access_log_days": 4}
+    periods = {"rejected_days": 1, "unreviewed_days": 2, "ended_days": 3, "access_log_days": 4, "read_log_days": 5}
     client.post("/retention/defaults/", previewed(client, "/retention/defaults/", periods))
     scene.workspace.refresh_from_db()
     assert {name: getattr(scene.workspace, name) for name in periods} == periods
