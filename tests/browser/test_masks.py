@@ -22,11 +22,11 @@ def test_the_bar_reveals_what_the_filtered_list_has_and_no_more(open_tab, scene)
     assert axe_violations(page) == []
     photograph(page, "masks-records")
 
-    page.get_by_label("Customer id").fill("C-1")
+    page.get_by_label("Search", exact=True).fill("peanuts")
     expect(bar).to_contain_text("1 sensitive record is masked")
     bar.get_by_role("button", name="Reveal").dblclick()
     expect(page.locator("main")).to_contain_text("peanuts")
-    assert "customer=C-1" in page.url
+    assert "q=peanuts" in page.url
     page.goto("/records/")
     expect(bar).to_contain_text("2 sensitive records are masked")
     bar.get_by_role("button", name="Mask again").click()
