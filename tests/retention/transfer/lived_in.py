@@ -8,6 +8,7 @@ from records.actor import Actor
 from records.customers.cases import close_case
 from records.models import Comparison, IndexEntry, Transcript
 from records.purposes import declare_purpose
+from records.reads import log_read
 from records.recall.answer import Question, answer, recall
 from records.recall.profile import build_profile
 from records.review.decisions import approve, reject
@@ -90,6 +91,7 @@ def live_in(scene):
     place_restriction("C-5", "Contested", actor=operator)
     sweep(workspace)
     recall(Question(customer="C-1"), actor=scene.agent)
+    log_read("record", {gate.id: gate.customer_id}, actor=reviewer)
 
     customer = scene.customer()
     IndexEntry.objects.filter(record=gate).update(vector=b"\x00\x7f\xff", vector_model="small")
