@@ -105,6 +105,8 @@ def test_a_copy_has_every_row_and_gives_the_same_recalls(lived_in):
     assert len(set(statuses)) == 7
 
     before, after = rows_of(data), rows_of(export(copy))
+    for rows in (before, after):  # each export logs itself
+        rows["read"] = [each for each in rows["read"] if each["way"] != "export"]
     for kind in before.keys() - {"key", "audit_event"}:
         assert ID.sub("", json.dumps(after[kind])) == ID.sub("", json.dumps(before[kind])), kind
     events = [[each["action"], each["at"]] for each in before["audit_event"]]
@@ -225,7 +227,7 @@ def test_a_load_needs_an_empty_workspace_and_an_administrator(scene, outsider):
 
 def test_an_export_holds_nothing_of_another_workspace(scene, outsider):
     live_in(outsider)
-    assert rows_of(export(scene)).keys() <= {"workspace", "audit_event"}
+    assert rows_of(export(scene)).keys() <= {"workspace", "audit_event", "read"}
     assert list(record_lines(scene.system)) == []
 
 
