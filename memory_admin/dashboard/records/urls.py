@@ -1,7 +1,6 @@
 from django.urls import path
 
-from memory_admin.dashboard.records import bulk, changes, labels, views
-from memory_admin.dashboard.records import changes, revealing, views
+from memory_admin.dashboard.records import bulk, changes, labels, revealing, views
 
 app_name = "records"
 urlpatterns = [

@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('records', '0019_merged_customers'),
+        ('records', '0020_earlier_contacts_and_bulk'),
     ]
 
     operations = [
