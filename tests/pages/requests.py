@@ -42,6 +42,8 @@ def visits(scene):
     received = open_erasure([MARKUP], "ccpa", reference=MARKUP, actor=scene.agent)
     rejected = reject_erasure(open_erasure(["C-4"], "pdpl", actor=officer).id, MARKUP, actor=officer)
     ready = verified(scene)
+    scene.write("C-7")
+    plain = verified(scene, "C-7", reference=MARKUP)
     asked = open_access_request(MARKUP, "gdpr", actor=officer)
     answerable = open_access_request(MARKUP, "gdpr", identity_verified=True, actor=officer)
     open_access_request("C-4", "gdpr", actor=officer)
@@ -66,7 +68,7 @@ def visits(scene):
         of(received, "reject"),
         of(received, "reject", post={"reason": MARKUP}),
         of(ready, "preview"),
-        Visit("requests:together", permission=HANDLE, query=f"request={received.id}&request={ready.id}"),
+        Visit("requests:together", permission=HANDLE, query=f"request={plain.id}&request={ready.id}"),
         of(undecided, "detail", Permission.INSPECT),
         of(undecided, "preview"),
         of(ready, "preview", post={"digest": "stale"}),
