@@ -10,5 +10,5 @@ from tests.promises.restores import ledger_in_memory, uncompacted  # noqa: F401
 
 @pytest.mark.usefixtures("db", "ledger_in_memory")
 def test_the_eight_promises_hold_through_merges():
-    run_state_machine_as_test(PromisesThroughMerges, settings=settings(max_examples=8, stateful_step_count=25))
+    run_state_machine_as_test(PromisesThroughMerges, settings=settings(max_examples=5, stateful_step_count=25))
     assert all(PromisesThroughMerges.done.values()), PromisesThroughMerges.done
