@@ -16,7 +16,7 @@ from retention.models.erasure import PortalLink
 from tests.cast import marker
 from tests.erasing import erase
 from tests.promises.machine import CUSTOMERS, choices, writes
-from tests.promises.restores import LONG_AFTER, PromisesThroughRestores
+from tests.promises.restores import LONG_AFTER, PromisesThroughRestores, commit
 from tests.reference_model import AUTHORITIES, Memory, Reference, decision
 
 ACCOUNT, GUEST = CUSTOMERS
@@ -151,6 +151,8 @@ class PromisesThroughMerges(PromisesThroughRestores):
                 unmerge_customer(GUEST, actor=self.cast.operator) if self.model.is_merged else self._merge()
         else:
             self._undo() if self.model.is_merged else self._merge()
+            if choice % 2 == 0:  # a restore seldom follows by chance
+                commit(), self.restore()
 
     # Among twenty rules, one would come up about once in a history.
     merge_or_undo_too = rule(choice=choices)(lambda self, choice: self.merge_or_undo(choice))
