@@ -18,6 +18,7 @@ STAYING = {
     "records.AuditEvent": "never changes",
     "records.Consent": "the answers that stand are copied",
     "records.Merge": "is the link itself",
+    "records.Read": "is listed with the account's",
     "records.Restriction": "only lifted ones can be there",
     "records.Token": "is revoked",
     "retention.AccessRequest": "is answered for the account",
