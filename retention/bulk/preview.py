@@ -1,6 +1,7 @@
 """What a fix in bulk would do. It takes no lock, since the job looks at each record again."""
 
 from collections import Counter
+from copy import copy
 from dataclasses import astuple, dataclass, field
 from uuid import UUID
 
@@ -52,7 +53,7 @@ def preview_fix(fix: Fix, records: RecordQuerySet, *, actor: Actor) -> Preview:
             found.seen[old.id] = as_seen(workspace, old)
             found.customers.update(filter(None, [old.customer_id]))
             if len(wordings) < SAMPLES:
-                wordings.setdefault(old.text, (old, new))
+                wordings.setdefault(old.text, (old, old if new is old else _as_changed(old, new)))
     found.samples = list(wordings.values())
     _add_reach(found, actor)
     along = (sorted(each.hex for each in ids) for ids in (found.derived, found.versions, found.held))
@@ -63,6 +64,13 @@ def preview_fix(fix: Fix, records: RecordQuerySet, *, actor: Actor) -> Preview:
 
 def with_customers(ids: list[UUID]) -> list[Record]:
     return list(Record.objects.filter(id__in=id_list(ids)).select_related("customer").order_by("id"))
+
+
+def _as_changed(old: Record, new: Record) -> Record:
+    """The new words under the old id and labels, so that both sides of a sample are masked and revealed together."""
+    changed = copy(old)
+    changed.text, changed.value, changed.source_excerpt = new.text, new.value, new.source_excerpt
+    return changed
 
 
 def _add_reach(found: Preview, actor: Actor) -> None:

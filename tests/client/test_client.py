@@ -18,6 +18,7 @@ from memory_admin_client import (
 )
 from tests.cast import marker
 from tests.client.staff import only_record, records_of
+from tests.installation import wait_for
 
 pytestmark = pytest.mark.process
 NOTE = {"category": "observation", "authority": "tool", "source": ("chat", "message-1")}
@@ -155,3 +156,13 @@ def test_a_guest_is_merged_and_parted_again(agent, memory, operator, customer):
     assert [each.id for each in memory.recall().records] == [written.id]
     assert operator.preview_unmerge(guest) == operator.unmerge_customer(guest)
     assert memory.recall().records == []
+
+
+def test_an_operator_lists_who_looked(memory, operator, customer):
+    theirs = operator.for_customer(customer)
+    memory.describe_customer(name="Ava")
+    assert theirs.list_reads() == []
+    theirs.list_consents()
+    assert [(each.way, each.actor_kind, each.everyone) for each in wait_for(theirs.list_reads)] == [
+        ("api", "key", False)
+    ]

@@ -43,7 +43,7 @@ def limited(scene, role, *purposes):
 
 
 def text_of(client, url, **query):
-    return client.get(url, query).getvalue().decode()
+    return client.get(url, query or None).getvalue().decode()
 
 
 def showing_the_word(client, role, visits):
@@ -149,6 +149,13 @@ def test_no_form_offers_a_mask_to_be_saved(scene):
     for each in (url, "/review/", "/review/stale/"):
         assert not re.search(r"<textarea[^>]*>[^<]*Masked", text_of(client, each)), each
     assert re.search(rf"<textarea[^>]*>\s*Has {WORD}", reveal_on(client, url))
+
+
+def test_both_sides_of_a_bulk_sample_are_masked_and_revealed_together(scene):
+    labelled(scene.write(text=f"Has {WORD} since May"))
+    client, url = scene.client(), scene.url("records:bulk") + "?action=correct&find=May&replace=June"
+    assert WORD not in client.get(url).content.decode()
+    assert reveal_on(client, url).count(WORD) == 2
 
 
 def test_a_decision_on_a_masked_record_keeps_its_words(scene):
