@@ -24,7 +24,7 @@ NO_REDIRECT = {
     "review:decide_pairs",
     "review:decide_spot_checks",
 }
-CHANGE_NOTHING = {"audit:verify", "requests:check_receipt"}
+CHANGE_NOTHING = {"audit:verify", "records:mask", "requests:check_receipt"}
 NEED_A_RESTORE = {"audit:confirm_restore", "retention:unpause"}
 ABOUT_EVERY_WORKSPACE = {"settings:account"}
 KNOWN_TO_EDIT = {  # only to show that the walk does find such forms
