@@ -6,7 +6,7 @@ EXTRAS ?= dev
 # The tests start many processes, and each would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: drill long-drill promises run install test lint bench costs constraints release-folder
+.PHONY: drill long-drill promises run install test lint bench costs constraints release-folder translations
 
 run: $(VENV)/has-server
 	$(BIN)/memory-admin demo $(ARGS)
@@ -45,6 +45,11 @@ costs: $(VENV)/has-$(EXTRAS)
 # Keeps this version's interface, and data that it wrote, for the tests of later ones.
 release-folder: $(VENV)/has-peers
 	$(BIN)/python -m tests.releases $(ARGS)
+
+# Brings the .po files up to date with the code, and compiles them. Only this needs GNU gettext.
+translations: $(VENV)/has-$(EXTRAS)
+	$(BIN)/django-admin makemessages --all --no-location --no-obsolete --no-wrap --ignore tests --ignore client --pythonpath . --settings tests.settings
+	cd memory_admin && $(abspath $(BIN))/django-admin compilemessages
 
 # Pins every library to its newest release.
 constraints: $(VENV)/has-server

@@ -76,6 +76,13 @@ WHITENOISE_USE_FINDERS = True
 USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
+# Of what customers read.
+LOCALE_PATHS = [PACKAGE / "locale"]
+LANGUAGES = [
+    *(("en", "English"), ("ru", "Русский"), ("tg", "Тоҷикӣ"), ("fa", "فارسی")),
+    *(("ar", "العربية"), ("de", "Deutsch"), ("es", "Español"), ("fr", "Français")),
+]
+CSRF_FAILURE_VIEW = "memory_admin.portal.views.csrf_failure"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 DATABASE_URL = url("DATABASE_URL", "postgres", "postgresql", "sqlite")
@@ -151,6 +158,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "memory_admin.accounts.actions",
     "memory_admin.accounts.notes",
     "memory_admin.accounts.sign_in",
+    "memory_admin.portal.notices",
     "memory_admin.reminders",
     "memory_admin.review_reminders",
     "memory_admin.rotation",
@@ -180,7 +188,9 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.writing.lasting",
     "records.writing.retire",
     "records.writing.sources",
+    "retention.access.forget_requests",
     "retention.access.portal_links",
+    "retention.access.withholding",
     "retention.bulk.job",
     "retention.connectors.announcements",
     "retention.consent",
@@ -193,6 +203,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "retention.holds",
     "retention.merging.merge",
     "retention.merging.unmerge",
+    "retention.requests.notices",
     "retention.restrictions",
 ]
 

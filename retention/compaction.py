@@ -15,7 +15,7 @@ ERASED = "erasure.shredded"
 DELETIONS = (
     *("record.forgotten", "records.forgotten", "disposition.deleted", "mention.deleted", "source.withdrawn"),
     *("sweep.deleted", "sweep.cleared", "extraction.completed", "extraction.failed", "import.files_removed"),
-    *("backup.restored", "customer.unmerged", ERASED),
+    *("backup.restored", "customer.unmerged", "notice.address_deleted", ERASED),
 )
 
 

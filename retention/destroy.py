@@ -46,6 +46,8 @@ _DELETE = (
     "DELETE FROM records_pair WHERE older_id {is_doomed}",
     "DELETE FROM records_pair WHERE newer_id {is_doomed}",
     "DELETE FROM records_comparison WHERE record_id {is_doomed}",
+    "DELETE FROM retention_forgetrequest WHERE record_id {is_doomed}",
+    "DELETE FROM retention_withholding WHERE record_id {is_doomed}",
     "DELETE FROM records_record WHERE id {is_doomed}",
 )
 

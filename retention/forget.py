@@ -21,7 +21,7 @@ from records.jobs import resuming_task
 from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
 from records.lookup import get_record_to_change
-from records.models import Announcement, Derivation, Record, Tombstone, Workspace
+from records.models import ActorKind, Announcement, Derivation, Record, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
 from records.purposes import check_permitted
@@ -53,6 +53,8 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
     actor.require(Permission.HIDE)
     with change(actor) as tx:
         record = get_record_to_change(actor, record_id)
+        if actor.kind == ActorKind.CUSTOMER and needs_an_operator(reach_of(tx.workspace, [record.id]).everything):
+            raise Forbidden("A system or staff vouched for this, so an operator decides.", code="protected_record")
         return forget_as_a_person(tx, record) if actor.can(Permission.FORGET) else _hide(tx, record)
 
 
@@ -60,6 +62,12 @@ def forget_as_a_person(tx: Change, record: Record, **for_audit: Any) -> Forgetti
     done = forget_records(tx, [record.id], by_a_person=True)
     tx.audit("record.forgotten", record=record.id, customer=record.customer_id, **done.for_audit, **for_audit)
     return done
+
+
+def needs_an_operator(reached: Iterable[UUID]) -> bool:
+    """Whether a customer can only ask for a forgetting that reaches these records."""
+    trusted = Record.objects.filter(authority__in=TRUSTED_AUTHORITIES)
+    return any(trusted.filter(pk__in=chunk).exists() for chunk in chunks(reached))
 
 
 def withdraw_source(system: str, ref: str, *, actor: Actor, version: str = "") -> Forgetting:

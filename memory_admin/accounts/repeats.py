@@ -17,6 +17,7 @@ from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.translation import gettext_noop
 
 from memory_admin.accounts import notes
 from memory_admin.accounts.middleware import Handler
@@ -27,7 +28,7 @@ REMEMBERED = timedelta(days=1)
 COOKIE_SECONDS = 30  # they carry the message, and may carry a new session, which a late copy must not get
 FORM_BYTES = 4096  # what an upload's request holds beside the file
 POLL_SECONDS = 0.05
-SENT_ALREADY = "That form had been sent already, so nothing was done this time."
+SENT_ALREADY = gettext_noop("That form had been sent already, so nothing was done this time.")
 
 
 def act_once(get_response: Handler) -> Handler:

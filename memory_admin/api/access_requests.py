@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from django.urls import path, reverse
+from django.conf import settings
+from django.urls import path
 
 from memory_admin.accounts.links import absolute
 from memory_admin.api import paging
@@ -12,6 +13,7 @@ from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import Body, CustomerId, Integer, Name
 from memory_admin.api.request_clock import HANDLE, PROCESS, ClockReply, RequestClock, RequestRejection, done
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, optional
+from memory_admin.portal.languages import page_of
 from records.actor import Actor
 from records.customers.details import find_customer
 from records.errors import NotFound
@@ -40,6 +42,7 @@ class NewLink(LinkOwner):
     regime: Annotated[str, one_of([value for value, _ in NAMED_REGIMES])] = optional(
         "Of an erasure that they ask for there."
     )
+    language: Annotated[str, one_of(list(dict(settings.LANGUAGES)))] = optional("Left out, their browser chooses.")
 
 
 class AccessRequestReply(ClockReply):
@@ -133,7 +136,7 @@ class Links(ApiView):
     @changes("Make a link to a customer's own page", body=NewLink, replies={201: LinkReply}, needs=HANDLE)
     def post(self, body: Fields) -> Done:
         customer_id = internal_id(self.actor, body["customer"])
-        terms = {name: part for name, part in body.items() if name != "customer"}
+        terms = {name: part for name, part in body.items() if name not in ("customer", "language")}
         link, _ = portal_links.issue_link(customer_id, **terms, actor=self.actor)
         return Done(201, {"id": link.id}, [customer_id], link)
 
@@ -141,7 +144,7 @@ class Links(ApiView):
         link = done.live or PortalLink.objects.filter(pk=done.facts["id"]).first()
         if link is None:
             raise NotFound("The link that this request made has ended. Ask with a new Idempotency-Key.")
-        url = absolute(self.request, reverse("portal:home", args=[portal_links.secret_of(link.id)]))
+        url = absolute(self.request, page_of(portal_links.secret_of(link.id), body.get("language", "")))
         return {"url": url, "expires_at": link.expires_at}
 
 

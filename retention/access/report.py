@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from records.customers.merged import account_of, former_rows
 from records.models import (
@@ -24,29 +26,37 @@ from records.reads import of_customer, reads_in
 from records.tidy import judge
 from records.vocabulary import Ruling
 from records.writing.statements import other_statements
+from retention.access.withholding import withheld_from
 from retention.connectors.status import declared_copies
 from retention.expiry.deletion_date import deletion_dates_of
 from retention.expiry.rulebook import Rulebook
 from retention.models.erasure import AccessRequest, ErasureRequest
+from retention.requests.notices import recipient_of
 
 FORMAT = "memory-admin.access-report"
 VERSION = 1
+JUDGE = gettext_noop("A language model that compares notes")
 
 
-def access_report_of(customer: Customer) -> dict[str, Any]:
+def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict[str, Any]:
     """By either id of a merged customer, it is about both."""
     customer = account_of(customer)
     workspace, now, former = customer.workspace, timezone.now(), former_rows(customer)
     rows = [customer, *former]
-    records = list(customer.records.prefetch_related("spot_checks", "input_links").order_by("-created_at", "-id"))
+    withheld = withheld_from(customer, request_id)
+    theirs = customer.records.select_related("forget_request").prefetch_related("spot_checks", "input_links")
+    records = [each for each in theirs.order_by("-created_at", "-id") if each.id not in withheld.records]
     deletion_dates = deletion_dates_of(records, Rulebook.of(workspace))
     keys = dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
     accesses = Access.objects.filter(customer_id__in=[each.id for each in rows]).order_by("-at")
+    answers, transcripts = Consent.objects.filter(customer__in=rows), customer.transcripts.all()
+    of_purposes, of_declared = Q(purpose__in=withheld.purposes), Q(purpose__withheld=True)
+    left_out = (accesses.filter(of_purposes), transcripts.filter(of_purposes), answers.filter(of_declared))
+    pairs = Pair.objects.filter(older__customer=customer).order_by("created_at", "id")
     requests: tuple[ErasureRequest | AccessRequest, ...] = (
         *ErasureRequest.objects.filter(subjects__customer__in=rows).distinct(),
         *AccessRequest.objects.filter(customer__in=rows),
     )
-    answers = Consent.objects.filter(customer__in=rows)
     report = {
         "format": FORMAT,
         "version": VERSION,
@@ -54,22 +64,23 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
         "made_at": now,
         "customer": _details(customer),
         "merged_ids": list(map(_details, former)),
+        "withheld": bool(withheld.records) or any(each.exists() for each in left_out),
         "records": [
             # A hold is not disclosed: the law behind it may forbid that. A held record just has no date.
-            _record(each, now)
+            _record(each, now, withheld.records)
             | {"deleted_after": None if deletion_dates[each.id].held else deletion_dates[each.id].goes_at}
             for each in records
         ],
         "ruled_out": _ruled_out(rows),
-        "pairs": list(
-            Pair.objects.filter(older__customer=customer)
-            .order_by("created_at", "id")
-            .values("older", "newer", "verdict", "created_at", "kept", "decided_at")
-        ),
+        "pairs": [
+            each
+            for each in pairs.values("older", "newer", "verdict", "created_at", "kept", "decided_at")
+            if withheld.records.isdisjoint((each["older"], each["newer"]))
+        ],
         "consents": [
             {"purpose": each.purpose.name, "stands": each.stands and each.customer_id == customer.id}
             | _parts(each, "given source answered_at recorded_at")
-            for each in answers.select_related("purpose").order_by("answered_at", "id")
+            for each in answers.exclude(of_declared).select_related("purpose").order_by("answered_at", "id")
         ],
         "restrictions": list(
             Restriction.objects.filter(customer__in=rows)
@@ -80,20 +91,25 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
             ClosedCase.objects.filter(customer__in=rows).order_by("closed_at").values("name", "closed_at")
         ),
         "conversations": list(
-            customer.transcripts.order_by("created_at").values("created_at", "said_at", "case", "messages")
+            transcripts.exclude(of_purposes).order_by("created_at").values("created_at", "said_at", "case", "messages")
         ),
         "accesses": [
-            {"at": each.at, "by": _reader(each, keys), **_parts(each, "purpose records")} for each in accesses
+            {"at": each.at, "by": _reader(each, keys), "purpose": each.purpose}
+            | {"records": [one for one in each.records if one not in withheld.records]}
+            for each in accesses.exclude(of_purposes)
         ],
         # That a member of staff looked is the customer's data. Which one is that person's own.
         "reads": [
-            {"by": "key" if each.actor_kind == ActorKind.KEY else "staff"} | _parts(each, "at way records")
+            {"by": "key" if each.actor_kind == ActorKind.KEY else "staff"}
+            | _parts(each, "at way")
+            | {"records": [one for one in each.records if one not in withheld.records]}
             for each in reads_in(workspace).filter(of_customer(customer))
         ],
         "requests": [
             {"kind": each.KIND, "received_at": each.received}
             | _parts(each, "status due_on closed_at rejection_reason")
             | {"reference": each.external_reference}
+            | {"notices_to": recipient.address if (recipient := recipient_of(each)) else None}
             for each in sorted(requests, key=lambda request: request.received_at)
         ],
         "other_systems": [each.label for each in declared_copies(workspace)],
@@ -103,7 +119,7 @@ def access_report_of(customer: Customer) -> dict[str, Any]:
 
 def _reader(access: Access, keys: dict[UUID, str]) -> str | None:
     if access.route == judge.ROUTE:
-        return "A language model that compares notes"
+        return JUDGE
     return keys.get(access.actor_id or UUID(int=0))
 
 
@@ -123,7 +139,8 @@ def _ruled_out(rows: list[Customer]) -> dict[str, int]:
     return {ruling.name.lower(): marks[ruling] for ruling in Ruling}
 
 
-def _record(record: Record, now: datetime) -> dict[str, Any]:
+def _record(record: Record, now: datetime, withheld: frozenset[UUID]) -> dict[str, Any]:
+    asked = getattr(record, "forget_request", None)
     return {
         "id": record.id,
         "status": record.status_at(now),
@@ -137,8 +154,9 @@ def _record(record: Record, now: datetime) -> dict[str, Any]:
         **_parts(record, "note valid_from valid_until stored_at last_recalled_at"),
         "spot_checks": [_parts(each, "occasion asked_at verdict decided_at") for each in record.spot_checks.all()],
         "quarantined": record.quarantine_id is not None,
-        "replaced_by": record.replaced_by_id,
-        "derived_from": [link.input_id for link in record.input_links.all()],
+        "replaced_by": None if record.replaced_by_id in withheld else record.replaced_by_id,
+        "asked_to_forget": asked and _parts(asked, "asked_at due_on declined_at reason"),
+        "derived_from": [link.input_id for link in record.input_links.all() if link.input_id not in withheld],
     }
 
 

@@ -25,6 +25,7 @@ from records.validation import strings_in
 from retention.destroy import REDACTABLE
 from retention.models import BulkFix, Hold, Policy
 from retention.models.erasure import AccessRequest, ErasureRequest
+from retention.models.requester import ForgetRequest, Withholding
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ PLACES = (
     Place("source", "Published source", PublishedSource, ("version", "retired_versions")),
     Place("key", "API key", ApiKey, ("name", "purposes", "systems")),
     Place("workspace", "Workspace settings", Workspace, ("name", "screened_terms"), "pk"),
+    Place("forget_request", "Request to forget", ForgetRequest, ("reason",)),
+    Place("withholding", "Withheld record", Withholding, ("reason",), "request__workspace"),
     Place("erasure_request", "Erasure request", ErasureRequest, _OF_A_REQUEST),
     Place("access_request", "Access request", AccessRequest, _OF_A_REQUEST, has_owner=True),
 )
@@ -80,6 +83,9 @@ EXCUSED = {
         "records.Record": "first_customer",
         "records.Transcript": "first_customer",
         "retention.ErasureRequest": "identifiers",
+    },
+    "where a requester's notices go, deleted when the last is sent": {
+        "retention.Recipient": "address language sent",
     },
     "made from a record's columns, and made again when it is redacted": {
         "records.IndexEntry": "terms folded digits vector vector_model",

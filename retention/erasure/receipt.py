@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import Q
 
 from records.actor import Actor
 from records.change import Change
@@ -16,6 +17,7 @@ from retention.erasure import signing
 from retention.erasure.intake import audit
 from retention.erasure.snapshot import snapshot
 from retention.models.erasure import ErasureRequest, ErasureStatus, RequestSubject
+from retention.models.requester import Recipient
 from retention.requests.lookup import get_erasure
 
 
@@ -143,6 +145,8 @@ def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_d
     else:
         until = (tx.now + timedelta(days=days)).astimezone(tx.workspace.zone).date().isoformat()
         add("backups", f"Earlier backups hold the data until {until}, by their stated lifetime. {again}", until=until)
+    if _has_address_for_notices(request):
+        add("notice_address", "The address for notices to the requester stays until the last notice is sent.")
     lines += deleted_bytes.what_remains()
     add(
         "fingerprints",
@@ -150,6 +154,13 @@ def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_d
         "The audit log and the ledger keep internal ids, codes and counts.",
     )
     return lines
+
+
+def _has_address_for_notices(request: ErasureRequest) -> bool:
+    """Also of an access request that an erasure has closed, which no longer says whose it was."""
+    theirs = Q(erasure=request) | Q(erasure__answered_by=request)
+    closed_by_it = Q(access__customer=None, access__closed_at__gte=request.approved_at or request.received_at)
+    return Recipient.objects.filter(theirs | closed_by_it, workspace=request.workspace).exists()
 
 
 def _time(moment: datetime | None) -> str | None:

@@ -43,6 +43,7 @@ from retention.models import Hold
 from retention.models.bulk import BulkItem
 from retention.models.erasure import AccessRequest, AccessStatus, ErasureRequest, PortalLink, RequestSubject
 from retention.models.policy import Disposition
+from retention.models.requester import ForgetRequest, Withholding
 
 NOTHING = Q(pk__in=[])
 
@@ -137,6 +138,23 @@ class Pairs(Shredder):
 
     def held(self, target: Target) -> Q:
         return Q(older__customer__in=target.held_customers)
+
+
+class ForgetRequests(Shredder):
+    name, label = "forget_requests", "Requests to forget"
+    models: tuple[type[Model], ...] = (ForgetRequest,)
+    description = "Which records they asked to have forgotten, and why one was kept."
+
+    def rows(self, target: Target) -> QuerySet[Any]:
+        return self.models[0]._default_manager.filter(record__customer__in=target.customers)
+
+    def held(self, target: Target) -> Q:
+        return Q(record__customer__in=target.held_customers)
+
+
+class Withholdings(ForgetRequests):
+    name, label, models = "withholdings", "Withheld records", (Withholding,)
+    description = "Which records were left out of their copies, and why."
 
 
 class Transcripts(Shredder):
@@ -313,6 +331,7 @@ SHREDDERS = (
     *(Tombstones(), Announcements(), ImportFiles(), HoldReasons(), RejectionReasons(), AccessRequests()),
     Pairs(),
     ReadLog(),
+    *(ForgetRequests(), Withholdings()),
     *(Consents(), Restrictions()),
     CustomerRows(),
 )
@@ -342,6 +361,7 @@ NO_CUSTOMER_DATA = {
     "retention.ConnectorHealth": "codes and times",
     "retention.CopyErasure": "codes and counts",
     "retention.Policy": "settings",
+    "retention.Recipient": "it must outlive the erasure to tell of it, and the receipt says so",
     "retention.Restore": "counts",
     "retention.SweepRun": "codes and counts",
     "retention.SweepSchedule": "settings",

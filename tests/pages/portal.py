@@ -1,3 +1,4 @@
+from records.purposes import declare_purpose
 from records.writing.write import write_records
 from retention.access.portal_links import issue_link
 from tests.cast import draft
@@ -10,7 +11,10 @@ def visits(scene):
     customer = describe(scene, name=MARKUP)
     own = {"secret": issue_link(customer.id, actor=scene.operator)[1]}
     one = own | {"id": record.id}
+    purpose = own | {"id": declare_purpose("offers", "legitimate_interest", MARKUP, actor=scene.operator).id}
     return [
+        Visit("portal:answer", purpose, None),
+        Visit("portal:answer", purpose, None, post={"answer": "no"}),
         Visit("portal:home", own, None),
         Visit("portal:home", {"secret": "forged"}, None, is_page=False, status=404),
         Visit("portal:download", own, None, post={"download": "html"}),

@@ -6,12 +6,15 @@ from django.utils import timezone
 from records.db import deleted_bytes
 from records.models import Customer
 from records.permissions import Permission
+from retention.access.forget_requests import ask_to_forget
 from retention.access.portal_links import issue_link
 from retention.access.requests import open_access_request
+from retention.access.withholding import withhold
 from retention.erasure.intake import open_erasure, reject_erasure
 from retention.holds import place_hold
 from retention.models.connector import CopyErasure
 from retention.models.erasure import AccessRequest, ErasureRequest, RequestSubject
+from retention.models.requester import Recipient
 from tests.erasing import EMAIL, NAME, PHONE, approve, describe, erase, run, verified
 from tests.pages import ARABIC, FORMULA, MARKUP, Visit
 
@@ -48,6 +51,12 @@ def visits(scene):
     answerable = open_access_request(MARKUP, "gdpr", identity_verified=True, actor=officer)
     open_access_request("C-4", "gdpr", actor=officer)
     issue_link(customer.id, actor=officer)
+    withheld, vouched = (scene.write(MARKUP, authority="staff", text=f"{each} {MARKUP}") for each in (FORMULA, ARABIC))
+    withhold(answerable.id, withheld.id, MARKUP, actor=officer), ask_to_forget(vouched.id, "gdpr", actor=officer)
+    Recipient.objects.create(
+        workspace=scene.workspace, access=answerable, address=EMAIL, language="ar", created_at=timezone.now()
+    )
+    notices = {"address": EMAIL, "language": "ru"}
     clock = {"regime": "gdpr", "received_at": timezone.localdate().isoformat()}
 
     def of(request, name, permission=HANDLE, **options):
@@ -77,6 +86,7 @@ def visits(scene):
         Visit("requests:confirm_copy", {"id": waiting.id, "name": "crm"}, HANDLE, post={}),
         of(completed, "reinstate", post={}),
         of(held, "receipt", Permission.INSPECT),
+        of(completed, "receipt", Permission.INSPECT, query="lang=ar"),
         of(completed, "receipt_json", Permission.INSPECT, is_page=False),
         Visit("requests:access_new", permission=HANDLE, query=f"customer={customer.id}"),
         of(answerable, "access", Permission.INSPECT),
@@ -85,6 +95,18 @@ def visits(scene):
         of(asked, "access_reject", post={"reason": MARKUP}),
         of(answerable, "access_complete", post={}),
         of(answerable, "access_report"),
+        of(answerable, "withheld"),
+        Visit("requests:withhold", {"id": answerable.id, "record": vouched.id}, HANDLE),
+        Visit("requests:withhold", {"id": answerable.id, "record": vouched.id}, HANDLE, post={"reason": MARKUP}),
+        Visit("requests:include", {"id": answerable.id, "record": withheld.id}, HANDLE, post={}),
+        of(ready, "notify"),
+        of(ready, "notify", post=notices),
+        of(ready, "stop_notices", post={}),
+        of(answerable, "access_notify", post=notices),
+        of(answerable, "access_stop_notices", post={}),
+        Visit("requests:forgetting"),
+        of(vouched, "decline_forgetting", Permission.FORGET),
+        of(vouched, "decline_forgetting", Permission.FORGET, post={"reason": MARKUP}),
         of(customer, "link"),
         of(customer, "link", post={"hours": 24, "regime": "gdpr"}),
         of(customer, "revoke_links", post={}),

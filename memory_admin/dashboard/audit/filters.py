@@ -27,7 +27,7 @@ TOPICS = {
         "extraction",
         "pair",
     ),
-    "Privacy requests": ("erasure", "access", "mention", "copy", "hold", "link"),
+    "Privacy requests": ("erasure", "access", "notice", "mention", "copy", "hold", "link"),
     "Consent and restrictions": ("purpose", "consent", "restriction"),
     "Reveals": ("records.revealed",),
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),

@@ -16,6 +16,7 @@ from records.permissions import Permission
 from records.recall.vectors.languages import needs_multilingual
 from records.recall.vectors.progress import embedding_progress
 from records.review import queue
+from retention.access.forget_requests import undecided
 from retention.compaction import is_compaction_due
 from retention.connectors.status import failing_connectors
 from retention.expiry.decisions import awaiting_decision
@@ -53,6 +54,7 @@ class Overview(Page):
             oldest=candidates.order_by("created_at").values_list("created_at", flat=True).first(),
             stale=count_up_to(queue.stale(workspace)),
             decisions=count_up_to(awaiting_decision(workspace)),
+            to_forget=undecided(self.actor).count(),
             open_requests=count_open(workspace),
             overdue=count_open(workspace, timezone.localdate(timezone=workspace.zone)),
             due_first=open_by_due_date(workspace, SHOWN),

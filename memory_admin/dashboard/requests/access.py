@@ -6,22 +6,27 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils import translation
 
 from memory_admin.dashboard.requests.forms import RejectionForm
 from memory_admin.dashboard.views import Action, FormPage, MemberView, Page, page
+from memory_admin.portal import languages
 from memory_admin.portal.report import report_response
 from records.actor import Actor
 from records.permissions import Permission
 from retention.access import requests
+from retention.access.withholding import withheld_by
 from retention.requests.lookup import get_access_request
+from retention.requests.notices import recipient_of
 
 
 class OfAccessRequest(MemberView):
     permission = Permission.HANDLE_REQUESTS
     cancel_url: Any
+    privacy_request: Any
 
     def load(self) -> None:
-        self.access = get_access_request(self.actor, self.kwargs["id"])
+        self.access = self.privacy_request = get_access_request(self.actor, self.kwargs["id"])
         self.cancel_url = reverse("requests:access", args=[self.access.id])
 
 
@@ -32,7 +37,16 @@ class Detail(OfAccessRequest, Page):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         records = self.access.customer.records.count() if self.access.customer else 0
         state = {"verified": "next", "completed": "done"}.get(self.access.status, "ahead")
-        return super().get_context_data(access=self.access, records=records, state=state, **kwargs)
+        withheld = len(withheld_by(self.access).records)
+        recipient = recipient_of(self.access)
+        return super().get_context_data(
+            access=self.access,
+            records=records,
+            withheld=withheld,
+            state=state,
+            language=recipient and recipient.language,
+            **kwargs,
+        )
 
 
 class Verify(OfAccessRequest, Action):
@@ -65,4 +79,6 @@ class Reject(OfAccessRequest, FormPage):
 
 @page(Permission.HANDLE_REQUESTS)
 def report(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    return report_response(requests.answer_access_request(id, actor=actor), request.GET.get("download", ""))
+    copy = requests.answer_access_request(id, actor=actor)
+    with translation.override(languages.named_in(request) or languages.ENGLISH):
+        return report_response(copy, request.GET.get("download", ""))

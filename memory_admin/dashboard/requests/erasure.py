@@ -24,9 +24,10 @@ POLL_SECONDS: dict[str, int] = {ErasureStatus.RUNNING: 1, ErasureStatus.WAITING:
 class OfErasure(MemberView):
     permission = Permission.HANDLE_REQUESTS
     cancel_url: Any
+    privacy_request: Any
 
     def load(self) -> None:
-        self.erasure = get_erasure(self.actor, self.kwargs["id"])
+        self.erasure = self.privacy_request = get_erasure(self.actor, self.kwargs["id"])
         self.cancel_url = reverse("requests:detail", args=[self.erasure.id])
 
 

@@ -88,5 +88,6 @@ class RejectionForm(forms.Form):
     reason = forms.CharField(
         max_length=MAX_NOTE_LENGTH,
         widget=forms.Textarea({"rows": 4, "autofocus": True}),
-        help_text="Kept with the request. Memory Admin does not write to the requester, so tell them yourself.",
+        help_text="Kept with the request. "
+        "If the requester gets notices, it is sent to them as you write it. If not, tell them yourself.",
     )

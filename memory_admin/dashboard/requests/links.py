@@ -8,12 +8,13 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from memory_admin.accounts.links import absolute
 from memory_admin.dashboard.results import go_to_result
 from memory_admin.dashboard.views import Action, FormPage
 from memory_admin.mail import send_promptly
+from memory_admin.portal import languages
 from records.customers.details import get_customer
 from records.permissions import Permission
 from retention.access.portal_links import DEFAULT_HOURS, MAX_HOURS, issue_link, revoke_links
@@ -30,6 +31,11 @@ class LinkForm(forms.Form):
     regime = forms.ChoiceField(
         label="Law", choices=NAMED_REGIMES, help_text="Sets the due date if they ask to be erased there."
     )
+    language = forms.ChoiceField(
+        choices=lambda: [("", "Their browser's"), *languages.choices()],
+        required=False,
+        help_text="Of the page and the mail. They can change it on the page.",
+    )
     send_to = forms.ChoiceField(
         label="Send it to",
         required=False,
@@ -41,7 +47,7 @@ class NewLink(FormPage):
     template_name = "requests/link.html"
     permission = Permission.HANDLE_REQUESTS
     title = "A link to their own page"
-    lead = "There they can see and download what is held, forget or correct a record, and ask to be erased."
+    lead = "There they can see, correct or forget what is held, give or withdraw consent, and ask to be erased."
     form_class, submit_label = LinkForm, "Make a link"
 
     def load(self) -> None:
@@ -67,12 +73,14 @@ class NewLink(FormPage):
         return super().get_context_data(customer=self.customer, links=live, link=made, **kwargs)
 
     def act(self, form: LinkForm) -> HttpResponse | str:
-        send_to = form.cleaned_data.pop("send_to", "")
+        send_to, language = form.cleaned_data.pop("send_to", ""), form.cleaned_data.pop("language")
         link, secret = issue_link(self.customer.id, **form.cleaned_data, actor=self.actor)
-        made = {"link": link, "address": absolute(self.request, reverse("portal:home", args=[secret]))}
+        made = {"link": link, "address": absolute(self.request, languages.page_of(secret, language))}
         if send_to:
-            text = render_to_string("portal/invitation.txt", made | {"workspace": self.workspace})
-            if send_promptly(f"What {self.workspace.name} remembers about you", text, send_to):
+            with translation.override(language or languages.ENGLISH):
+                subject = translation.gettext("What %(name)s remembers about you") % {"name": self.workspace.name}
+                text = render_to_string("portal/invitation.txt", made | {"workspace": self.workspace})
+            if send_promptly(subject, text, send_to):
                 messages.success(self.request, "The link was sent.")
                 return self.request.path
             messages.warning(self.request, "The mail could not be sent. Pass the link on yourself.")

@@ -18,6 +18,7 @@ from memory_admin.dashboard.templatetags import privacy, ui
 from records.customers.search import search_customers
 from records.models import Workspace
 from records.permissions import Permission
+from retention.access.forget_requests import undecided
 from retention.connectors.status import waiting_copies
 from retention.erasure.others import still_on_file
 from retention.models.erasure import (
@@ -190,6 +191,7 @@ class RequestList(ListPage):
         return super().get_context_data(
             still_on_file=still_on_file(self.workspace, term, found),
             open_requests=count_open(self.workspace),
+            to_forget=undecided(self.actor).count(),
             narrowed_to=[("Waits for", name) for name in self.request.GET.getlist("connector")],
             **kwargs,
         )

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 
 from memory_admin.dashboard.requests.erasure import OfErasure
 from memory_admin.dashboard.views import FormPage, Page, page
+from memory_admin.portal import languages
 from memory_admin.portal.report import json_file
 from memory_admin.receipts import verify_own
 from records.actor import Actor
@@ -37,6 +38,7 @@ class Receipt(OfErasure, Page):
         return super().get_context_data(
             erasure=_owner_of_receipt(self.erasure),
             receipt=receipt,
+            language=languages.named_in(self.request) or languages.ENGLISH,
             regime=Regime(receipt["regime"]).label,
             is_day_only="T" not in receipt["received_at"],
             halves=(stores[:middle], stores[middle:]),

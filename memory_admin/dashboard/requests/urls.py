@@ -1,6 +1,18 @@
 from django.urls import path
 
-from memory_admin.dashboard.requests import access, erasure, links, lists, opening, preview, receipts, together
+from memory_admin.dashboard.requests import (
+    access,
+    erasure,
+    forgetting,
+    links,
+    lists,
+    notices,
+    opening,
+    preview,
+    receipts,
+    together,
+    withholding,
+)
 
 app_name = "requests"
 urlpatterns = [
@@ -30,6 +42,15 @@ urlpatterns = [
     path("access/<uuid:id>/reject/", access.Reject.as_view(), name="access_reject"),
     path("access/<uuid:id>/complete/", access.Complete.as_view(), name="access_complete"),
     path("access/<uuid:id>/report/", access.report, name="access_report"),
+    path("access/<uuid:id>/records/", withholding.Records.as_view(), name="withheld"),
+    path("access/<uuid:id>/records/<uuid:record>/withhold/", withholding.Withhold.as_view(), name="withhold"),
+    path("access/<uuid:id>/records/<uuid:record>/include/", withholding.Include.as_view(), name="include"),
+    path("access/<uuid:id>/notices/", notices.NotifyOfAccess.as_view(), name="access_notify"),
+    path("access/<uuid:id>/notices/stop/", notices.StopOfAccess.as_view(), name="access_stop_notices"),
+    path("<uuid:id>/notices/", notices.NotifyOfErasure.as_view(), name="notify"),
+    path("<uuid:id>/notices/stop/", notices.StopOfErasure.as_view(), name="stop_notices"),
+    path("forgetting/", forgetting.Asked.as_view(), name="forgetting"),
+    path("forgetting/<uuid:id>/decline/", forgetting.Decline.as_view(), name="decline_forgetting"),
     path("links/<uuid:id>/", links.NewLink.as_view(), name="link"),
     path("links/<uuid:id>/revoke/", links.Revoke.as_view(), name="revoke_links"),
 ]

@@ -16,6 +16,7 @@ from django.templatetags.static import static
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince
+from django.utils.translation import gettext
 
 from memory_admin.accounts.session import seat_of
 from memory_admin.dashboard.charts import BarChart
@@ -112,14 +113,34 @@ def pretty_json(value: Any) -> str:
 
 @register.filter
 def when(at: datetime | None) -> str:
-    return _time(at, dateformat.format(timezone.localtime(at), "j M Y, H:i")) if at else "—"
+    return _time(at, dateformat.format(timezone.localtime(at), f"{_day_format()}, H:i")) if at else "—"
 
 
 @register.filter
 def day(at: date | None) -> str:
     if isinstance(at, datetime):
-        return _time(at, dateformat.format(timezone.localtime(at), "j M Y"))
-    return format_html('<time datetime="{}">{}</time>', at.isoformat(), dateformat.format(at, "j M Y")) if at else "—"
+        return _time(at, dateformat.format(timezone.localtime(at), _day_format()))
+    return (
+        format_html('<time datetime="{}">{}</time>', at.isoformat(), dateformat.format(at, _day_format()))
+        if at
+        else "—"
+    )
+
+
+@register.filter(expects_localtime=True)
+def long_day(at: date) -> str:
+    """As plain text, for mail."""
+    return dateformat.format(at, _long_day_format())
+
+
+def _day_format() -> str:
+    # Translators: a day, in the letters of Django's date filter.
+    return gettext("j M Y")
+
+
+def _long_day_format() -> str:
+    # Translators: a day, in the letters of Django's date filter.
+    return gettext("j F Y")
 
 
 @register.filter
@@ -137,7 +158,7 @@ def ago(at: datetime | None) -> str:
 
 def _time(at: datetime, shown: str) -> str:
     local = timezone.localtime(at)
-    exact = dateformat.format(local, "j F Y, H:i:s e")
+    exact = dateformat.format(local, f"{_long_day_format()}, H:i:s e")
     return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(timespec="seconds"), exact, shown)
 
 

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from memory_admin.accounts.actions import add_member, change_role
 from memory_admin.accounts.models import Membership
+from records.actor import Actor
 from records.credentials import authenticate, issue_token, revoke_token
 from records.customers.cases import close_case, reopen_case
 from records.importing.jobs import cancel_import, start_import
@@ -21,13 +22,17 @@ from records.workspaces import set_policy_cells
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
+from retention.access.forget_requests import ask_to_forget, undecided
 from retention.access.portal_links import issue_link, open_link, revoke_links
+from retention.access.requests import open_access_request
+from retention.access.withholding import stop_withholding, withheld_by, withhold
 from retention.backups import replay_ledger, sweeps_are_paused
 from retention.erasure.intake import reject_erasure
 from retention.expiry.decisions import extend_awaiting
 from retention.expiry.policies import remove_policy
 from retention.expiry.sweep import sweep
 from retention.models.erasure import ErasureRequest
+from retention.requests.notices import notify, recipient_of, stop_notifying
 from tests.cast import days, exists, fresh, marker
 from tests.dashboard.memories import asked_about
 from tests.erasing import approve as approve_request
@@ -228,6 +233,22 @@ def test_rights_to_write_that_were_taken_away_stay_so(cast, restored):
     )
     assert cast.write().state == "candidate"
     assert refusal(lambda: cast.write(key="plan", value="gold")) == 422
+
+
+def test_what_was_asked_withheld_or_dropped_for_a_requester_stays_so(cast, restored, settings):
+    settings.EMAIL_URL = "memorymail://"
+    asked, withheld, included = cast.write(authority="staff"), cast.write(), cast.write()
+    request = open_access_request("C-1", "gdpr", actor=cast.operator)
+    withhold(request.id, included.id, marker(), actor=cast.operator)
+    notify(request, f"{marker()}@post.example", "en", actor=cast.operator)
+    restored(
+        lambda: ask_to_forget(asked.id, "gdpr", actor=Actor.for_customer(cast.customer())),
+        lambda: withhold(request.id, withheld.id, marker(), actor=cast.operator),
+        lambda: stop_withholding(request.id, included.id, actor=cast.operator),
+        lambda: stop_notifying(request, actor=cast.operator),
+    )
+    assert (undecided(cast.operator).get().record, withheld_by(request).records) == (asked, {withheld.id})
+    assert recipient_of(request) is None
 
 
 def test_a_cancelled_import_cannot_be_started(cast, restored):

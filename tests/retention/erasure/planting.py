@@ -17,8 +17,10 @@ from records.review.quarantine import Criteria, open_quarantine
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
+from retention.access.forget_requests import ask_to_forget, decline
 from retention.access.portal_links import issue_link
 from retention.access.requests import open_access_request, reject_access_request
+from retention.access.withholding import withhold
 from retention.bulk.rules import Fix
 from retention.consent import record_answer
 from retention.erasure.intake import open_erasure, reject_erasure
@@ -98,7 +100,9 @@ def _fill(cast, customer, words, label):
     issue_link(owner.id, actor=operator)
     release_hold(place_hold(words, customer=customer, actor=operator).id, actor=operator)
     reject_erasure(open_erasure([customer], "gdpr", actor=operator).id, words, actor=operator)
-    reject_access_request(open_access_request(customer, "gdpr", actor=operator).id, words, actor=operator)
+    access = reject_access_request(open_access_request(customer, "gdpr", actor=operator).id, words, actor=operator)
+    withhold(access.id, active.id, words, actor=operator)
+    ask_to_forget(active.id, "gdpr", actor=operator), decline(active.id, words, actor=operator)
 
 
 def _upload(cast, word):

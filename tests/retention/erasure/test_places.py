@@ -20,7 +20,9 @@ from records.recall.index import reindex_records
 from records.review.quarantine import Criteria, open_quarantine
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
+from retention.access.forget_requests import ask_to_forget, decline
 from retention.access.requests import open_access_request
+from retention.access.withholding import withhold
 from retention.bulk.rules import Fix
 from retention.consent import record_answer
 from retention.erasure.intake import open_erasure
@@ -69,7 +71,10 @@ def fill_every_place(cast):
     declare_purpose("offers", "consent", "Offers by mail", actor=operator)
     record_answer("C-2", "offers", True, "form", actor=operator)
     lift_restriction(place_restriction("C-2", "Contested", actor=operator).id, actor=operator)
-    open_erasure(["C-2"], "gdpr", actor=operator), open_access_request("C-2", "gdpr", actor=operator)
+    open_erasure(["C-2"], "gdpr", actor=operator)
+    access, record = open_access_request("C-2", "gdpr", actor=operator), cast.customer("C-2").records.first()
+    withhold(access.id, record.id, "Names another", actor=operator)
+    ask_to_forget(record.id, "gdpr", actor=operator), decline(record.id, "Needed", actor=operator)
 
 
 def shaped(field, text):

@@ -19,6 +19,8 @@ from records.visibility import Scope
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
+from retention.access.forget_requests import ask_to_forget, decline
+from retention.access.withholding import withhold
 from retention.consent import record_answer
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.expiry.schedule import set_schedule
@@ -97,9 +99,11 @@ def live_in(scene):
     IndexEntry.objects.filter(record=gate).update(vector=b"\x00\x7f\xff", vector_model="small")
     Transcript.objects.create(workspace=workspace, customer=customer, key_id=scene.agent.id, record_ids=[str(gate.id)])
     CopyErasure.objects.create(workspace=workspace, request_id=erased.id, connector="crm", status="done")
-    AccessRequest.objects.create(
+    request = AccessRequest.objects.create(
         workspace=workspace, customer=customer, regime="gdpr", received_at=days(0), due_on=days(30).date()
     )
+    withhold(request.id, gate.id, "Names a neighbour", actor=operator)
+    ask_to_forget(gate.id, "gdpr", actor=operator), decline(gate.id, "Needed", actor=operator)
 
 
 def recalls(workspace):
