@@ -55,6 +55,8 @@ def preview_fix(fix: Fix, records: RecordQuerySet, *, actor: Actor) -> Preview:
             if len(wordings) < SAMPLES:
                 wordings.setdefault(old.text, (old, old if new is old else _as_changed(old, new)))
     found.samples = list(wordings.values())
+    for old, new in found.samples:  # so that a page masks and reveals the two together
+        new.id, new.sensitive = old.id, old.sensitive
     _add_reach(found, actor)
     along = (sorted(each.hex for each in ids) for ids in (found.derived, found.versions, found.held))
     seen = [each.hex + mark for each, mark in found.seen.items()]

@@ -1,3 +1,4 @@
+from records.models import Record
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.models import BulkFix
 from tests.dashboard.filling import form_on
@@ -28,3 +29,12 @@ def test_a_corrections_form_says_when_it_moves_the_date_of_deletion(scene):
     )
     assert all(words in moved for words in ("changes the date of deletion", "Model notes", "will be kept"))
     assert "date of deletion" not in unmoved
+
+
+def test_a_sensitive_sample_is_masked_before_and_after(scene):
+    scene.write(text="Attends the Tuesday circle in Elder Street")
+    address = "/records/bulk/new/?action=correct&find=Elder&replace=Alder"
+    assert "Tuesday circle" in scene.client().get(address).text
+    Record.objects.update(sensitive=["religion"])
+    page = scene.client().get(address).text
+    assert ("Tuesday circle" in page, "Masked" in page) == (False, True)
