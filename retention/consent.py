@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -169,8 +170,12 @@ def _rank(consent: Consent) -> tuple[Any, ...]:
     return consent.recorded_at if is_brought else consent.answered_at, consent.recorded_at, consent.id
 
 
+def covered_by_a_no(customer: Customer, purpose: Purpose) -> list[UUID]:
+    return list(customer.records.filter(purpose=purpose.name).values_list("id", flat=True))
+
+
 def _forget_purpose(tx: Change, no: Consent) -> Forgetting:
-    ids = list(no.customer.records.filter(purpose=no.purpose.name).values_list("id", flat=True))
+    ids = covered_by_a_no(no.customer, no.purpose)
     if not ids:
         return Forgetting()
     if tx.actor.kind == ActorKind.TOKEN:

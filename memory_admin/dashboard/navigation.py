@@ -34,6 +34,7 @@ SECTIONS = [
     Link("Customers", "customers:index", "users"),
     Link("Quarantine", "quarantine:index", "biohazard"),
     Link("Requests", "requests:index", "user-x"),
+    Link("Purposes", "purposes:index", "scale"),
     Link("Legal holds", "holds:index", "gavel"),
     Link("Retention", "retention:index", "hourglass"),
     Link("Audit", "audit:index", "list-check"),

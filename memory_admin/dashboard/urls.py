@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 AREAS = [
-    *("review", "records", "customers", "quarantine", "requests", "holds", "retention"),
+    *("review", "records", "customers", "quarantine", "requests", "purposes", "holds", "retention"),
     *("search", "audit", "settings", "connectors", "imports"),
 ]
 

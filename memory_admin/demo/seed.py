@@ -3,7 +3,7 @@ from random import Random
 
 from django.utils import timezone
 
-from memory_admin.demo import backlog, governance, notes, several_ids, stories
+from memory_admin.demo import backlog, consents, governance, notes, several_ids, stories
 from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
@@ -37,6 +37,8 @@ def seed(password: str) -> Company:
             backlog.the_same_for_many(company, ids[60:84]),
             backlog.spot_checked(company, ids[84:98]),
             governance.requests(company),
+            consents.offers(company),
+            consents.contested_record(company),
             governance.second_thoughts(company, ids[20]),
             governance.notes_about_to_expire(company, ids[30:42]),
             governance.nightly_sweeps(company),

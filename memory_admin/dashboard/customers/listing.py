@@ -26,12 +26,15 @@ class CustomerFilter(filters.FilterSet):
         max_length=MAX_QUERY_LENGTH,
         widget=forms.TextInput({"placeholder": "Id, name in any spelling, e-mail or phone"}),
     )
-    restricted = YesNoFilter("restricted_at", "isnull", exclude=True, label="Restricted")
+    restricted = YesNoFilter(method="by_restriction", label="Restricted")
 
     region = ""
 
     def search(self, customers: QuerySet[Customer], _: str, words: str) -> QuerySet[Customer]:
         return matching(customers, words, self.region)
+
+    def by_restriction(self, customers: QuerySet[Customer], _: str, wanted: bool) -> QuerySet[Customer]:
+        return (customers.exclude if wanted else customers.filter)(restricted_at=None, paused_at=None)
 
 
 class CustomerTable(Table):

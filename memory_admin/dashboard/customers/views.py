@@ -39,6 +39,7 @@ class CustomerTab(OneCustomer, Page):
             customer=customer,
             counts=record_counts([customer])[customer.id],
             holds=list(Holds.active(self.workspace).keeping([customer.id])),
+            restriction=customer.paused_at and customer.restrictions.filter(lifted_at=None).earliest("placed_at"),
             erasures=list(for_ids(self.workspace, [customer.external_id])),
             **kwargs,
         )

@@ -144,6 +144,8 @@ def _obstacle(item: Item, actor: Actor) -> str:
         return "This customer has asked to be erased, so nothing of theirs is accepted."
     if is_masked(record):
         return MASKED
+    if record.customer and record.customer.paused_at:
+        return "This customer is under a restriction, so nothing of theirs is accepted until it is lifted."
     if record.state != State.CANDIDATE:
         lacks_an_input = any(each.current is None for each in item.inputs)
         return "One of its inputs is not in force. Settle that one first, or let this go." if lacks_an_input else ""
