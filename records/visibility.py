@@ -16,7 +16,8 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from records.actor import Actor
-from records.db.dialect import id_list
+from records.db.dialect import id_array, id_list, is_among
+from records.db.sql import rows
 from records.models import Consent, Customer, Record, RecordQuerySet
 from records.models.record import not_ended, not_stale
 from records.permissions import Permission
@@ -62,8 +63,8 @@ _ENDED: dict[str, str] = {
 
 def _declared(read: Read) -> QuerySet[Any]:
     """A row for each declared purpose. It starts from the customer, so that a recall works it out only once."""
-    rows = read.customer.annotate(declared=F("workspace__purposes__name"), basis=F("workspace__purposes__basis"))
-    return rows.filter(declared__isnull=False)
+    joined = read.customer.annotate(declared=F("workspace__purposes__name"), basis=F("workspace__purposes__basis"))
+    return joined.filter(declared__isnull=False)
 
 
 def _barred(read: Read) -> QuerySet[Any]:
@@ -182,8 +183,11 @@ def permitted() -> Q:
 
 
 def recallable_among(records: Iterable[Record], now: datetime) -> set[UUID]:
-    among = Record.objects.filter(recallable(now), id__in=id_list(record.id for record in records))
-    return set(among.values_list("id", flat=True))
+    """Compiled, like recall's filter, since a read by id and a summary's write pay for it."""
+    may_get, constants = _compiled(CONDITIONS, in_any_scope=True)
+    sql = f"SELECT r.id FROM records_record r WHERE r.id {is_among('ids')} AND {may_get}"
+    found = rows(sql, ids=id_array([record.id for record in records]), now=now, **constants)
+    return {UUID(str(each)) for (each,) in found}
 
 
 def is_recallable(record: Record, now: datetime) -> bool:
@@ -195,8 +199,8 @@ def unmet_conditions(records: Iterable[Record], scope: Scope | None = None) -> d
     read = _read_in(scope.parameters().get) if scope else _read_of_each_record(timezone.now())
     conditions = [each for each in CONDITIONS if scope or not each.is_scope]
     verdicts = (Case(When(each.holds(read), then=True), default=False) for each in conditions)
-    rows = Record.objects.filter(id__in=id_list(record.id for record in records)).values_list("id", *verdicts)
-    return {record_id: conditions[holds.index(False)] for record_id, *holds in rows if not all(holds)}
+    found = Record.objects.filter(id__in=id_list(record.id for record in records)).values_list("id", *verdicts)
+    return {record_id: conditions[holds.index(False)] for record_id, *holds in found if not all(holds)}
 
 
 def visible_sql() -> tuple[str, dict[str, Any]]:
@@ -206,13 +210,18 @@ def visible_sql() -> tuple[str, dict[str, Any]]:
 
 @cache
 @looking(None)  # it outlasts the request that first asks for it
-def _compiled(conditions: tuple[Condition, ...]) -> tuple[str, dict[str, Any]]:
+def _compiled(conditions: tuple[Condition, ...], *, in_any_scope: bool = False) -> tuple[str, dict[str, Any]]:
     """Once for each process: the ORM takes longer to build this query than the database takes to run it."""
-    query = Record.objects.filter(_all_hold(conditions, _read_in(lambda name: RawSQL(f"%%({name})s", [])))).query
+    read = _read_of_each_record(_placeholder("now")) if in_any_scope else _read_in(_placeholder)
+    query = Record.objects.filter(_all_hold((c for c in conditions if not (in_any_scope and c.is_scope)), read)).query
     sql, values = query.get_compiler(connection=connection).compile(query.where)
     constants = {f"constant{number}": value for number, value in enumerate(values)}
     sql %= tuple(f"%({name})s" for name in constants)
     return sql.replace(f'"{Record._meta.db_table}".', "r."), constants
+
+
+def _placeholder(name: str) -> RawSQL:
+    return RawSQL(f"%%({name})s", [])
 
 
 def _all_hold(conditions: Iterable[Condition], read: Read) -> Q:
@@ -224,5 +233,5 @@ def _read_in(part: Callable[[str], Any]) -> Read:
     return Read(customer, *map(part, ("at", "fresh_at", "workspace", "purpose", "case")))
 
 
-def _read_of_each_record(now: datetime) -> Read:
+def _read_of_each_record(now: Any) -> Read:
     return Read(Customer.objects.filter(pk=OuterRef("customer")), now, now)

@@ -44,7 +44,6 @@ class Migration(migrations.Migration):
                 ('placed_by', models.UUIDField(null=True)),
                 ('lifted_at', models.DateTimeField(null=True)),
                 ('lifted_by', models.UUIDField(null=True)),
-                ('merged_from', models.UUIDField(null=True)),
             ],
             options={
                 'abstract': False,

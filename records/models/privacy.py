@@ -55,4 +55,3 @@ class Restriction(Identified):
     placed_by = models.UUIDField(null=True)
     lifted_at = models.DateTimeField(null=True)
     lifted_by = models.UUIDField(null=True)
-    merged_from = models.UUIDField(null=True)  # if a merge brought it along: the customer on whom it was placed

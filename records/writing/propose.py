@@ -14,7 +14,7 @@ from records.fingerprints import content_digest, slot_number
 from records.lookup import records_in_reach
 from records.models import Customer, Field, Record
 from records.validation import strings_in
-from records.visibility import recallable
+from records.visibility import recallable_among
 from records.vocabulary import GENERAL_PURPOSE, Category, Consequence, Outcome
 from records.writing import field_schemas, labels, screening
 from records.writing.draft import Draft
@@ -29,8 +29,8 @@ COPIED = (
 
 
 def usable_inputs(actor: Actor, derived: Record, ids: Sequence[UUID], now: datetime) -> list[Record]:
-    inputs = list(records_in_reach(actor).filter(recallable(now), pk__in=ids))
-    if missing := set(ids) - {each.id for each in inputs}:
+    inputs = list(records_in_reach(actor).filter(pk__in=ids))
+    if missing := set(ids) - recallable_among(inputs, now):
         raise Refused(
             f"derived_from: {min(missing)} is not a record that this credential can recall now. Recall again.",
             code="input_not_recallable",

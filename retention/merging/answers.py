@@ -1,9 +1,11 @@
 """A customer's yes or no follows a merge as a copy, so that an undo can take it away again. Nothing is forgotten."""
 
 from copy import copy
+from datetime import datetime
+from uuid import UUID
 
 from records.change import Change
-from records.models import Consent, Customer, Record
+from records.models import Consent, Customer, Merge, Record
 from records.models.columns import new_id
 from records.purposes import allows
 from retention.consent import add_answer, announce_answer, settle_history
@@ -13,9 +15,9 @@ def answers_to_bring(old: Customer, account: Customer) -> list[Consent]:
     """A no always comes along. A yes does only where the account has not answered, so it never lifts a no."""
     if not old.workspace.has_purposes:
         return []
-    own = dict(account.consents.filter(stands=True).values_list("purpose", "given"))
+    answered = set(account.consents.values_list("purpose", flat=True))
     standing = old.consents.filter(stands=True).select_related("purpose")
-    return [each for each in standing if each.purpose_id not in own or (own[each.purpose_id] and not each.given)]
+    return [each for each in standing if not each.given or each.purpose_id not in answered]
 
 
 def losing_their_basis(account: Customer, moved: list[Record], brought: list[Consent]) -> dict[str, int]:
@@ -36,10 +38,22 @@ def losing_their_basis(account: Customer, moved: list[Record], brought: list[Con
 def bring_answers(tx: Change, answers: list[Consent], account: Customer) -> None:
     """Each has a ledger step of its own."""
     for answer in answers:
-        brought = copy(answer)
-        brought.id, brought._state.adding = new_id(), True
-        brought.customer, brought.merged_from, brought.recorded_at = account, answer.customer_id, tx.now
-        add_answer(tx, brought)
+        add_answer(tx, _copy_for(account, answer, tx.now, merged_from=answer.customer_id))
+
+
+def share_later_refusals(tx: Change, merge: Merge) -> None:
+    """For an undo. Nobody can tell which of the two said no while they were one, so it stays with both."""
+    refused = merge.customer.consents.filter(stands=True, given=False).values("purpose")
+    since = merge.into.consents.filter(stands=True, given=False, merged_from=None, recorded_at__gte=merge.merged_at)
+    for no in since.exclude(purpose__in=refused):
+        add_answer(tx, _copy_for(merge.customer, no, tx.now, merged_from=None))
+
+
+def _copy_for(customer: Customer, answer: Consent, now: datetime, *, merged_from: UUID | None) -> Consent:
+    new = copy(answer)
+    new.id, new._state.adding = new_id(), True
+    new.customer, new.merged_from, new.recorded_at = customer, merged_from, now
+    return new
 
 
 def take_answers_back(tx: Change, old: Customer, account: Customer) -> None:

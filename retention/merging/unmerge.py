@@ -23,7 +23,7 @@ from records.writing.give_back import hold_again
 from records.writing.outdate import age_order
 from records.writing.statements import withdraw_statements
 from retention.destroy import Destruction, destroy_records
-from retention.merging.answers import take_answers_back
+from retention.merging.answers import share_later_refusals, take_answers_back
 from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over, require_every_purpose
 from retention.merging.settling import SETTLED
 from retention.reach import reach_of
@@ -93,6 +93,7 @@ def unmerge_customer(customer: str, *, actor: Actor) -> dict[str, int]:
         announce(tx, Announcement.Kind.FORGOTTEN, [(each, account.id) for each in parting.doomed])
         gone = _carry_out(tx, parting)
         tx.ledger("unmerged", customer=in_ledger(old))
+        share_later_refusals(tx, parting.merge)
         if gone.deleted:
             tx.ledger("forget", record_ids=sorted(gone.deleted))
         tx.audit("customer.unmerged", records=touched, customers=[old.id, account.id], into=account.id, **counts)

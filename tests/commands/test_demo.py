@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
+from memory_admin.demo.consents import contested_record, offers
 from memory_admin.demo.notes import free_text, untidy_notes
-from records.models import Record
+from records.models import Consent, Customer, Record
 from records.tidy.pairs import waiting
 from tests.installation import Installation
 
@@ -43,3 +44,13 @@ def test_the_stories_of_free_text_end_with_questions_for_a_reviewer(db):
     assert sorted(each.reasons[0] for each in records.with_status("candidate")) == ["forgotten_before", "outdating"]
     assert ["Ghent" in each.text for each in records.with_status("superseded")] == [True]
     assert records.filter(text__contains="invoices").count() == 3
+
+
+def test_the_stories_of_consent_end_with_a_withdrawal_an_objection_and_a_restriction(db):
+    with at(timezone.now() - timedelta(days=120)):
+        company = Company("a password for the demo")
+    play([offers(company), contested_record(company)], timezone.now())
+    refused = Consent.objects.filter(stands=True, given=False).values_list("customer__external_id", "purpose__name")
+    assert set(refused) == {("C-4002", "marketing"), ("C-4003", "research")}
+    assert [Record.objects.filter(purpose=each).count() for each in ("marketing", "research", "fraud")] == [2, 2, 1]
+    assert Customer.objects.exclude(paused_at=None).get().records.count() == 2

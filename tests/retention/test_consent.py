@@ -1,10 +1,14 @@
 """Purposes, answers and restrictions, through the REST API."""
 
+from types import SimpleNamespace
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from records.models import Consent, Customer, Record, Restriction
+from records.recall.vectors.progress import waiting_for
+from records.review.spot_checks import in_use
 from records.vocabulary import Basis
 from retention.access.report import access_report_of
 from retention.erasure.intake import reject_erasure
@@ -233,3 +237,16 @@ def test_a_restriction_and_an_erasures_are_independent_and_the_erasure_goes_thro
     assert erase(cast).status == "completed"
     assert not any(model.objects.exists() for model in (Record, Consent, Restriction, Customer))
     say(api.agent, False, 410)
+
+
+def test_no_model_and_no_spot_check_gets_what_may_not_be_used(api, cast):
+    notes = [offer(cast), cast.write("C-2"), cast.write("C-3"), offer(cast, None)]
+
+    def handed_on():
+        embedded = {entry.record for entry in waiting_for(SimpleNamespace(id="a model"))}
+        assert embedded == set(in_use(cast.workspace))
+        return embedded
+
+    assert handed_on() == set(notes)
+    declare(api), restrict(api, "C-2")
+    assert handed_on() == set(notes[2:])

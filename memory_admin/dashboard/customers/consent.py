@@ -70,7 +70,6 @@ class AnswerForm(forms.Form):
 class RecordAnswer(ConsentFormPage):
     template_name = "customers/answer.html"
     permission = Permission.RECORD_CONSENT
-    form_class = AnswerForm
     given = True
 
     def load(self) -> None:
@@ -78,23 +77,24 @@ class RecordAnswer(ConsentFormPage):
         if not (purpose := purposes_of(self.actor).filter(id=self.kwargs["purpose"]).first()):
             raise NotFound("There is no such purpose.")
         self.purpose, self.is_destructive = purpose, not self.given
-        self.title = "Record a yes" if self.given else "Record a no"
-        self.submit_label = "Record the yes" if self.given else "Record the no"
+        # A no that stands is repeated as it is, which deletes what it still covers.
+        standing_no = self.customer.consents.filter(purpose=purpose, stands=True, given=False)
+        self.confirmed = None if self.given else standing_no.first()
+        self.title = "Record a yes" if self.given else "Confirm the no" if self.confirmed else "Record a no"
+        self.submit_label = self.title.replace(" a ", " the ")
 
-    def get_initial(self) -> dict[str, Any]:
-        """A no that stands is repeated as it is, which deletes what it still covers."""
-        same = self.customer.consents.filter(purpose=self.purpose, stands=True, given=False).first()
-        return {"source": same.source} if same and not self.given else {}
+    def get_form_class(self) -> type[forms.Form]:
+        return forms.Form if self.confirmed else AnswerForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         reach = None if self.given else reach_of(self.workspace, covered_by_a_no(self.customer, self.purpose))
         return super().get_context_data(reach=reach, **kwargs)
 
-    def act(self, form: AnswerForm) -> str:
-        day, source = form.cleaned_data["answered_at"], form.cleaned_data["source"]
+    def act(self, form: forms.Form) -> str:
+        day = form.cleaned_data.get("answered_at")
+        source = self.confirmed.source if self.confirmed else form.cleaned_data["source"]
         # Of one day's answers, the one that is entered last stands.
-        is_now = day in (None, timezone.localdate())
-        at = None if is_now else timezone.make_aware(datetime.combine(day, time.max))
+        at = timezone.make_aware(datetime.combine(day, time.max)) if day and day != timezone.localdate() else None
         done = record_answer(
             self.customer.external_id, self.purpose.name, self.given, source, answered_at=at, actor=self.actor
         )

@@ -1,17 +1,23 @@
 """What is decided while a job waits holds for what the job then does."""
 
+from functools import partial
+
 import pytest
 from django.utils import timezone
 
+from records.errors import Problem
 from records.extraction import job
 from records.extraction.job import extract
 from records.models import Record, Transcript
+from records.purposes import declare_purpose
 from records.review.quarantine import Criteria, open_quarantine, reject
 from retention.backups import replay_ledger
+from retention.consent import record_answer
 from retention.forget import withdraw_source
 from retention.holds import place_hold, release_hold
 from retention.merging.merge import merge_customers
 from retention.merging.unmerge import unmerge_customer
+from retention.restrictions import place_restriction
 from tests.cast import days
 from tests.erasing import erase, run
 from tests.records.extraction.test_extraction import SAID, configured, hand_in, meanwhile  # noqa: F401
@@ -85,3 +91,19 @@ QUARANTINES = {
 def test_memories_from_a_quarantined_conversation_go_to_review(cast, extracted, quarantine):
     done = extracted(lambda: QUARANTINES[quarantine](cast.operator))
     assert (cast.recallable(), done["counts"]["review"]) == (set(), 1)
+
+
+@pytest.mark.parametrize("error", ["no_consent", "customer_restricted"])
+def test_a_no_or_a_restriction_ends_it_and_refuses_the_next(api, cast, extracted, error):
+    def object_and_relent():
+        for given in (False, True):
+            record_answer("C-1", "general", given, "form", actor=cast.agent)
+
+    declare_purpose("general", "legitimate_interest", "Support", actor=cast.operator)
+    restrict = partial(place_restriction, "C-1", "Contested", actor=cast.operator)
+    done = extracted(object_and_relent if error == "no_consent" else restrict)
+    assert (done["error"]["code"], Record.objects.count(), Transcript.objects.get().messages) == (error, 0, [])
+    record_answer("C-1", "general", False, "form", actor=cast.agent)
+    with pytest.raises(Problem) as refusal:
+        job.hand_in("C-1", [{"role": "user", "content": SAID}], **CHAT, actor=cast.agent)
+    assert refusal.value.code == error

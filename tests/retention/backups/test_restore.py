@@ -61,15 +61,21 @@ def test_what_happened_since_the_backup_is_true_again_before_the_first_request(i
     *secrets, reader_id = installation.python(KEYS).split()
     agent, operator, reader = (Caller(secret, installation.url) for secret in secrets)
     installation.serve()
-    gone = erased, forgotten, before_returning = marker(), marker(), marker()
+    gone = erased, forgotten, before_returning, withdrawn = marker(), marker(), marker(), marker()
     operator.put("/customers", {"customer": erased, "emails": [f"{erased}@post.example"]})
     agent.write(erased, text=f"Lives at {erased}"), agent.write("returning", text=before_returning)
     mention, mistake = agent.write("C-2", text=f"Referred by {erased}@post.example"), agent.write("C-2", text=forgotten)
     disputed, settled = agent.write("disputed"), agent.write("settled")
     ended = operator.post("/holds", {"customer": "settled", "reason": "A dispute"}, 201)
+    operator.put("/purposes/offers", {"basis": "consent", "description": "Offers by mail"})
+    answer = {"customer": "subscriber", "purpose": "offers", "source": "form"}
+    agent.put("/consents", answer | {"given": True})
+    agent.write("subscriber", purpose="offers", text=withdrawn), agent.write("contesting")
 
     back_up(installation, tmp_path / "backup")
 
+    agent.put("/consents", answer | {"given": False})
+    operator.post("/restrictions", {"customer": "contesting", "reason": "Contested"}, 201)
     request = erase(operator, erased)
     receipt = operator.get(f"{request}/receipt")
     operator.post(f"{erase(operator, 'returning')}/reinstate")
@@ -99,7 +105,13 @@ def test_what_happened_since_the_backup_is_true_again_before_the_first_request(i
     at_the_start = dump(installation)
     assert rows_holding(at_the_start, *gone) == []
     assert [row["released_at"] for row in at_the_start["retention_hold"] if "ledger" in row["reason"]] == ["None"]
-    assert [installation.files_holding(word) for word in gone] == [[], [], []]
+    assert [installation.files_holding(word) for word in gone] == [[], [], [], []]
+    assert [(row["lifted_at"], "ledger" in row["reason"]) for row in at_the_start["records_restriction"]] == [
+        ("None", True)
+    ]
+
+    assert agent.recall("subscriber", purpose="offers") == agent.recall("contesting") == []
+    agent.write("subscriber", purpose="offers", status=422), agent.write("contesting", status=409)
 
     assert agent.recall(erased) == agent.recall("returning") == []
     agent.write(erased, status=410), agent.write("returning")

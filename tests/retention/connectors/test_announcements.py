@@ -4,14 +4,17 @@ import pytest
 import time_machine
 
 from records.models import Announcement
+from records.purposes import declare_purpose
 from records.review.stale import confirm
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.connectors.announcements import deliver_announcements
+from retention.consent import record_answer
 from retention.expiry.decisions import delete_awaiting
 from retention.forget import forget
 from retention.holds import place_hold
+from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import days
 from tests.retention.connectors.servers import SECRET
 from tests.retention.expiry.shortcuts import add_policy, summary_of, swept
@@ -107,3 +110,24 @@ def test_a_sweep_in_batches_still_sends_few_messages_for_a_customer(cast, heard,
     with time_machine.travel(days(31)):
         swept(cast)
     assert [len(each.details["record_ids"]) for each in Announcement.objects.all()] == [3, 3, 3]
+
+
+def test_answers_and_restrictions(cast, heard):
+    declare_purpose("offers", "consent", "Offers by mail", actor=cast.operator)
+    who = {"workspace": "northwind", "customer": "C-1"}
+
+    def answer(given):
+        consent = record_answer("C-1", "offers", given, "form", actor=cast.agent).consent
+        return who | {"purpose": "offers", "answered_at": consent.answered_at.isoformat()}
+
+    yes = answer(True)
+    assert heard() == {"consent.given": yes}
+    note, no = cast.write(purpose="offers"), answer(False)
+    assert heard() == {"consent.withdrawn": no, "record.forgotten": about(note)}
+    _, no = answer(True), answer(False)
+    assert heard() == {"consent.withdrawn": no}
+
+    restriction = place_restriction("C-1", "Contested", actor=cast.operator)
+    assert heard() == {"restriction.placed": who | {"restriction": str(restriction.id), "restricted": True}}
+    lift_restriction(restriction.id, actor=cast.operator)
+    assert heard() == {"restriction.lifted": who | {"restriction": str(restriction.id), "restricted": False}}

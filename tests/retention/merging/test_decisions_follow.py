@@ -1,12 +1,14 @@
 """Answers and restrictions under either id, and a merge after a restore."""
 
 import pytest
+from django.urls import reverse
 
 from records.credentials import authenticate, issue_token
-from records.errors import Conflict, Unauthenticated
+from records.errors import Conflict, Refused, Unauthenticated
 from records.purposes import declare_purpose
 from retention.backups import replay_ledger
 from retention.consent import record_answer
+from retention.forget import finish_forgetting
 from retention.merging.merge import merge_customers
 from retention.merging.unmerge import unmerge_customer
 from retention.restrictions import place_restriction
@@ -77,3 +79,31 @@ def test_if_the_backup_lacks_the_account_the_guests_tokens_end_and_the_merge_can
         authenticate(secret)
     merge_customers("guest", "C-1", actor=cast.agent), town(cast, "C-1", "Porto", 0)
     assert texts(cast) == ["Porto"]
+
+
+def test_a_second_guests_no_outlasts_the_undo_of_the_first(cast, offers):
+    answer(cast, "C-1", True), answer(cast, "guest", False), answer(cast, "other", False)
+    cast.write(purpose="offers"), merge(cast), merge(cast, "other"), undo(cast)
+    assert cast.recallable(purpose="offers") == set()
+
+
+def test_a_no_that_was_said_while_they_were_one_stays_with_both(cast, after_the_backup, offers):  # noqa: F811
+    cast.write(), answer(cast, "guest", True), merge(cast)
+    with after_the_backup():
+        answer(cast, "C-1", False), undo(cast)
+    replay_ledger()
+    for customer in ("C-1", "guest"):
+        with pytest.raises(Refused, match="said no"):
+            cast.write(customer, purpose="offers")
+
+
+def test_an_operator_confirms_the_no_that_a_merge_brought(scene):
+    purpose = declare_purpose("offers", "consent", "Offers by mail", actor=scene.system)
+    answer(scene, "C-1", True), answer(scene, "guest", False)
+    note, browser = scene.write(purpose="offers"), scene.client()
+    merge(scene), finish_forgetting(scene.workspace)
+    confirm = reverse("customers:no", args=[note.customer_id, purpose.id])
+    assert "Confirm the no" in browser.get(reverse("customers:consent", args=[note.customer_id])).text
+    assert exists(note)
+    browser.post(confirm)
+    assert (exists(note), scene.customer().consents.count()) == (False, 2)
