@@ -1,6 +1,5 @@
 """The same histories, in which customers also consent, object and are restricted, and the purpose's basis changes."""
 
-from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -69,8 +68,6 @@ class ConsentingReference(Reference):
 
 
 class PromisesThroughConsents(PromisesThroughRestores):
-    done = Counter()  # of all histories
-
     def __init__(self):
         super().__init__()
         self.model, plain = ConsentingReference(), self.model
@@ -82,11 +79,15 @@ class PromisesThroughConsents(PromisesThroughRestores):
 
     @initialize(basis=st.sampled_from(["consent", "legitimate_interest"]))
     def begin_with_something_to_lose(self, basis):
+        """Short histories seldom get this far by chance: both kinds of no, and a profile under a restriction."""
         self.declare(basis)
-        for customer in CUSTOMERS:
-            self.answer(customer, True, False)
-            self.write((customer, PURPOSE, ""), ("observation", "tool", ""), None)
-            self.correct(-1)  # so that it is in the profile
+        for customer, by_token in zip(CUSTOMERS, (True, False), strict=True):
+            note = (customer, PURPOSE, ""), ("observation", "tool", ""), None
+            self.answer(customer, True, False), self.write(*note), self.say_no(customer, by_token)
+            self.answer(customer, True, False), self.write(*note), self.correct(-1)
+        self.restrict(CUSTOMERS[0])
+        self.agents_get_exactly_what_is_in_force_in_their_scope()
+        self.lift(0)
 
     @rule(basis=bases)
     def declare(self, basis):
@@ -109,7 +110,6 @@ class PromisesThroughConsents(PromisesThroughRestores):
             self.model.hide({m.id for m in covered}, now + timedelta(hours=72))
         elif covered:
             self.model.delete(covered, now)
-        self.done["a token's no" if by_token else "no"] += bool(covered)
 
     @rule(customer=customers, by_token=st.booleans())
     def say_no(self, customer, by_token):
@@ -120,7 +120,6 @@ class PromisesThroughConsents(PromisesThroughRestores):
         if customer not in self.model.erased:
             self.tick()
             self.model.restrict(place_restriction(customer, marker(), actor=self.cast.operator).id, customer)
-            self.done["restricted"] += 1
 
     @rule(choice=choices)
     def lift(self, choice):

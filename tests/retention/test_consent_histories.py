@@ -14,7 +14,6 @@ from tests.retention.test_consent import declare, say
 @pytest.mark.usefixtures("db", "ledger_in_memory")
 def test_nothing_is_served_against_an_answer_or_a_restriction():
     run_state_machine_as_test(PromisesThroughConsents, settings=settings(max_examples=4, stateful_step_count=25))
-    assert len(+PromisesThroughConsents.done) == 3, PromisesThroughConsents.done
 
 
 @pytest.mark.parametrize("by_token", [False, True])
