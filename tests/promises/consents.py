@@ -79,7 +79,10 @@ class PromisesThroughConsents(PromisesThroughRestores):
 
     @initialize(basis=st.sampled_from(["consent", "legitimate_interest"]))
     def begin_with_something_to_lose(self, basis):
-        """Short histories seldom get this far by chance: both kinds of no, and a profile under a restriction."""
+        """Short histories seldom get this far by chance: no answer, both kinds of no, and a restriction."""
+        self.write((CUSTOMERS[0], PURPOSE, ""), ("observation", "tool", ""), None)
+        self.declare("consent")
+        self.agents_get_exactly_what_is_in_force_in_their_scope()
         self.declare(basis)
         for customer, by_token in zip(CUSTOMERS, (True, False), strict=True):
             note = (customer, PURPOSE, ""), ("observation", "tool", ""), None
