@@ -54,4 +54,5 @@ def processing_of(actor: Actor) -> list[Processing]:
             readers=[key for key in keys if not key.purposes or name in (*key.purposes, GENERAL_PURPOSE)],
         )
         for name in [*declared, *sorted(counts.keys() - declared.keys())]
+        if not actor.purposes or name in (*actor.purposes, GENERAL_PURPOSE)
     ]
