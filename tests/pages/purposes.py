@@ -33,7 +33,7 @@ def visits(scene):
         ("customers:restrict", theirs, RESTRICT, {"reason": MARKUP}),
     ]
     return [
-        *(Visit(f"purposes:{name}") for name in ("index", "answers", "restrictions")),
+        *(Visit(f"purposes:{name}") for name in ("index", "answers", "restrictions", "processing")),
         Visit("customers:consent", theirs),
         *(Visit(name, kwargs, needs, post=post) for name, kwargs, needs, sent in forms for post in (None, sent)),
     ]
