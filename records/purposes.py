@@ -7,14 +7,14 @@ from django.db.models import QuerySet
 
 from records.actor import Actor
 from records.change import Change, change
-from records.errors import Conflict, Invalid, NotFound, Refused, TooLarge
+from records.errors import Conflict, Forbidden, Invalid, NotFound, Refused, TooLarge
 from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.models import Consent, Customer, Purpose, Workspace
 from records.permissions import Permission
 from records.purpose_spelling import general_if_meant, names_in_use
 from records.validation import check_choice, clean_name, clean_note
-from records.vocabulary import REFUSABLE_BASES, Basis
+from records.vocabulary import GENERAL_PURPOSE, REFUSABLE_BASES, Basis
 
 MAX_PURPOSES = 200
 
@@ -71,7 +71,14 @@ def declared_among(workspace: Workspace, names: Collection[str]) -> dict[str, Pu
 
 
 def purposes_of(actor: Actor) -> QuerySet[Purpose]:
-    return Purpose.objects.filter(workspace=actor.workspace).order_by("name")
+    declared = Purpose.objects.filter(workspace=actor.workspace).order_by("name")
+    return declared.filter(name__in=[*actor.purposes, GENERAL_PURPOSE]) if actor.purposes else declared
+
+
+def _require_managing(actor: Actor) -> None:
+    actor.require(Permission.MANAGE_PURPOSES)
+    if actor.purposes:
+        raise Forbidden("Whoever is limited to some purposes may not change their rules.", code="purpose_not_allowed")
 
 
 def find_purpose(workspace: Workspace, name: str) -> Purpose | None:
@@ -80,7 +87,7 @@ def find_purpose(workspace: Workspace, name: str) -> Purpose | None:
 
 def declare_purpose(name: str, basis: str, description: str, *, withheld: bool = False, actor: Actor) -> Purpose:
     """Replaces the whole declaration. It deletes nothing: what has no basis any more only leaves recall."""
-    actor.require(Permission.MANAGE_PURPOSES)
+    _require_managing(actor)
     name = general_if_meant(actor.workspace, clean_name("name", name))
     check_choice("basis", basis, Basis.values)
     description = clean_note("description", description, required=True)
@@ -103,7 +110,7 @@ def declare_purpose(name: str, basis: str, description: str, *, withheld: bool =
 
 def remove_purpose(name: str, *, actor: Actor) -> None:
     """Makes it an undeclared one. Its records stay."""
-    actor.require(Permission.MANAGE_PURPOSES)
+    _require_managing(actor)
     with change(actor) as tx:
         purpose = find_purpose(tx.workspace, clean_name("name", name))
         if purpose is None:
@@ -121,7 +128,7 @@ def remove_purpose(name: str, *, actor: Actor) -> None:
 
 def require_declared_purposes(required: bool, *, actor: Actor) -> None:
     """While it is on, a customer's records of an undeclared purpose are neither stored nor recalled."""
-    actor.require(Permission.MANAGE_PURPOSES)
+    _require_managing(actor)
     with change(actor) as tx:
         if tx.workspace.require_declared_purposes != required:
             _set_required(tx, required)

@@ -140,6 +140,10 @@ def test_a_credential_answers_and_reads_only_within_its_keys_purposes(api, outsi
     for caller in (narrow, narrow.token()):
         assert say(caller, False, 403)["code"] == "purpose_not_allowed"
         assert caller.get("/consents?customer=C-1")["results"] == []
+    assert narrow.get("/purposes")["results"] == []
+    limited = api.key("operator", purposes=["support"])
+    limited.put("/purposes/offers", {"basis": "contract", "description": "Offers"}, 403)
+    limited.delete("/purposes/offers", 403), limited.put("/purpose-rules", {"must_be_declared": True}, 403)
     api.agent.get("/consents", 400)
     assert api.agent.token("C-2").get("/consents")["results"] == []
     assert type(api)(outsider).operator.get("/consents")["results"] == []

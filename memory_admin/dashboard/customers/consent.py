@@ -19,7 +19,7 @@ from records.errors import NotFound
 from records.permissions import Permission
 from records.purposes import allows, purposes_of
 from records.validation import MAX_KEY_LENGTH
-from retention.consent import covered_by_a_no, record_answer
+from retention.consent import answers_of, covered_by_a_no, record_answer
 from retention.reach import reach_of
 from retention.restrictions import place_restriction
 
@@ -39,7 +39,9 @@ class ConsentTab(CustomerTab):
             purpose.answer = standing.get(purpose.id)
             purpose.is_allowed = allows(purpose.basis, purpose.answer and purpose.answer.given)
             purpose.stored, purpose.in_grace = stored.get(purpose.name, 0), in_grace.get(purpose.name)
-        history = list(customer.consents.select_related("purpose").order_by("-answered_at", "-id")[: MOST_SHOWN + 1])
+        history = list(
+            answers_of(self.actor).filter(customer=customer).order_by("-answered_at", "-id")[: MOST_SHOWN + 1]
+        )
         return super().get_context_data(
             purposes=purposes,
             history=history[:MOST_SHOWN],
