@@ -27,6 +27,7 @@ from retention.erasure.intake import open_erasure, reject_erasure
 from retention.expiry.policies import PolicyDraft, save_policy
 from retention.forget import forget
 from retention.holds import place_hold, release_hold
+from retention.merging.merge import merge_customers
 from retention.models import BulkFix
 from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import Cast, days
@@ -44,6 +45,7 @@ def plant(word, phone, bystander):
     describe_customer(word, aliases=[f"Miss {word}"], actor=cast.agent)
     describe(cast, bystander, name=bystander, emails=[f"{bystander}@post.example"], phones=[])
     declare_purpose(address, "consent", address, actor=cast.operator)
+    _merge_a_guest(cast, word)
     _fill(cast, word, f"{word} {phone}", label=word)
     _fill(cast, bystander, f"{bystander} {address.upper()} {phone}", label=bystander)
     _fill(cast, bystander, bystander, label=bystander)
@@ -99,10 +101,20 @@ def _fill(cast, customer, words, label):
     log_read("record", {active.id: owner.id}, actor=operator)
     issue_link(owner.id, actor=operator)
     release_hold(place_hold(words, customer=customer, actor=operator).id, actor=operator)
-    reject_erasure(open_erasure([customer], "gdpr", actor=operator).id, words, actor=operator)
-    access = reject_access_request(open_access_request(customer, "gdpr", actor=operator).id, words, actor=operator)
+    reject_erasure(open_erasure([customer], "gdpr", reference=words, actor=operator).id, words, actor=operator)
+    access = reject_access_request(
+        open_access_request(customer, "gdpr", reference=words, actor=operator).id, words, actor=operator
+    )
     withhold(access.id, active.id, words, actor=operator)
     ask_to_forget(active.id, "gdpr", actor=operator), decline(active.id, words, actor=operator)
+
+
+def _merge_a_guest(cast, word):
+    guest = f"guest-{word}"
+    cast.write(guest)
+    close_case(guest, "visit", actor=cast.agent)
+    Transcript.objects.create(workspace=cast.workspace, customer=cast.customer(guest), next_attempt_at=days(1))
+    merge_customers(guest, word, actor=cast.operator)
 
 
 def _upload(cast, word):

@@ -25,6 +25,7 @@ IMPERSONAL = {
     "records_customer": "",
     "records_idempotentreply": "key_digest request_digest outcome customer_ids",
     "records_indexentry": "vector vector_model",
+    "records_merge": "settled",
     "records_read": "record_ids",
     "records_record": "content_digest reasons also_said sensitive",
     "records_token": "digest",
