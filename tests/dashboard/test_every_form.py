@@ -130,7 +130,9 @@ class Walk:
 
 
 @every_area
-def test_a_form_acts_once_in_its_own_workspace_and_not_when_stale(scene, outsider, name):
+def test_a_form_acts_once_in_its_own_workspace_and_not_when_stale(scene, outsider, name, monkeypatch):
+    if name == "requests":
+        monkeypatch.setattr(settings, "EMAIL_URL", "memorymail://")  # notices need mail
     visits = area(name).visits(scene)
     add_member(outsider.workspace, scene.member().user.email, "administrator")
     outsider.write()

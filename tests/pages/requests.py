@@ -53,9 +53,8 @@ def visits(scene):
     issue_link(customer.id, actor=officer)
     withheld, vouched = (scene.write(MARKUP, authority="staff", text=f"{each} {MARKUP}") for each in (FORMULA, ARABIC))
     withhold(answerable.id, withheld.id, MARKUP, actor=officer), ask_to_forget(vouched.id, "gdpr", actor=officer)
-    Recipient.objects.create(
-        workspace=scene.workspace, access=answerable, address=EMAIL, language="ar", created_at=timezone.now()
-    )
+    recipient = {"workspace": scene.workspace, "address": EMAIL, "language": "ar", "created_at": timezone.now()}
+    Recipient.objects.create(access=answerable, **recipient), Recipient.objects.create(erasure=ready, **recipient)
     notices = {"address": EMAIL, "language": "ru"}
     clock = {"regime": "gdpr", "received_at": timezone.localdate().isoformat()}
 

@@ -31,11 +31,10 @@ class Notify(FormPage):
         if recipient := notices.recipient_of(request):
             return {"address": recipient.address, "language": recipient.language}
         if isinstance(request, ErasureRequest):
-            return {"address": next(iter(request.identifiers.get("emails", ())), "")}
-        return {"address": next(iter(request.customer.emails if request.customer else ()), "")}
-
-    def stored(self) -> dict[str, Any]:
-        return {}  # the initial values are only suggestions
+            known = request.identifiers.get("emails", [])
+        else:
+            known = request.customer.emails if request.customer else []
+        return {"address": next(iter(known), ""), "language": languages.ENGLISH}
 
     def act(self, form: NoticeForm) -> str:
         notices.notify(self.privacy_request, **form.cleaned_data, actor=self.actor)
