@@ -18,6 +18,8 @@ from records.review.quarantine import Criteria, open_quarantine
 from records.review.spot_checks import settle, waiting
 from records.review.stale import confirm, let_go
 from records.review.verdicts import rates_by
+from records.sensitive.choices import set_sensitive_actions
+from records.sensitive.relabel import set_labels
 from records.workspaces import set_policy_cells
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
@@ -303,3 +305,16 @@ def test_a_member_stays_limited_also_to_a_purpose_that_the_backup_does_not_know(
     member = add_member(cast.workspace, "viewer@shop.example", "viewer")
     restored(lambda: change_role(member.user_id, "viewer", [known, new], actor=cast.system))
     assert set(Membership.objects.get(id=member.id).purposes) == {known, cast.workspace.stand_in(new)}
+
+
+def test_labels_and_the_choice_for_a_kind_stand(cast, restored):
+    key = marker()
+    declare_field(key, {"type": "string"}, "low", actor=cast.operator)
+    note, value = cast.write(), cast.write(key=key, value="B2")
+    restored(
+        lambda: set_labels(note.id, ["health"], actor=cast.reviewer),
+        lambda: declare_field(key, {"type": "string"}, "low", sensitive=["religion"], actor=cast.operator),
+        lambda: set_sensitive_actions({"union": "refuse"}, actor=cast.operator),
+    )
+    assert (fresh(note).sensitive, fresh(value).sensitive) == (["health"], ["religion"])
+    assert refusal(lambda: cast.write(sensitive=("union",))) == 422
