@@ -3,7 +3,7 @@ from random import Random
 
 from django.utils import timezone
 
-from memory_admin.demo import backlog, consents, governance, notes, several_ids, stories
+from memory_admin.demo import backlog, consents, governance, notes, sensitive, several_ids, stories
 from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
@@ -31,6 +31,7 @@ def seed(password: str) -> Company:
             stories.wrong_fact(company, ids[100:140]),
             notes.free_text(company),
             notes.untidy_notes(company),
+            sensitive.sensitive_notes(company),
             several_ids.guest_signs_in(company),
             several_ids.two_accounts(company),
             backlog.long_chats(company, english[6:18]),

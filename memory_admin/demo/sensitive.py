@@ -14,7 +14,9 @@ def sensitive_notes(company: Company) -> Story:
     company.write(customer, "observation", "customer", "Has a severe latex allergy, so fitters must wear other gloves.")
     company.write(customer, "observation", "model", "Likes the oak finish better than the walnut.")
     yield 22
-    company.write(customer, "observation", "model", "No deliveries from Friday sunset to Saturday night.", sensitive=("religion",))
+    company.write(
+        customer, "observation", "model", "No deliveries from Friday sunset to Saturday night.", sensitive=("religion",)
+    )
     yield 12
     missed = company.write(customer, "observation", "model", "Is at the renal unit on Monday and Thursday mornings.")
     yield 11

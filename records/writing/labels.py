@@ -68,4 +68,5 @@ def guessed(content: Content) -> frozenset[str]:
 
 def kept_by_a_correction(labels: Iterable[str], old: Content) -> set[str]:
     """New words may say the same in a way that screening misses. A number that it found, it would find again."""
-    return set(labels) - (guessed(old) & _NUMBERS)
+    kept = set(labels)
+    return kept - (guessed(old) & _NUMBERS) if kept & _NUMBERS else kept

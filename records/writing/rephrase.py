@@ -14,6 +14,7 @@ from records.errors import Problem, Refused
 from records.models import Derivation, Record
 from records.vocabulary import Outcome, Ruling, State
 from records.writing import policy
+from records.writing.correct import keep_labels
 from records.writing.draft import Draft
 from records.writing.lasting import rule_in
 from records.writing.phrases import Phrase
@@ -57,7 +58,7 @@ def put_in_force(tx: Change, successors: dict[Record, Record], note: str) -> Non
             old.refresh_from_db(fields=["stale_at", "stale_reason"])
         for name in _INHERITED:
             setattr(new, name, getattr(old, name))
-        new.sensitive = sorted({*old.sensitive, *new.sensitive})
+        keep_labels(new, old)
         new.first_written_at = old.first_written_at or old.created_at
         new.was_verified = old.verified or old.was_verified
         new.state, new.note, new.decided_by = State.ACCEPTED, note, tx.actor.id

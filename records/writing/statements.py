@@ -20,6 +20,7 @@ from records.models import Quarantine, Record, RecordQuerySet, Workspace
 from records.recall.index import reindex_records
 from records.validation import to_json
 from records.vocabulary import AUTHORITY_RANK, Authority, StaleReason, State, Status
+from records.writing import labels
 from records.writing.reasons import priority
 from records.writing.staleness import mark_derived_stale
 
@@ -177,6 +178,7 @@ def _strength(statement: Statement) -> tuple[Any, ...]:
 def _hand_over(tx: Change, record: Record, heir: Statement, statements: list[Statement]) -> None:
     if heir.doubts or heir.said.content_digest != content_digest(tx.workspace, heir.said):
         mark_derived_stale(tx, [record.id])
+    record.sensitive = labels.in_order(record.sensitive, labels.guessed(heir.said) - labels.guessed(record))
     for name in (*_WORDS, *_FACTS):
         setattr(record, name, getattr(heir.said, name))
     record.content_digest = content_digest(tx.workspace, record)

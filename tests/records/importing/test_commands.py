@@ -138,6 +138,16 @@ def test_export_records_writes_json_lines_to_standard_output(run, cast):
     assert (status, first["customer"], first["text"], second["status"]) == (0, "C-1", "=1+1 快递", "candidate")
 
 
+def test_sensitive_labels_survive_an_export_and_come_from_a_column(run, cast):
+    cast.write(sensitive=("health", "union"))
+    copy = create_workspace("copy")
+    table = "customer,text,sensitive\nC-2,Gave a number,National id; politics\nC-3,Likes tea,no\n"
+    for name, content in {"records.jsonl": run("export_records")[1], "notes.csv": table}.items():
+        assert run("import_records", name, content=content, workspace="copy")[0] == 0
+    found = copy.records.order_by("customer__external_id").values_list("sensitive", flat=True)
+    assert list(found) == [["health", "union"], ["politics", "national_id"], []]
+
+
 def test_an_export_goes_to_a_private_file_that_loads_and_is_never_overwritten(run, cast, tmp_path):
     cast.write()
     assert run("export_workspace", "--output", "all.jsonl") == (0, "", "")

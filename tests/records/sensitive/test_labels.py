@@ -1,7 +1,4 @@
-from io import StringIO
-
 import pytest
-from django.core.management import call_command
 from django.urls import reverse
 
 from records.errors import Forbidden, Invalid, Refused
@@ -142,7 +139,7 @@ def test_filters_and_retention_policies_match_on_a_label(cast, api):
     terms = {"name": "Health", "sensitive": "health", "max_age_days": 0}
     assert api.operator.post("/policies/preview", terms)["delete_now"] == 1
     assert api.operator.post("/policies", terms, 201)["sensitive"] == "health"
-    assert [deletion_date_of(each).at < days(1) for each in (both, union)] == [True, False]
+    assert [deletion_date_of(each).goes_at < days(1) for each in (both, union)] == [True, False]
     swept(cast)
     assert [exists(each) for each in (both, union, plain)] == [False, True, True]
 
@@ -167,17 +164,6 @@ def test_the_job_leaves_what_a_reviewer_decided_while_it_read(cast, monkeypatch)
     monkeypatch.setattr(labels, "guessed", lambda each: set_labels(each.id, [], actor=cast.reviewer) and guessed(each))
     assert earlier.label_batch() == 1
     assert fresh(record).sensitive == []
-
-
-def test_labels_survive_an_export_and_an_import(cast, outsider, tmp_path):
-    cast.write(sensitive=("health", "union"))
-    exported, table = tmp_path / "records.jsonl", tmp_path / "notes.csv"
-    call_command("export_records", exported, "--workspace", cast.workspace.slug, stdout=StringIO())
-    table.write_text("customer,text,sensitive\nC-2,Gave a number,National id; politics\nC-3,Likes tea,no\n")
-    for path in (exported, table):
-        call_command("import_records", path, "--workspace", outsider.workspace.slug, stdout=StringIO())
-    found = outsider.workspace.records.order_by("customer__external_id").values_list("sensitive", flat=True)
-    assert list(found) == [["health", "union"], ["politics", "national_id"], []]
 
 
 def test_the_client_labels_and_chooses(api):
