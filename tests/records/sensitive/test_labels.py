@@ -169,7 +169,7 @@ def test_the_job_leaves_what_a_reviewer_decided_while_it_read(cast, monkeypatch)
 def test_the_client_labels_and_chooses(api):
     agent, operator = client_of(api.agent).for_customer("C-1"), client_of(api.operator)
     parts = {"category": "observation", "authority": "model", "source": ("chat", "m-1")}
-    written = agent.remember("Goes to the unit", sensitive=["health"], **parts)
+    written = agent.write("Goes to the unit", sensitive=["health"], **parts)
     assert written.sensitive == agent.recall().records[0].sensitive == ["health"]
     assert operator.set_labels(written.id, ["union"]).sensitive == ["union"]
     assert operator.declare_field("unit", {"type": "string"}, sensitive=["health"]).sensitive == ["health"]
