@@ -74,7 +74,7 @@ def test_from_an_email_address_to_the_printed_receipt(open_tab, scene, run_jobs)
 
     page.emulate_media(media="print")
     paper = page.locator("body").inner_text()
-    assert "3 records were erased, and 2 mentions elsewhere redacted" in paper
+    assert "3 records were erased. 2 mentions elsewhere were redacted" in paper
     assert all(each in paper for each in (receipt["signature"], *(line["detail"] for line in receipt["remains"])))
     assert not any(each in paper for each in ("Legal holds", "Signed JSON", NAME, EMAIL, "web-77"))
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
