@@ -8,6 +8,7 @@ from django.utils.module_loading import import_string
 
 from records.db.deleted_bytes import switch_statistics_off
 from records.db.privacy import keep_log_private
+from records.db.triggers import restore_triggers
 
 
 def _connector_check(name: str) -> Callable[..., list[checks.CheckMessage]]:
@@ -24,4 +25,5 @@ class RetentionConfig(AppConfig):
         asking_if_held = import_string("records.models.transcript.asking_if_held")
         asking_if_held.connect(import_string("retention.holds.keeps_transcript"))
         post_migrate.connect(switch_statistics_off, sender=self)
+        post_migrate.connect(restore_triggers, sender=self)
         connection_created.connect(keep_log_private)
