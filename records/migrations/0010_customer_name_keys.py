@@ -11,6 +11,6 @@ class Migration(migrations.Migration):
     dependencies = [("records", "0009_dated_conversations")]
 
     operations = [
-        migrations.AddField("customer", "name_keys", models.TextField(blank=True, db_default="")),
+        migrations.AddField("customer", "name_keys", models.TextField(blank=True, default="", db_default="")),
         migrations.RunPython(index_customers, migrations.RunPython.noop),
     ]

@@ -17,7 +17,7 @@ class Customer(Identified):
     former_phones = JSONText(default=list)
     said_by_agents = JSONText(default=dict)  # {part: values} that no source or operator has given
     search_text = models.TextField(blank=True)  # all of the above, in any spelling's common form
-    name_keys = models.TextField(blank=True, db_default="")  # how the words of the names may sound
+    name_keys = models.TextField(blank=True, default="", db_default="")  # how the words of the names may sound
     created_at = models.DateTimeField(default=timezone.now)
     restricted_at = models.DateTimeField(null=True, blank=True)  # by a verified erasure request
     paused_at = models.DateTimeField(null=True, blank=True)  # by a Restriction
