@@ -208,6 +208,7 @@ def test_a_poisoned_source_is_quarantined_and_decided(open_tab, scene):
     expect(page.get_by_text("Released 1 record.")).to_be_visible()
     page.get_by_role("button", name="Reject all").click()
     page.get_by_role("dialog").get_by_label("Reason").fill("Poisoned")
+    page.get_by_label("They can go live again").check()
     page.get_by_role("button", name="Reject 1").click()
     expect(page.get_by_text("The quarantine is closed.")).to_be_visible()
     assert recalled(scene) == ["Has a dog"]

@@ -34,7 +34,9 @@ def test_no_method_that_takes_an_id_reaches_another_customer(server, operator, c
     record = other.write("Has a dog", **NOTE).id
     waiting = other.write("Has a cat", **NOTE | {"category": "fact"}).id
     erasure = other.request_erasure().id
+    later = other.write("Gave the dog away", **NOTE).id
     more = {"correct": ["Has no dog"], "approve_erasure": ["0" * 64], "reject": ["Wrong"]}
+    more |= {"outdate": [later], "set_labels": [["health"]]}
 
     async def awaited(name, *arguments):
         async with AsyncClient(server.installation.url, server.operator.secret) as client:

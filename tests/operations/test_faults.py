@@ -95,7 +95,8 @@ def without_redis_agents_go_on_and_the_worker_catches_up(site, visitor):
         ready = visitor.get("/readyz")
         assert (ready.status_code, ready.json()["status"]) == (200, "degraded")
         assert scrape(site.installation.url)["memory_admin_service_up", "redis"] == 0
-        assert visitor.get("/").status_code == 200
+        home = visitor.get("/", follow_redirects=True)
+        assert (home.status_code, home.url.path.startswith("/w/")) == (200, True)
         load.erase(0)
         assert site.operator.get(f"/erasures/{load.erasures[0].id}").json()["status"] == "running"
         visitor.cookies.clear()
