@@ -98,7 +98,7 @@ def test_paging_sees_each_record_once_while_others_come_and_go(api, django_asser
     seen, following = [], "/api/v1/records?limit=10"
     while following:
         path = "/records?" + urlsplit(following).query
-        with django_assert_max_num_queries(12):
+        with django_assert_max_num_queries(15):  # three are for the read log
             page = api.operator.get(path)
         seen += [each["id"] for each in page["results"]]
         following = page["next"]
