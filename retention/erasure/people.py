@@ -75,17 +75,23 @@ def find_person(workspace: Workspace, term: str) -> list[Candidate]:
 
 def with_this_contact(workspace: Workspace, contact: str, field: str = "contact") -> list[Customer]:
     """The accounts that have it on file. It reads no record, so it tells nothing of what is remembered."""
-    if kind_of(contact) == RequestSubject.Kind.ID:
-        raise Invalid.at(field, "is neither an e-mail address nor a phone number.")
-    found = with_contact(Customer.objects.filter(workspace=workspace), contact, workspace.phone_region)
-    return sorted(set(map(account_of, found)), key=lambda customer: customer.external_id)
+    return sorted(_holders(workspace, contact, field), key=lambda customer: customer.external_id)
 
 
 def who_wrote_from(workspace: Workspace, contact: str) -> list[Customer]:
-    """One customer or more."""
-    if found := with_this_contact(workspace, contact):
-        return found
+    """One customer or more. Of merged ids, the one that has the contact: after an undo the others are strangers."""
+    if found := _holders(workspace, contact, "contact"):
+        return sorted(found.values(), key=lambda customer: customer.external_id)
     raise Refused("No customer has that address or number on file.", code="unknown_customer", field="contact")
+
+
+def _holders(workspace: Workspace, contact: str, field: str) -> dict[Customer, Customer]:
+    """By account, the row that has the contact: its own if possible."""
+    if kind_of(contact) == RequestSubject.Kind.ID:
+        raise Invalid.at(field, "is neither an e-mail address nor a phone number.")
+    found = with_contact(Customer.objects.filter(workspace=workspace), contact, workspace.phone_region)
+    own_last = sorted(found, key=lambda each: (each.merged_into_id is None, each.external_id))
+    return {account_of(each): each for each in own_last}
 
 
 def with_counts(shown: list[Candidate]) -> list[Candidate]:

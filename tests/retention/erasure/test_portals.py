@@ -78,10 +78,24 @@ def test_what_names_nobody_or_twice_is_refused_and_a_repeat_is_the_same_request(
 def test_a_contact_of_merged_ids_names_their_one_account(api, cast, portal):
     describe(cast, "guest", emails=[EMAIL, "guest@post.example"])
     api.operator.post("/customers/merge", {"customer": "guest", "into": "C-1"})
-    for contact in (EMAIL, "guest@post.example"):
-        assert ask(portal, "/access-requests", contact=contact)["customer"] == "C-1"
-        assert ask(portal, contact=contact)["customers"] == ["C-1"]
-    assert approve(portal, ask(portal, identity_verified=True))["status"] == "running"
+    assert ask(portal, "/access-requests")["customer"] == "C-1"
+    request = ask(portal, contact="guest@post.example", identity_verified=True)
+    assert sorted(request["customers"]) == ["C-1", "guest"]
+    assert approve(portal, request)["status"] == "running"
+
+
+@pytest.mark.parametrize("route", ["/erasures", "/access-requests"])
+def test_a_request_stays_with_whose_contact_it_is_when_a_merge_is_undone(api, cast, portal, route):
+    describe(cast, "guest", name="Ola Berg", emails=["guest@post.example"], phones=[])
+    strangers, own = cast.write("C-1"), cast.write("guest")
+    api.operator.post("/customers/merge", {"customer": "guest", "into": "C-1"})
+    url = f"{route}/{ask(portal, route, contact='guest@post.example')['id']}"
+    api.operator.post("/customers/unmerge", {"customer": "guest"})
+    portal.post(f"{url}/verify")
+    if route == "/erasures":
+        assert (strangers in cast.recallable("C-1"), cast.recallable("guest")) == (True, set())
+    else:
+        assert [each["id"] for each in api.operator.get(f"{url}/report")["records"]] == [str(own.id)]
 
 
 def test_a_source_only_opens_and_a_bound_caller_names_no_contact(api, portal):
