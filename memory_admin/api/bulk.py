@@ -9,7 +9,7 @@ from uuid import UUID
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
-from memory_admin.api.inputs import MAX_ITEMS, NOT_EMPTY, Body, Boolean, Id, Text
+from memory_admin.api.inputs import MAX_ITEMS, NOT_EMPTY, Body, Boolean, CustomerId, Id, Text
 from memory_admin.api.records import RecordCriteria, filtered
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, optional
 from records.errors import Invalid
@@ -24,7 +24,7 @@ WHY_SKIPPED = f"Counts by cause: {', '.join(f'`{each}`' for each in Skip.values)
 
 
 class BulkFilter(RecordCriteria, Body):
-    pass
+    customer: CustomerId = optional()
 
 
 class BulkChoice(Body):
@@ -83,6 +83,9 @@ class BulkView(ApiView):
             raise Invalid.at("filter", "give either this or `records`.")
         if not body.get("filter", {}).get("q", "?").strip():
             raise Invalid.at("filter.q", "must not be empty.")  # it would match every record
+        for name, part in (self.sent.get("filter") or {}).items():
+            if part is None:  # a variable that was never set would widen the choice
+                raise Invalid.at(f"filter.{name}", "must not be null. Leave it out to match every record.")
         chosen = (
             filtered(body["filter"], self.actor) if "filter" in body else Record.objects.filter(id__in=body["records"])
         )

@@ -455,8 +455,10 @@ def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:
 
 
 def _bulk_body(action: str, choice: Mapping[str, Any]) -> dict[str, Any]:
-    criteria = {"filter": given(**choice["filter"])} if choice.get("filter") is not None else {}
-    return given(action=action, **choice) | criteria
+    body = given(action=action, **choice)
+    if "filter" in body:  # a None stays, for the server to refuse: without it the filter would match more
+        body["filter"] = {name: as_sent(part) for name, part in choice["filter"].items()}
+    return body
 
 
 def _record_body(caller: Caller, record: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 import pytest
 from django.utils import timezone
 
+from memory_admin.api.records import RecordCriteria
 from memory_admin.demo.clock import at
+from memory_admin_client import Invalid
 from records.models import Quarantine, Record
 from records.review.quarantine import reject, release
 from records.writing.correct import Correction, correct
@@ -12,6 +14,7 @@ from retention.forget import withdraw_source
 from retention.holds import place_hold
 from retention.models.bulk import BulkFix, BulkItem
 from tests.cast import days, exists, fresh
+from tests.client.in_process import client_of
 from tests.dashboard.memories import recalled
 from tests.erasing import erase, uncompacted  # noqa: F401
 from tests.retention.bulk.fixing import finished, fixed, previewed, started
@@ -47,6 +50,18 @@ def test_over_rest(cast, api, outsider, run_jobs):
 )
 def test_a_slip_in_the_choice_never_means_every_record(api, choice):
     api.operator.post("/records/bulk/preview", {"action": "forget"} | choice, 400)
+
+
+def test_a_null_in_the_filter_never_means_every_record(api):
+    for name in RecordCriteria.model_fields:
+        with pytest.raises(Invalid) as raised:
+            client_of(api.operator).preview_bulk("forget", filter={name: None})
+        assert raised.value.problem["field"] == f"filter.{name}"
+
+
+def test_a_number_is_a_customers_id_as_in_any_body(cast, api):
+    cast.write("417"), cast.write("418")
+    assert api.operator.post("/records/bulk/preview", {"action": "forget", "filter": {"customer": 417}})["records"] == 1
 
 
 def test_a_limited_key_stays_within_its_purposes(cast, api):
