@@ -14,7 +14,7 @@ _PIECE = 32
 _PHRASES, _MOST_PHRASES = {"\ufdfa": "\u0635", "\ufdfb": "\u062c"}, 10
 
 
-def normalise(form: Literal["NFC", "NFKC"], text: str) -> str:
+def normalise(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
     """The same result as Python's, except that NFKC writes out only the first few of each of `_PHRASES`."""
     if text.isascii():
         return text

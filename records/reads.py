@@ -6,6 +6,7 @@ Logging takes no workspace lock, and is no part of the audit chain. Revealing is
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from typing import Any
 from uuid import UUID, uuid5
 
 from django.db import transaction
@@ -89,7 +90,7 @@ def _log(actor: Actor, way: str, ways: Mapping[UUID, str], records: Mapping[UUID
         if customer_id:
             by_customer[customer_id].append(record_id.hex)
     now = timezone.now()
-    entries = [_entry(actor, now, ways.get(each, way), each, ids) for each, ids in by_customer.items()]
+    entries: list[Any] = [_entry(actor, now, ways.get(each, way), each, ids) for each, ids in by_customer.items()]
 
     def insert() -> None:
         with transaction.atomic(savepoint=False), cursor() as opened:

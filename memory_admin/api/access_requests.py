@@ -93,7 +93,8 @@ class AccessRequests(AccessView):
 
     @changes("Open an access request", body=NewAccessRequest, replies={201: AccessRequestReply}, needs=PROCESS)
     def post(self, body: Fields) -> Done:
-        return done(201, requests.open_access_request(**{"customer": None} | body, actor=self.actor))
+        body.setdefault("customer", None)
+        return done(201, requests.open_access_request(**body, actor=self.actor))
 
 
 class OneAccessRequest(AccessView):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Q
@@ -21,7 +22,12 @@ MINUTE = timedelta(minutes=1)
 def count_refusal(workspace_id: UUID, actor_kind: str, actor_id: UUID, code: str) -> None:
     """The actor is the member or key that was tried. It does not wait for the workspace's lock."""
     minute = timezone.now().replace(second=0, microsecond=0)
-    cell = {"workspace_id": workspace_id, "minute": minute, "actor_kind": actor_kind, "actor_id": actor_id}
+    cell: dict[str, Any] = {
+        "workspace_id": workspace_id,
+        "minute": minute,
+        "actor_kind": actor_kind,
+        "actor_id": actor_id,
+    }
 
     def count() -> None:
         while not RefusalTally.objects.filter(**cell, code=code).update(count=F("count") + 1):

@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
+
 from records.change import Change
 from records.customers.index import index
 from records.models import Customer, Workspace
@@ -23,7 +25,7 @@ def from_ledger(tx: Change, noted: dict[str, str], at: datetime) -> Customer:
         everyone.filter(id=noted["id"]).first()
         or everyone.filter(external_id=noted["stand_in"]).first()
         # An id that was swept and written anew has another row in the backup.
-        or everyone.filter(id=_by_stand_in(tx.workspace, tx.workspace.audit_digest).get(noted["stand_in"])).first()
+        or everyone.filter(Q(id=_by_stand_in(tx.workspace, tx.workspace.audit_digest).get(noted["stand_in"]))).first()
     )
     if found is None:
         found = Customer(id=UUID(noted["id"]), workspace=tx.workspace, external_id=noted["stand_in"], created_at=at)

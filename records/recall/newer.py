@@ -33,7 +33,8 @@ def newer_than(ranked: Ranked, page: Numbers) -> dict[int, int]:
     own = (each for each in range(later[0]) if each not in on_the_page and ranked.kinds[each] != Kind.SHARED)
     latest = [] if something_is_close else list(islice(own, MOST_NEWER))
 
-    best, newer = closeness.max(axis=0), {}
+    best = closeness.max(axis=0)
+    newer: dict[int, int] = {}
     while len(newer.keys() | latest[:1]) < MOST_NEWER and best[closest := int(best.argmax())]:
         newer[closest], best[closest] = int(results[closeness[:, closest].argmax()]), 0
     for each in latest:

@@ -37,7 +37,7 @@ class Phrase:
 
     @cached_property
     def _pattern(self) -> "regex.Pattern[str]":
-        forms = dict.fromkeys(normalise(form, self.find) for form in ("NFC", "NFD"))
+        forms = dict.fromkeys([normalise("NFC", self.find), normalise("NFD", self.find)])
         words = "|".join(r"\s+".join(map(regex.escape, form.split())) for form in forms)
         before, after = _edge(self.find[0], "<", r"\d[.,:]"), _edge(self.find[-1], "", r"[.,:]\d")
         return regex.compile(f"{before}(?:{words}){after}", regex.V1 | (0 if self.match_case else regex.IGNORECASE))

@@ -5,6 +5,7 @@ So the new record gains nothing: it has the original's author, authority, dates 
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from records.change import Change
@@ -78,7 +79,7 @@ def _new_content(old: Record, phrase: Phrase) -> tuple[str, object, str] | None:
 
 
 def _draft(old: Record, content: tuple[str, object, str], inputs: list[UUID]) -> Draft:
-    new = dict(zip(("text", "value", "source_excerpt"), content, strict=True))
+    new: dict[str, Any] = dict(zip(("text", "value", "source_excerpt"), content, strict=True))
     return Draft(
         **{name: getattr(old, name) for name in COPIED} | new,
         customer=old.customer.external_id if old.customer else None,

@@ -211,7 +211,7 @@ def _first_of_its_reference(tx: Change, person: Identifiers, regime: str, refere
     if not reference:
         return None
     own = tx.workspace.erasure_requests.filter(closed_at=None, opened_by=tx.actor.id, regime=regime)
-    kinds = [(Kind.ID, each) for each in person.ids] or [
+    kinds: list[tuple[str, str]] = [(Kind.ID, each) for each in person.ids] or [
         (kind_of(each), each) for each in person.emails + person.phones
     ]
     for kind, identifier in kinds:

@@ -29,7 +29,8 @@ class Target:
 
     @cached_property
     def customer_by_fingerprint(self) -> dict[str, UUID | None]:
-        found = dict(self.request.subjects.filter(kind=RequestSubject.Kind.ID).values_list("fingerprint", "customer"))
+        ids = self.request.subjects.filter(kind=RequestSubject.Kind.ID)
+        found: dict[str, UUID | None] = dict(ids.values_list("fingerprint", "customer"))
         if not self.request.verified_at:  # verifying makes the merged ids the request's own
             rows = self.workspace.customers.filter(external_id__in=self.person.ids).values_list("external_id", "id")
             found |= {self.workspace.customer_fingerprint(external_id): row for external_id, row in rows}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, Value
@@ -60,7 +61,7 @@ class Merging:
 
     @property
     def counts(self) -> dict[str, int]:
-        outcomes = [each.outcome for each in self.clashes]
+        outcomes: list[str] = [each.outcome for each in self.clashes]
         named = {"replaced": "replaced", "duplicates": "duplicate", "review": "review"}
         clashes = {name: outcomes.count(outcome) for name, outcome in named.items()}
         return {"moved": len(self.moved), **clashes, "barred": sum(self.barred.values())}
@@ -83,8 +84,8 @@ def merge_customers(customer: str, into: str, *, actor: Actor) -> Merging:
             tx.ledger("merged", customer=in_ledger(old), into=in_ledger(account), by=actor.id)
             bring_answers(tx, merging.answers, account)
             touched = sorted({each.id for each in (*merging.moved, *merging.before)})
-            details = {"records": touched, "customers": [old.id, account.id], "into": account.id}
-            tx.audit("customer.merged", **details, **merging.counts)
+            details: dict[str, Any] = {"records": touched, "customers": [old.id, account.id], "into": account.id}
+            tx.audit("customer.merged", **details | merging.counts)
     return merging
 
 
@@ -162,7 +163,7 @@ def _ids_with_marks(workspace: Workspace, *customers: Customer) -> dict[Customer
 
 def _ruled_out(workspace: Workspace, records: Iterable[Record], ids: list[str], now: datetime) -> dict[Record, str]:
     """Those that are in force or wait, and that were forgotten, rejected or corrected away under one of these ids."""
-    found = {}
+    found: dict[Record, str] = {}
     standing = [each for each in records if _is_in_force(each, now, State.CANDIDATE)] if ids else []
     for other_id in ids:
         marks = [
@@ -194,7 +195,7 @@ def _carry_out(tx: Change, merging: Merging) -> None:
     # The judge has not seen them beside the account's records.
     Comparison.objects.filter(record__in=id_list(each.id for each in merging.moved), retry_at=None).delete()
 
-    staying = {ClosedCase: _cases_taken(merging)}
+    staying: dict[type, Any] = {ClosedCase: _cases_taken(merging)}
     for model in FOLLOWING:
         rows = model.objects.filter(customer=old).exclude(pk__in=staying.get(model, ()))
         rows.update(customer=account, first_customer=Coalesce("first_customer", Value(old.external_id)))

@@ -96,7 +96,8 @@ def unmerge_customer(customer: str, *, actor: Actor) -> dict[str, int]:
         share_later_refusals(tx, parting.merge)
         if gone.deleted:
             tx.ledger("forget", record_ids=sorted(gone.deleted))
-        tx.audit("customer.unmerged", records=touched, customers=[old.id, account.id], into=account.id, **counts)
+        details: dict[str, Any] = {"records": touched, "customers": [old.id, account.id], "into": account.id}
+        tx.audit("customer.unmerged", **details | counts)
     return counts
 
 
@@ -240,7 +241,7 @@ def _unlink(parting: Parting, record: Record) -> bool:
     """Cuts its links to the other customer's records. Returns whether it changed."""
     was, now = parting.before.get(record.id), [getattr(record, name) for name in SETTLED]
     if parting.crosses(record, record.replaces_id) or (was and was["is_held"] and record.replaces_id is None):
-        earlier = was and was["replaces_id"]
+        earlier = was["replaces_id"] if was else None
         is_own = was and earlier in parting.records and not parting.crosses(record, earlier)
         record.replaces_id, record.replacement = (earlier, was["replacement"]) if was and is_own else (None, "")
     if parting.crosses(record, record.replaced_by_id):

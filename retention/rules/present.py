@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from records.actor import Actor
@@ -29,7 +29,7 @@ def rules_of(actor: Actor) -> Rules:
             for each in sorted(workspace.purposes.all(), key=lambda each: each.name)
         },
         fields={
-            each.key: FieldRule(**parts_of(FieldRule, each) | {"schema": schema_text(each.schema)})
+            each.key: replace(FieldRule(**parts_of(FieldRule, each)), schema=schema_text(each.schema))
             for each in sorted(workspace.fields.all(), key=lambda each: each.key)
         },
         write_policy=grid(workspace.write_policy),

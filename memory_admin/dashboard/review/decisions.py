@@ -75,7 +75,7 @@ def _is_flat(decision: Any) -> bool:
     return isinstance(decision, dict) and all(isinstance(part, str) for part in decision.values())
 
 
-def refusal_of(form: DecisionForm) -> Result:
+def refusal_of(form: forms.Form) -> Result:
     detail = " ".join(f"{name.capitalize()}: {errors[0]}" for name, errors in form.errors.items())
     return {"saved": False, "waiting": True, "detail": detail}
 
