@@ -22,7 +22,7 @@ def normalise(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
         for phrase, letter in _PHRASES.items():
             *first, rest = text.split(phrase, _MOST_PHRASES)
             text = phrase.join([*first, rest.replace(phrase, letter)])
-    apart: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
+    apart: Literal["NFD", "NFKD"] = "NFKD" if form == "NFKC" else "NFD"
     return unicodedata.normalize(form, _MANY_MARKS.sub(lambda marks: _in_order(apart, marks[0]), text))
 
 

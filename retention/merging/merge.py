@@ -85,7 +85,8 @@ def merge_customers(customer: str, into: str, *, actor: Actor) -> Merging:
             bring_answers(tx, merging.answers, account)
             touched = sorted({each.id for each in (*merging.moved, *merging.before)})
             details: dict[str, Any] = {"records": touched, "customers": [old.id, account.id], "into": account.id}
-            tx.audit("customer.merged", **details | merging.counts)
+            details |= merging.counts
+            tx.audit("customer.merged", **details)
     return merging
 
 

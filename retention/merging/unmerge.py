@@ -97,7 +97,8 @@ def unmerge_customer(customer: str, *, actor: Actor) -> dict[str, int]:
         if gone.deleted:
             tx.ledger("forget", record_ids=sorted(gone.deleted))
         details: dict[str, Any] = {"records": touched, "customers": [old.id, account.id], "into": account.id}
-        tx.audit("customer.unmerged", **details | counts)
+        details |= counts
+        tx.audit("customer.unmerged", **details)
     return counts
 
 
