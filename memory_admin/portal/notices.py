@@ -17,9 +17,11 @@ logger = logging.getLogger(__name__)
 
 @resuming_task(notices.TASK)
 def send_notices() -> None:
-    for recipient in Recipient.objects.select_related("workspace", "access", "erasure__answered_by"):
+    recipients = list(Recipient.objects.select_related("workspace", "access", "erasure__answered_by"))
+    for recipient in recipients:
         if not (settings.EMAIL_URL and _send_all(recipient)):
             notices.give_up_if_late(recipient, timezone.now())
+    notices.purge_dropped(recipients)
 
 
 def _send_all(recipient: Recipient) -> bool:

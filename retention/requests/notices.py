@@ -11,6 +11,7 @@ from django.db.models import TextChoices
 from records.actor import Actor
 from records.change import Change, change
 from records.contacts import bare_address
+from records.db import deleted_bytes
 from records.errors import Conflict, Invalid
 from records.jobs import enqueue
 from records.ledger.entry import Step
@@ -104,6 +105,13 @@ def give_up_if_late(recipient: Recipient, now: datetime) -> None:
     if ended and ended.closed_at and now >= max(ended.closed_at, recipient.created_at) + GIVE_UP_AFTER:
         with change(Actor.system(recipient.workspace)) as tx:
             _drop(tx, recipient, "undeliverable")
+
+
+def purge_dropped(recipients: list[Recipient]) -> None:
+    """An erased person's address outlives the erasure's purge of SQLite's files. If this fails, a sweep purges."""
+    erased = {each.id for each in recipients if not (each.access and each.access.customer_id)}
+    if erased and deleted_bytes.can_purge_now() and Recipient.objects.filter(id__in=erased).count() < len(erased):
+        deleted_bytes.purge_deleted_bytes()
 
 
 def _ended(request: Request) -> Request | None:
