@@ -45,10 +45,10 @@ def plant(word, phone, bystander):
     describe_customer(word, aliases=[f"Miss {word}"], actor=cast.agent)
     describe(cast, bystander, name=bystander, emails=[f"{bystander}@post.example"], phones=[])
     declare_purpose(address, "consent", address, actor=cast.operator)
-    _merge_a_guest(cast, word)
     _fill(cast, word, f"{word} {phone}", label=word)
     _fill(cast, bystander, f"{bystander} {address.upper()} {phone}", label=bystander)
     _fill(cast, bystander, bystander, label=bystander)
+    _merge_a_guest(cast, word), _merge_a_guest(cast, bystander)
     _upload(cast, word), _upload(cast, bystander)
     cast.write(None, authority="system", text=f"Escalations go to Ava {word}")
     declare_field(address, {"const": address}, "low", description=address, owner=address, actor=cast.operator)
@@ -86,15 +86,7 @@ def _fill(cast, customer, words, label):
     issue_token(customer, **scope, actor=cast.agent)
     close_case(customer, f"closed {words}", actor=cast.agent)
     owner = cast.customer(customer)
-    Transcript.objects.create(
-        workspace=cast.workspace,
-        customer=owner,
-        messages=[{"role": "user", "content": words}],
-        source_system=label,
-        source_ref=words,
-        next_attempt_at=days(1),
-        **scope,
-    )
+    _transcript(cast, customer, words, source_system=label, **scope)
     for given in (True, False):
         record_answer(customer, cast.workspace.purposes.get().name, given, words, actor=operator)
     lift_restriction(place_restriction(customer, words, actor=operator).id, actor=operator)
@@ -102,19 +94,30 @@ def _fill(cast, customer, words, label):
     issue_link(owner.id, actor=operator)
     release_hold(place_hold(words, customer=customer, actor=operator).id, actor=operator)
     reject_erasure(open_erasure([customer], "gdpr", reference=words, actor=operator).id, words, actor=operator)
-    access = reject_access_request(
-        open_access_request(customer, "gdpr", reference=words, actor=operator).id, words, actor=operator
-    )
+    access = open_access_request(customer, "gdpr", reference=words, actor=operator)
+    reject_access_request(access.id, words, actor=operator)
     withhold(access.id, active.id, words, actor=operator)
     ask_to_forget(active.id, "gdpr", actor=operator), decline(active.id, words, actor=operator)
 
 
-def _merge_a_guest(cast, word):
-    guest = f"guest-{word}"
-    cast.write(guest)
-    close_case(guest, "visit", actor=cast.agent)
-    Transcript.objects.create(workspace=cast.workspace, customer=cast.customer(guest), next_attempt_at=days(1))
-    merge_customers(guest, word, actor=cast.operator)
+def _transcript(cast, customer, words, **parts):
+    Transcript.objects.create(
+        workspace=cast.workspace,
+        customer=cast.customer(customer),
+        messages=[{"role": "user", "content": words}],
+        source_ref=words,
+        next_attempt_at=days(1),
+        **parts,
+    )
+
+
+def _merge_a_guest(cast, account):
+    """What moves to the account keeps the guest's id."""
+    guest = f"guest-{account}"
+    cast.write(guest, text=f"As a guest {account}")
+    close_case(guest, f"as a guest {account}", actor=cast.agent)
+    _transcript(cast, guest, account, source_system="chat")
+    merge_customers(guest, account, actor=cast.agent)
 
 
 def _upload(cast, word):

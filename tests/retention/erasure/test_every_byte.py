@@ -43,12 +43,13 @@ def columns_to_plant():
     shredded = {(table, column) for table in tables for column in private_columns()[table]}
     shredded.remove(("records_customer", "name_keys"))  # sounds, too short to search for; its row is seen to go
     searched = {(place.model._meta.db_table, column) for place in PLACES for column in place.columns}
+    shredded.add(("retention_recipient", "address"))  # goes with the notice of the erasure
     return (shredded | searched) - {(table, each) for table, names in IMPERSONAL.items() for each in names.split()}
 
 
 @pytest.mark.parametrize("postgres", [False, pytest.param(True, marks=pytest.mark.services)])
 def test_no_trace_is_left(install, postgres):
-    installation = install(postgres=postgres, redis=postgres)
+    installation = install(postgres=postgres, redis=postgres, EMAIL_URL="dummymail://")
     word, bystander = marker(), marker()
     traces = (word, word.upper(), spelling_key(word), PHONE, DIGITS)
     if postgres:
@@ -65,6 +66,7 @@ def test_no_trace_is_left(install, postgres):
     operator.get(f"/records?customer={word}&q={word}"), operator.get(f"/{word}", 404)
     opened = operator.post("/erasures", {"customer": word, "regime": "gdpr", "identity_verified": True}, 201)
     route = f"/erasures/{opened['id']}"
+    operator.post(f"{route}/notify", {"address": f"{word}@post.example"})
     if postgres:
         with psycopg.connect(installation.env["DATABASE_URL"], autocommit=True) as database:
             database.execute("ANALYZE")
@@ -82,6 +84,9 @@ def test_no_trace_is_left(install, postgres):
     ticked = [each["id"] for each in preview["mentions"]]
     operator.post(f"{route}/approve", {"digest": preview["digest"], "redact": ticked}, 202)
     wait_for(lambda: operator.get(route)["status"] == "completed", "the erasure")
+    installation.python("from memory_admin.portal.notices import send_notices; send_notices()")  # due each minute
+    wait_for(lambda: not dump(installation)["retention_recipient"], "the last notice")
+    wait_for(lambda: not installation.files_holding(f"{word}@post.example"), "the purge of the notices' address")
     agent.write(word, status=410)
 
     after = dump(installation)
