@@ -109,6 +109,16 @@ class Actor:
         if permission not in self.permissions:
             raise Forbidden(f"This credential may not {permission.value}.")
 
+    def require_every_purpose(self) -> None:
+        if self.purposes:
+            raise Forbidden(
+                "This is about all of a customer's records, and you are limited to some purposes.",
+                code="purpose_not_allowed",
+            )
+
+    def reads_purpose(self, purpose: str) -> bool:
+        return not self.purposes or purpose in (*self.purposes, GENERAL_PURPOSE)
+
     def require_system(self, system: str) -> None:
         if self.systems and system not in self.systems:
             raise Forbidden(f"This key speaks only for: {', '.join(self.systems)}.", code="system_not_allowed")

@@ -8,6 +8,7 @@ from django.db.models import Q
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.models import Derivation, Record
+from records.vocabulary import State
 
 
 def descendants(ids: Iterable[UUID]) -> set[UUID]:
@@ -25,6 +26,12 @@ def later_versions(record: Record) -> set[UUID]:
 
 def _replacing(ids: list[UUID]) -> Iterable[UUID]:
     return Record.objects.filter(predecessors__in=ids).values_list("id", flat=True)
+
+
+def corrections_of(ids: Iterable[UUID]) -> set[UUID]:
+    """What corrected these records, and what corrected that."""
+    corrected = Record.objects.filter(state=State.CORRECTED, replaced_by__isnull=False)
+    return _walk(ids, lambda level: corrected.filter(pk__in=id_list(level)).values_list("replaced_by", flat=True))
 
 
 def same_line(record: Record) -> set[UUID]:

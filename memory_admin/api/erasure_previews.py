@@ -9,7 +9,8 @@ from memory_admin.api.base import ApiView, Fields, route
 from memory_admin.api.inputs import Body, Name
 from memory_admin.api.request_clock import HANDLE, PROCESS
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of
-from retention.erasure.mentions import DOUBTS
+from records.vocabulary import GENERAL_PURPOSE
+from retention.erasure.mentions import DOUBTS, Mention
 from retention.erasure.others import standing_of
 from retention.erasure.people import Candidate, find_person, with_counts, with_this_contact
 from retention.erasure.places import PLACES
@@ -44,7 +45,7 @@ class MentionReply(Reply):
     kinds: list[str] = about("`email`, `phone`, `name` or `id`.")
     doubts: list[Annotated[str, one_of(list(DOUBTS))]] = about("If there are any, the doubtful part needs `redact`.")
     held: Annotated[bool, Read("is_held")]
-    passages: list[PassageReply]
+    passages: list[PassageReply] = about("Empty for a purpose that the key does not read.")
 
 
 class OtherReply(Reply):
@@ -97,8 +98,13 @@ class Preview(ApiView):
         found = {name: len(getattr(preview, name)) for name in ("others", "mentions", "doubtful")}
         listed: Fields = {"others": [], "mentions": []}
         if self.actor.can(HANDLE):
-            listed = {"others": standing_of(self.actor.workspace, preview.others), "mentions": preview.mentions}
+            mentions = [self._as_seen(each) for each in preview.mentions]
+            listed = {"others": standing_of(self.actor.workspace, preview.others), "mentions": mentions}
         return ErasurePreviewReply.of(preview, found=found, copies=count_outside(id, actor=self.actor), **listed)
+
+    def _as_seen(self, mention: Mention) -> Fields:
+        is_readable = self.actor.reads_purpose(getattr(mention.row, "purpose", GENERAL_PURPOSE))
+        return MentionReply.of(mention) if is_readable else MentionReply.of(mention, passages=[])
 
 
 urlpatterns = [path("erasures/find", FindPerson.as_view()), path("erasures/<uuid:id>/preview", Preview.as_view())]

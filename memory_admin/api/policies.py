@@ -125,20 +125,20 @@ class PreviewNewPolicy(ApiView):
     @route("Preview a new policy", body=PolicyProposal, replies={200: PolicyPreviewReply}, needs=MANAGE)
     def post(self, body: Fields) -> object:
         """What sweeps would delete with this policy added. Saves nothing."""
-        return policies.preview_policy(PolicyDraft(**body), actor=self.actor)
+        return policies.preview_policy(PolicyDraft(**body), actor=self.actor).as_seen_by(self.actor)
 
 
 class PreviewPolicyEdit(ApiView):
     @route("Preview an edit of a policy", body=PolicyProposal, replies={200: PolicyPreviewReply}, needs=MANAGE)
     def post(self, body: Fields, id: UUID) -> object:
-        return policies.preview_policy(PolicyDraft(**body), id, actor=self.actor)
+        return policies.preview_policy(PolicyDraft(**body), id, actor=self.actor).as_seen_by(self.actor)
 
 
 class PreviewPolicyRemoval(ApiView):
     @route("Preview the removal of a policy", replies={200: PolicyPreviewReply}, needs=MANAGE)
     def get(self, id: UUID) -> object:
         """A broader, shorter policy may take over, so a removal can delete records too."""
-        return policies.preview_removal(id, actor=self.actor)
+        return policies.preview_removal(id, actor=self.actor).as_seen_by(self.actor)
 
 
 urlpatterns = [

@@ -261,6 +261,7 @@ def _turn_down(tx: Change, record: Record, replaced: Iterable[Record], note: str
     was_in_force = record.state in (State.ACCEPTED, State.CORRECTED)
     record.state, record.verified, record.quarantine = State.REJECTED, False, None
     record.decided_at, record.decided_by, record.note = tx.now, tx.actor.id, note or record.note
+    record.sensitive = labels.with_note(record.sensitive, note)
     record.save()
     give_back(tx, record, replaced)
     if was_in_force:

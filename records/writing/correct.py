@@ -70,6 +70,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
         record = proposal.record
         record.note, record.replaces = note, old
         keep_labels(record, old)
+        record.sensitive = labels.with_note(record.sensitive, note)
         check_correctable_dates(record, old)
         inputs = _inputs(tx, record, old, by_operator)
         if not by_operator:

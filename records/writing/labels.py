@@ -66,6 +66,11 @@ def guessed(content: Content) -> frozenset[str]:
     return screening.guess_kinds(prose_of(content))
 
 
+def with_note(labels: Iterable[str], note: str) -> list[str]:
+    """A reason is shown with its record, so what it gives away has to be masked too."""
+    return in_order(labels, screening.guess_kinds([note]) if note else ())
+
+
 def kept_by_a_correction(labels: Iterable[str], old: Content) -> set[str]:
     """New words may say the same in a way that screening misses. A number that it found, it would find again."""
     kept = set(labels)

@@ -27,6 +27,7 @@ def issue_link(
 ) -> tuple[PortalLink, str]:
     """The link and its secret. Not for an agent's key: the page shows what an agent must never get."""
     actor.require(Permission.HANDLE_REQUESTS)
+    actor.require_every_purpose()
     check_choice("regime", regime, [value for value, _ in NAMED_REGIMES])
     if not 1 <= hours <= MAX_HOURS:
         raise Invalid.at("hours", f"must lie between 1 and {MAX_HOURS}.")

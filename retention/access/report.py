@@ -46,6 +46,8 @@ def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict
     withheld = withheld_from(customer, request_id)
     theirs = customer.records.select_related("forget_request").prefetch_related("spot_checks", "input_links")
     records = [each for each in theirs.order_by("-created_at", "-id") if each.id not in withheld.records]
+    cases = customer.records.values_list("id", "case")
+    withheld_cases = {case for each, case in cases if each in withheld.records} - {each.case for each in records}
     deletion_dates = deletion_dates_of(records, Rulebook.of(workspace))
     keys = dict(ApiKey.objects.filter(workspace=workspace).values_list("id", "name"))
     accesses = Access.objects.filter(customer_id__in=[each.id for each in rows]).order_by("-at")
@@ -88,7 +90,10 @@ def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict
             .values("reason", "placed_at", "lifted_at")
         ),
         "closed_cases": list(
-            ClosedCase.objects.filter(customer__in=rows).order_by("closed_at").values("name", "closed_at")
+            ClosedCase.objects.filter(customer__in=rows)
+            .exclude(name__in=withheld_cases)
+            .order_by("closed_at")
+            .values("name", "closed_at")
         ),
         "conversations": list(
             transcripts.exclude(of_purposes).order_by("created_at").values("created_at", "said_at", "case", "messages")

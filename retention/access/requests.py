@@ -99,6 +99,7 @@ def answer_access_request(request_id: UUID, *, actor: Actor) -> dict[str, Any]:
 def disclose(customer: Customer, *, actor: Actor, request_id: UUID | None = None) -> dict[str, Any]:
     if (actor.kind, actor.customer) != (ActorKind.CUSTOMER, customer):
         actor.require(Permission.HANDLE_REQUESTS)
+        actor.require_every_purpose()
     report = access_report_of(customer, request_id)
     with change(actor) as tx:
         tx.audit("access.disclosed", customer=customer.id, request=request_id, records=len(report["records"]))

@@ -11,6 +11,7 @@ from records.customers.merged import account_of
 from records.errors import NotFound
 from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
+from records.lineage import corrections_of
 from records.lookup import get_record
 from records.models import Access, Customer
 from records.permissions import Permission
@@ -27,7 +28,7 @@ LOST_REASON = "Withheld again from the ledger after a restore. The reason was lo
 @dataclass(frozen=True)
 class Withheld:
     purposes: frozenset[str]
-    records: frozenset[UUID]  # with their earlier versions and what was made from them, which may quote them
+    records: frozenset[UUID]  # with their earlier versions, corrections and derived records, which may quote them
 
 
 def withheld_from(customer: Customer, request_id: UUID | None = None) -> Withheld:
@@ -38,7 +39,8 @@ def withheld_from(customer: Customer, request_id: UUID | None = None) -> Withhel
     if request_id:
         by_officer = by_officer.filter(request=request_id)
     named = customer.records.filter(Q(purpose__in=purposes) | Q(id__in=by_officer.values("record")))
-    ids = list(named.values_list("id", flat=True))
+    ids = set(named.values_list("id", flat=True))
+    ids |= corrections_of(ids)
     return Withheld(purposes, reach_of(customer.workspace, ids).everything if ids else frozenset())
 
 

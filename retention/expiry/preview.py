@@ -1,12 +1,13 @@
 """What a change to the rules would do, beside what the present rules do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from heapq import nsmallest
 from uuid import UUID
 
 from django.utils import timezone
 
+from records.actor import Actor
 from records.models import Record
 from retention.expiry.decisions import needing_a_decision
 from retention.expiry.deletion_date import DeletionDate, deletion_dates_of
@@ -50,6 +51,14 @@ class Preview:
     @property
     def delete_now(self) -> int:
         return len(self.deleted)
+
+    def as_seen_by(self, actor: Actor) -> "Preview":
+        """It still counts everything, and quotes only what they may read."""
+
+        def readable(samples: list[Sample]) -> list[Sample]:
+            return [each for each in samples if actor.reads_purpose(each.record.purpose)]
+
+        return replace(self, samples=readable(self.samples), held_samples=readable(self.held_samples))
 
     @property
     def delete_later(self) -> int:

@@ -40,7 +40,7 @@ from records.writing.prefetch import active_at_most
 from records.writing.staleness import mark_derived_stale
 from records.writing.write import check_room
 from retention.merging.answers import answers_to_bring, bring_answers, losing_their_basis
-from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over, require_every_purpose
+from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over
 from retention.merging.settling import SETTLED, Clash, Settling
 from retention.models.erasure import PortalLink
 
@@ -69,7 +69,7 @@ class Merging:
 
 def preview_merge(customer: str, into: str, *, actor: Actor) -> Merging:
     actor.require(Permission.INSPECT)
-    require_every_purpose(actor)
+    actor.require_every_purpose()
     return _checked_plan(actor, actor.workspace, customer, into, timezone.now())
 
 

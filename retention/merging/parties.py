@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from records.actor import Actor
 from records.customers.details import check_open, erased_mark, find_customer
-from records.errors import Conflict, Forbidden, NotFound
+from records.errors import Conflict, NotFound
 from records.fingerprints import content_digest, slot_number
 from records.models import ClosedCase, Customer, Record, Transcript, Workspace
 from retention.holds import Holds
@@ -36,14 +36,6 @@ def customer_called(actor: Actor, external_id: str, field: str) -> Customer:
     if customer is None:
         raise NotFound(f"{field}: no customer has that id.", field=field)
     return customer
-
-
-def require_every_purpose(actor: Actor) -> None:
-    if actor.purposes:
-        raise Forbidden(
-            "This is about all of a customer's records, and you are limited to some purposes.",
-            code="purpose_not_allowed",
-        )
 
 
 def check_free(workspace: Workspace, *customers: Customer) -> None:

@@ -24,7 +24,7 @@ from records.writing.outdate import age_order
 from records.writing.statements import withdraw_statements
 from retention.destroy import Destruction, destroy_records
 from retention.merging.answers import share_later_refusals, take_answers_back
-from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over, require_every_purpose
+from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over
 from retention.merging.settling import SETTLED
 from retention.reach import reach_of
 
@@ -117,7 +117,7 @@ def standing_merge(old: Customer) -> Merge | None:
 
 
 def _checked_plan(actor: Actor, customer: str) -> Parting:
-    require_every_purpose(actor)
+    actor.require_every_purpose()
     merge = standing_merge(customer_called(actor, customer, "customer"))
     if merge is None:
         raise Conflict("This id is not merged into another customer.", code="not_merged", field="customer")
