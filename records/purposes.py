@@ -13,6 +13,7 @@ from records.ledger.replay import replays
 from records.models import Consent, Customer, Purpose, Workspace
 from records.permissions import Permission
 from records.purpose_spelling import general_if_meant, names_in_use
+from records.spelling import fold
 from records.validation import check_choice, clean_name, clean_note
 from records.vocabulary import GENERAL_PURPOSE, REFUSABLE_BASES, Basis
 
@@ -32,6 +33,7 @@ class Permits:
     def __init__(self, workspace: Workspace, names: Collection[str], customers: Collection[Customer]) -> None:
         self.must_be_declared = workspace.require_declared_purposes
         self.purposes = declared_among(workspace, names)
+        self.respelt = _respelt_among(workspace, set(names) - self.purposes.keys() - {GENERAL_PURPOSE})
         self.answers: dict[tuple[UUID, UUID], bool] = {}
         if customers and (refusable := [each for each in self.purposes.values() if each.is_refusable]):
             standing = Consent.objects.filter(stands=True, customer__in=customers, purpose__in=refusable)
@@ -39,6 +41,12 @@ class Permits:
 
     def check(self, customer: Customer, name: str) -> None:
         purpose = self.purposes.get(name)
+        if meant := self.respelt.get(name):
+            raise Refused(
+                f'This workspace has declared the purpose as "{meant}". Use that spelling.',
+                code="undeclared_purpose",
+                field="purpose",
+            )
         if purpose is None and self.must_be_declared:
             raise Refused(
                 "This workspace stores records only for the purposes that it has declared, and this is none of them.",
@@ -50,6 +58,15 @@ class Permits:
             raise Refused(
                 f"The customer {said} to this purpose, so nothing is stored for it.", code="no_consent", field="purpose"
             )
+
+
+def _respelt_among(workspace: Workspace, undeclared: set[str]) -> dict[str, str]:
+    """Those that differ only in capitals from a purpose that customers can refuse, and would get round their answer."""
+    if not (undeclared and workspace.has_purposes):
+        return {}
+    refusable = workspace.purposes.filter(basis__in=REFUSABLE_BASES).values_list("name", flat=True)
+    by_spelling = {fold(name): name for name in refusable}
+    return {name: by_spelling[fold(name)] for name in undeclared if fold(name) in by_spelling}
 
 
 def check_permitted(workspace: Workspace, customer: Customer | None, name: str) -> None:

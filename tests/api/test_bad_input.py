@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 
 import pytest
 from django.db import OperationalError
@@ -64,7 +65,7 @@ def body_of(described):
 
 def test_every_route_refuses_an_unknown_field_and_a_nul_in_any_field(refused):
     for name, described in operations().items():
-        method, path = name.replace("{id}", "00000000-0000-4000-8000-000000000000").split()
+        method, path = re.sub("{(id|record)}", "00000000-0000-4000-8000-000000000000", name).split()
         path = path.replace("{", "").replace("}", "")
         where = {"path": path, "method": method, "by": "agent" if path in ("/tokens", "/extractions") else "operator"}
         if method in ("POST", "PUT"):

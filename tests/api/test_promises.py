@@ -156,7 +156,8 @@ def test_out_of_reach_looks_the_same_as_not_there(api, outsider):
     callers = [Callers(outsider).operator, api.key("operator", purposes=["sales"]), api.agent.token("C-2")]
     for name in filter(re.compile(r"\w+ /records/{id}").match, operations()):
         method, path = name.split()
-        body = {"correct": {"text": "Right"}, "outdate": {"by": str(uuid.uuid4())}}.get(path.rpartition("/")[2])
+        bodies = {"correct": {"text": "Right"}, "outdate": {"by": str(uuid.uuid4())}, "sensitive": {"sensitive": []}}
+        body = bodies.get(path.rpartition("/")[2])
         for caller in callers:
             there, missing = (caller.send(method, path.format(id=each), body) for each in (record_id, uuid.uuid4()))
             assert there.status_code in (403, 404), name

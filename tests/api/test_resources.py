@@ -24,7 +24,7 @@ def test_the_reply_says_whether_a_fields_migration_ran(api):
 
 def test_a_field_is_declared_read_and_removed(api):
     declaration = {"schema": {"enum": ["en", "tg"]}, "consequence": "low", "confirm_after_days": 30}
-    declaration["confirm_each_case"] = True
+    declaration |= {"confirm_each_case": True, "sensitive": ["ethnicity"]}
     declared = api.operator.put("/fields/prefs/язык", declaration)
     assert declared == declaration | {"key": "prefs/язык", "schema_version": 1, "description": None, "owner": None}
     assert api.operator.put("/fields/prefs/язык", declaration) == declared

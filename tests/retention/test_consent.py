@@ -254,3 +254,11 @@ def test_no_model_and_no_spot_check_gets_what_may_not_be_used(api, cast):
     assert handed_on() == set(notes)
     declare(api), restrict(api, "C-2")
     assert handed_on() == set(notes[2:])
+
+
+@pytest.mark.parametrize("spelling", ["Offers", "OFFERS", "ｏｆｆｅｒｓ"])
+def test_another_spelling_of_a_purpose_does_not_get_round_its_consent(api, spelling):
+    declare(api)
+    refusal = api.agent.post("/records", record(purpose=spelling), 422)
+    assert (refusal["code"], '"offers"' in refusal["detail"]) == ("undeclared_purpose", True)
+    api.agent.post("/records", record(purpose="offering"), 201)
