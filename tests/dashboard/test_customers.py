@@ -6,12 +6,14 @@ from memory_admin.dashboard.customers.timeline import lay_out
 from records.customers.cases import close_case
 from records.customers.details import describe_customer
 from records.models import Access, Customer, Record
+from records.purposes import declare_purpose, require_declared_purposes
 from records.recall.explain import explain
 from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
 from records.visibility import CONDITIONS
 from records.writing.correct import Correction, correct
 from retention.forget import forget
+from retention.restrictions import place_restriction
 from tests.cast import days
 from tests.dashboard.memories import candidate, recalled, stale_record
 from tests.dashboard.reading import told, words
@@ -104,9 +106,16 @@ def test_each_record_that_the_agent_does_not_get_has_its_reason(scene):
     assert (records, len(why)) == ([given], len(expected) + 1)
     assert [words for words, record in expected.items() if words not in why[record].reason] == []
     assert reasons(query="zebra")[1][given].code == "not_among_the_best"
-    Customer.objects.update(restricted_at=timezone.now())
-    assert reasons()[1][given].code == "restricted"
-    assert {each.code for each in why.values()} | {"other_customer", "restricted"} == {c.name for c in CONDITIONS}
+    barring = {
+        "undeclared_purpose": lambda: require_declared_purposes(True, actor=scene.system),
+        "no_consent": lambda: declare_purpose("general", "consent", "All", actor=scene.system),
+        "paused": lambda: place_restriction("C-1", "Contested", actor=scene.operator),
+        "restricted": lambda: Customer.objects.update(restricted_at=timezone.now(), paused_at=None),
+    }
+    for code, bar in barring.items():
+        bar()
+        assert reasons()[1][given].code == code
+    assert {each.code for each in why.values()} | {"other_customer", *barring} == {c.name for c in CONDITIONS}
 
 
 def test_the_page_gives_what_recall_gives_and_does_not_count_as_use(scene, reviewer):

@@ -82,7 +82,8 @@ class Walk:
             with self.undone():
                 self.browser.get(self.other.url("account_change_password"))  # another tab
                 sent, reply, after = self.save(mine, before)
-                if after != before:
+                is_a_wrong_guess = any(row.startswith("records_refusaltally") for row in after - before)
+                if after != before and not is_a_wrong_guess:
                     self.check_workspace(name, before ^ after)
                     self.check_repeat(name, sent, reply, after)
                     if field and opened.shown[field] != mine.shown[field] == self.shown_anew(page, form, field):

@@ -38,7 +38,8 @@ def listed(client, **filters):
 def as_shown(client, address):
     """A form's fields, as a browser would send them back untouched."""
     form = client.get(address).context["form"]
-    return {each.name: each.field.widget.format_value(each.value()) or "" for each in form}
+    shown = {each.name: each.field.widget.format_value(each.value()) for each in form}
+    return {name: value or "" for name, value in shown.items() if value != []}
 
 
 def test_the_list_filters_and_finds_any_spelling(scene, reviewer, outsider):
