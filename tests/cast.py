@@ -4,6 +4,7 @@ import uuid
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from itertools import cycle
 
 from django.utils import timezone
 
@@ -19,9 +20,14 @@ def days(offset):
     return timezone.now() + timedelta(days=offset)
 
 
+_starts = cycle(f"{number:03x}" for number in range(16**3))
+
+
 def marker():
-    """A word that occurs nowhere else and that a stemmer leaves alone."""
-    return "zx" + uuid.uuid4().hex[:12].translate(str.maketrans("0123456789ace", "ghjkmnpqrtvwz")) + "q"
+    """A word that occurs nowhere else and that a stemmer leaves alone. Search also goes by the first five letters."""
+    return (
+        "zx" + (next(_starts) + uuid.uuid4().hex[:9]).translate(str.maketrans("0123456789ace", "ghjkmnpqrtvwz")) + "q"
+    )
 
 
 def draft(customer="C-1", **parts):

@@ -30,11 +30,13 @@ def clear_a_hundred_and_settle_a_spot_check(page):
         return sum(int(figure.split()[0]) for figure in page.locator(".cell-rate").all_inner_texts())
 
     page.goto("/review/groups/")
-    at_first, keys = waiting(), 0
-    while at_first - waiting() < 100:
-        page.keyboard.press("a")
-        keys += 1
-        assert keys <= 25
+    at_first = waiting()
+    left = [at_first]
+    while at_first - left[-1] < 100:
+        page.keyboard.press("a")  # it scrolls on while a group has rows that were not shown
+        left.append(waiting())
+        assert len(set(left)) - 1 <= 25, "too many decisions"
+        assert len(left) <= 50, left
     page.get_by_role("link", name="Spot checks").press("Enter")
     page.wait_for_url("**/spot-checks/")
     assert at_first - waiting() >= 100

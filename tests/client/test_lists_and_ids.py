@@ -2,6 +2,7 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from memory_admin.api import urls
+from memory_admin.api.customers import CustomerDetails
 from memory_admin.api.inputs import Body, Query
 from tests.client.in_process import client_of
 
@@ -28,6 +29,7 @@ def test_every_body_takes_a_whole_number_for_a_customer():
         for body in kinds(Body)
         for name, field in body.model_fields.items()
         if name in ("customer", "customers", "same_person", "into") and not issubclass(body, Query)
+        if field.annotation != list[CustomerDetails]  # each of those is a body of its own
     ]
     assert len(fields) >= 12
     for name, field in fields:

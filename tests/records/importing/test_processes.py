@@ -53,7 +53,10 @@ def test_the_documented_move_from_sqlite_to_postgresql_gives_the_same_recalls(in
         assert not list(installation.home.glob("memory.sqlite3*"))
     links = [[(row["sequence"], row["digest"]) for row in each["audit_event"]] for each in (before, after)]
     assert links[1][: len(links[0])] == links[0]
-    people = {"author_id", "decided_by", "opened_by"}  # they are found by address, and get this database's ids
+    people = {"author_id", "decided_by", "opened_by", "actor_id"}  # found by address, with this database's ids
+    looks = {row["id"]: row for row in after["read"]}
+    after["read"] = [looks.pop(row["id"]) for row in before["read"]]
+    assert {row["way"] for row in looks.values()} == {"export"}  # an export logs itself
     for kind in before.keys() - {"audit_event"}:
         for old, new in zip(before[kind], after[kind], strict=True):
             assert {name for name in old if old[name] != new[name]} <= people, kind

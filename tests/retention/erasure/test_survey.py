@@ -89,7 +89,8 @@ def test_after_each_kind_of_change_it_finds_what_a_whole_search_does(cast, meanw
         bookmark, survey = Bookmark.at_end(cast.workspace), Survey(target)
     assert followed == NAME_WHAT_THEY_CHANGE
     assert places == {"record", "transcript", "token", "access", "closed_case"}
-    assert {each.customer for each in whole.others} == {EMAIL, EMAIL.upper(), "+442079460958"}
+    linked = {"C-3", "C-2"}  # by a number that was replaced, and as that customer's alias
+    assert {each.customer for each in whole.others} == {EMAIL, EMAIL.upper(), "+442079460958", *linked}
 
 
 def test_a_log_that_does_not_go_on_from_the_bookmark_says_nothing(cast):
