@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from itertools import cycle
+from itertools import cycle, permutations
 
 from django.utils import timezone
 
@@ -20,14 +20,13 @@ def days(offset):
     return timezone.now() + timedelta(days=offset)
 
 
-_starts = cycle(f"{number:03x}" for number in range(16**3))
+# Search reads "x" as "ks", and finds a word by its first five letters, so neighbouring markers differ there.
+_starts = cycle(map("".join, permutations("bdfgklmnprtv", 2)))
 
 
 def marker():
-    """A word that occurs nowhere else and that a stemmer leaves alone. Search also goes by the first five letters."""
-    return (
-        "zx" + (next(_starts) + uuid.uuid4().hex[:9]).translate(str.maketrans("0123456789ace", "ghjkmnpqrtvwz")) + "q"
-    )
+    """A word that occurs nowhere else and that a stemmer leaves alone."""
+    return f"zx{next(_starts)}{uuid.uuid4().hex[:10].translate(str.maketrans('0123456789ace', 'ghjkmnpqrtvwz'))}q"
 
 
 def draft(customer="C-1", **parts):
