@@ -26,7 +26,7 @@ _starts = cycle(map("".join, permutations("bdfgklmnprtv", 2)))
 
 def marker():
     """A word that occurs nowhere else and that a stemmer leaves alone."""
-    return f"zx{next(_starts)}{uuid.uuid4().hex[:10].translate(str.maketrans('0123456789ace', 'ghjkmnpqrtvwz'))}q"
+    return f"zx{next(_starts)}o{uuid.uuid4().hex[:9].translate(str.maketrans('0123456789ace', 'ghjkmnpqrtvwz'))}q"
 
 
 def draft(customer="C-1", **parts):
