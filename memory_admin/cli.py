@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import ArgumentParser
 from importlib.metadata import version
+from io import TextIOWrapper
 from pathlib import Path
 
 from django.core.management import execute_from_command_line, find_commands
@@ -72,6 +73,8 @@ def run(arguments: list[str]) -> None:
     # At Python's default, a third of the start goes on looking for garbage among modules that are being loaded.
     gc.set_threshold(10_000)
     os.umask(0o077)  # whatever a command or a library creates may hold customers' data
+    if isinstance(sys.stdout, TextIOWrapper):  # a report may quote text that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     command = arguments[0] if arguments else "help"
     # The home decides the settings, so the demo has to choose its own before Django reads them.
     if command == "demo":
