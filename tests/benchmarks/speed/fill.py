@@ -18,7 +18,8 @@ def main(name):
     folder.mkdir(parents=True)
     if name == "million":
         stores.ensure("ours")
-        multiply(stores.create(name, copy_of="ours"))
+        stores.migrate(url := stores.create(name, copy_of="ours"))
+        multiply(url)
     elif peer := {"langgraph": LangGraph, "mem0": Mem0}.get(name):
         peer.fill(stores.create(name), folder)
     else:

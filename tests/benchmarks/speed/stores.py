@@ -14,7 +14,8 @@ import psycopg
 from tests.installation import ROOT, Installation
 
 KEPT = ROOT / ".benchmark"
-NAMES = ("ours", "million", "sqlite", "langgraph", "mem0")
+OURS_ON_POSTGRESQL = ("ours", "million")
+NAMES = (*OURS_ON_POSTGRESQL, "sqlite", "langgraph", "mem0")
 
 
 def url_of(database):
@@ -56,9 +57,20 @@ def database_copy(name):
     ensure(name)
     copy = f"{name}_{os.getpid()}"
     try:
-        yield create(copy, name)
+        url = create(copy, name)
+        if name in OURS_ON_POSTGRESQL:
+            migrate(url)
+        yield url
     finally:
         drop(copy)
+
+
+def migrate(url):
+    """A kept store may be older than the code."""
+    with installation_copy("ours", DATABASE_URL=url) as installation:
+        if "Applying" in installation.run("migrate").stdout:
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute("ANALYZE")
 
 
 @contextmanager
@@ -73,6 +85,8 @@ def installation_copy(name, **settings):
     with folder_copy(name) as folder:
         installation = Installation(folder, **settings)
         try:
+            if name == "sqlite":
+                installation.run("migrate")
             yield installation
         finally:
             installation.stop()
