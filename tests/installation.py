@@ -73,6 +73,7 @@ def _accepts(port):
 class Installation:
     """The workspace `northwind`. Every process appends to `log`."""
 
+    command = COMMAND
     forks = False  # the suite turns this on; a benchmark measures processes as users start them
 
     def __init__(self, folder, **settings):
@@ -126,7 +127,9 @@ class Installation:
             return Forked(COMMAND[1], arguments, env, self.folder, stdout, stderr)
         with stdout.open("ab") as out, stderr.open("ab") as err:
             streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err}
-            return subprocess.Popen([*COMMAND, *arguments], env=env, cwd=self.folder, start_new_session=True, **streams)
+            return subprocess.Popen(
+                [*self.command, *arguments], env=env, cwd=self.folder, start_new_session=True, **streams
+            )
 
     def serve(self, **settings):
         process = self.start("serve", "--port", self.port, **settings)

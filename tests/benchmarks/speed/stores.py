@@ -15,7 +15,7 @@ from tests.installation import ROOT, Installation
 
 KEPT = ROOT / ".benchmark"
 OURS_ON_POSTGRESQL = ("ours", "million")
-NAMES = (*OURS_ON_POSTGRESQL, "sqlite", "langgraph", "mem0")
+NAMES = (*OURS_ON_POSTGRESQL, "sqlite", "langgraph", "mem0", "first_release")
 
 
 def url_of(database):
