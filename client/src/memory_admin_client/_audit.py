@@ -6,8 +6,7 @@ from datetime import UTC
 
 from memory_admin_client._errors import BrokenChain
 from memory_admin_client._models import AuditEvent, AuditPlace
-from memory_admin_client._routes import PAGE
-from memory_admin_client._steps import Caller, Steps, request
+from memory_admin_client._steps import PAGE, Caller, Steps, request
 
 
 def audit_feed(caller: Caller, place: AuditPlace | None = None, *, limit: int = PAGE) -> Steps[list[AuditEvent]]:

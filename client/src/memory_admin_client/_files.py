@@ -12,11 +12,12 @@ from urllib.parse import unquote
 
 import pydantic
 
-from memory_admin_client import _routes, _slots
+from memory_admin_client import _slots
 from memory_admin_client._advice import advice
 from memory_admin_client._errors import ApiError, MemoryAdminError
 from memory_admin_client._lines import HEADING, line_of
 from memory_admin_client._models import Record, Written
+from memory_admin_client._routes.records import forget
 from memory_admin_client._steps import Caller, Steps, to_json
 
 SOURCE_SYSTEM = "claude-memory-tool"
@@ -127,7 +128,7 @@ class Files:
         except ApiError as error:
             if error.status < 500:  # the old file has certainly stayed
                 with suppress(MemoryAdminError):
-                    yield from _routes.forget(self.caller, copy.id)
+                    yield from forget(self.caller, copy.id)
             raise
 
     def clear(self) -> Steps[str]:

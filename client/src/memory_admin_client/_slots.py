@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Unpack, get_args
 
-from memory_admin_client import _routes
 from memory_admin_client._errors import Conflict, HeldForReview, Invalid, NotFound
 from memory_admin_client._models import Authority, Category, Record, RecordParts, Written
-from memory_admin_client._steps import Caller, Steps, given, to_json
+from memory_admin_client._routes.records import forget, recall, write
+from memory_admin_client._steps import PAGE, Caller, Steps, given, to_json
 
 _HIGHEST_FIRST = get_args(Authority)
 
@@ -19,7 +19,7 @@ def holders(caller: Caller, category: Category | None, key: str) -> Steps[list[R
     """
     if not key.strip():
         raise ValueError("The key must not be empty.")
-    found = yield from _routes.recall(caller, category=category, key=key, limit=_routes.PAGE)
+    found = yield from recall(caller, category=category, key=key, limit=PAGE)
     own = [each for each in found.records if each.customer is not None and (category or each.category != "task_state")]
     # The sort is stable, so the newer stays first.
     return sorted(own, key=lambda record: (_HIGHEST_FIRST.index(record.authority), record.case is None))
@@ -47,11 +47,11 @@ def read(
     seen: set[str] = set()
     for asked in dict.fromkeys([query, ""]):
         # All that is fetched is logged as recalled, so the first page is no larger than it has to be.
-        offset, limit = 0, _routes.PAGE if wanted or most is None else min(most, _routes.PAGE)
+        offset, limit = 0, PAGE if wanted or most is None else min(most, PAGE)
         score_of_the_rest = min([0.0, *(record.score or 0.0 for record in found)]) if query else None
         while most is None or len(found) < most:
             narrowed = given(key_prefix=under, not_key_prefix=outside, shared=False, newer=False)
-            page = yield from _routes.recall(caller, asked, limit=limit, offset=offset, **narrowed)
+            page = yield from recall(caller, asked, limit=limit, offset=offset, **narrowed)
             for record in page.records:
                 if record.category == "task_state" or (name := record.key or record.id) in seen:
                     continue
@@ -61,13 +61,13 @@ def read(
                     found.append(holder.model_copy(update={"score": record.score if asked else score_of_the_rest}))
             if not page.has_more:
                 break
-            offset, limit = offset + limit, _routes.PAGE
+            offset, limit = offset + limit, PAGE
     return found[:most]
 
 
 def put(caller: Caller, text: str | None = None, **parts: Unpack[RecordParts]) -> Steps[Written]:
     """A write that takes effect now, or raises."""
-    written = yield from _routes.write(caller, text, **parts)
+    written = yield from write(caller, text, **parts)
     if written.is_held:
         raise HeldForReview(written)
     return written
@@ -100,7 +100,7 @@ def remove(caller: Caller, key: str, expected: str | None = None) -> Steps[None]
     # The one that prevails goes last, so that a refusal leaves what is read as it was.
     for record in reversed(records):
         with suppress(NotFound):
-            yield from _routes.forget(caller, record.id)
+            yield from forget(caller, record.id)
 
 
 def is_vouched_for(record: Record) -> bool:

@@ -21,6 +21,7 @@ import httpx
 from memory_admin_client._errors import ApiError, Unreachable, error_for
 
 TOKEN_PREFIX = "mat_"
+PAGE = 200
 RETRIED_STATUSES = frozenset({429, 500, 502, 503, 504})
 FIRST_PAUSE, LONGEST_BACKOFF = 0.5, 8.0
 LONGEST_RETRY_AFTER = 60.0  # the server counts requests by the minute
@@ -123,6 +124,19 @@ def request(
                 raise error
         yield Pause(pause)
         attempt += 1
+
+
+def list_all(caller: Caller, path: str, **filters: Any) -> Steps[list[Any]]:
+    """Every page of any list route, such as `list_all("/records", status="candidate")`, as JSON."""
+    path, filters = split_query(path, filters)
+    rows, query = [], {"limit": PAGE} | filters
+    while True:
+        page = yield from request(caller, "GET", path, query=query)
+        rows += page["results"]
+        if not page["next"]:
+            return rows
+        # Its parameters alone: behind a proxy, `next` may name a host that should not get the credential.
+        query = query | dict(httpx.URL(page["next"]).params)
 
 
 def split_query(path: str, more: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -9,13 +9,14 @@ import pydantic
 from pydantic import Field as Argument
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from memory_admin_client import _routes
 from memory_admin_client._advice import advice
 from memory_admin_client._arguments import as_meant, other_reading
 from memory_admin_client._client import AsyncClient, Client
 from memory_admin_client._errors import HeldForReview, Invalid, MemoryAdminError
 from memory_admin_client._lines import heading_for, line_of
 from memory_admin_client._models import Field, Record
+from memory_admin_client._routes.privacy import request_erasure
+from memory_admin_client._routes.records import correct, forget, outdate, recall, write
 from memory_admin_client._steps import Caller, Steps, given, to_json
 
 SOURCE_SYSTEM = "tools"
@@ -69,7 +70,7 @@ class Save(Tool):
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
         parts = self.model_dump(mode="json")
         source = (SOURCE_SYSTEM, conversation)
-        written = yield from _routes.write(caller, **parts, authority="model", source=source, related=True)
+        written = yield from write(caller, **parts, authority="model", source=source, related=True)
         verb = "Already remembered" if written.outcome == "duplicate" else "Saved"
         head = [
             advice(HeldForReview(written)) if written.is_held else f"{verb} as {written.id}.",
@@ -98,7 +99,7 @@ class Search(Tool):
         offset, limit, has_more = 0, self.limit, True
         while has_more and len(results) < self.limit:
             narrowed = given(category=self.category, key=self.key, newer=False if newer else None)
-            page = yield from _routes.recall(caller, self.query, limit=limit, offset=offset, **narrowed)
+            page = yield from recall(caller, self.query, limit=limit, offset=offset, **narrowed)
             results += [(each, page.overruled_by(each)) for each in page.records if each.category != "task_state"]
             newer += [each for each in page.newer if each.category != "task_state"]
             offset, limit, has_more = offset + limit, 50, page.has_more
@@ -127,7 +128,7 @@ class Outdate(Tool):
     by: uuid.UUID = Argument(description="The newer memory, which stays.")
 
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
-        if (yield from _routes.outdate(caller, str(self.id), str(self.by), authority="model")).outcome == "review":
+        if (yield from outdate(caller, str(self.id), str(self.by), authority="model")).outcome == "review":
             return "Staff will review that, and both memories stay until then. Do not send it again."
         return "Outdated. The older memory is history now."
 
@@ -142,7 +143,7 @@ class Correct(Tool):
     reason: str | None = None
 
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
-        written = yield from _routes.correct(caller, **given(**self.model_dump(mode="json")), authority="model")
+        written = yield from correct(caller, **given(**self.model_dump(mode="json")), authority="model")
         if written.is_held:
             raise HeldForReview(written)
         return f"Corrected. The new id is {written.id}."
@@ -154,7 +155,7 @@ class Forget(Tool):
     id: uuid.UUID = Argument(description="From search_memory.")
 
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
-        others = (yield from _routes.forget(caller, str(self.id))).hidden - 1
+        others = (yield from forget(caller, str(self.id))).hidden - 1
         return f"Forgotten, with {others} more that it replaced or that came from it." if others > 0 else "Forgotten."
 
 
@@ -164,7 +165,7 @@ class RequestErasure(Tool):
     regime: Literal["gdpr", "ccpa", "pdpl"] = Argument("gdpr", description="The law that the customer names.")
 
     def run(self, caller: Caller, conversation: str) -> Steps[str]:
-        request = yield from _routes.request_erasure(caller, self.regime)
+        request = yield from request_erasure(caller, self.regime)
         return (
             f"Request {request.id} is open, and due on {request.due_on}. "
             "Nothing is erased yet: tell the customer that staff will confirm their identity first."

@@ -25,7 +25,7 @@ from langgraph.store.base import (
     validate_op_namespace,
 )
 
-from memory_admin_client import _routes, _slots
+from memory_admin_client import _slots
 from memory_admin_client._client import Client
 from memory_admin_client._errors import Conflict, Erased, Forbidden, NotFound, Refused
 from memory_admin_client._graph_filters import fits, matches
@@ -41,6 +41,7 @@ from memory_admin_client._graph_items import (
     value_of,
 )
 from memory_admin_client._models import Record
+from memory_admin_client._routes.records import correct
 from memory_admin_client._steps import Caller, Steps, given
 
 __all__ = ["OTHER_RECORDS", "MemoryAdminStore"]
@@ -237,7 +238,7 @@ def _extend(caller: Caller, record: Record) -> Steps[None]:
         return
     if end - record.valid_until > ttl * _LEAST_EXTENSION and not record.change_pending:
         with suppress(Conflict, Erased, Forbidden, NotFound, Refused):  # it changed meanwhile, or is not ours to change
-            yield from _routes.correct(
+            yield from correct(
                 caller, record.id, valid_until=end, reason="A read extended its time to live.", authority="model"
             )
 

@@ -1,0 +1,1 @@
+"""One function for each route that applications use."""
