@@ -177,6 +177,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.review.sampling",
     "records.review.spot_checks",
     "records.review.stale",
+    "records.runs.share",
     "records.sensitive.choices",
     "records.sensitive.earlier",
     "records.sensitive.relabel",

@@ -6,11 +6,26 @@ from uuid import UUID
 
 from records import permissions
 from records.errors import Forbidden, Invalid
-from records.models import ActorKind, ApiKey, Customer, Token, Workspace
+from records.models import ActorKind, ApiKey, Customer, Run, Token, Workspace
 from records.permissions import Permission
 from records.purpose_spelling import general_if_meant
 from records.validation import clean_name
 from records.vocabulary import GENERAL_PURPOSE, Authority
+
+
+@dataclass(frozen=True)
+class InRun:
+    """The run that a call belongs to."""
+
+    customer: str
+    name: str
+    baseline: bool
+    chosen: bool
+    id: UUID | None = None  # None during its first call
+
+    @classmethod
+    def of(cls, run: Run, customer: str) -> "InRun":
+        return cls(customer, run.name, run.baseline, run.chosen, run.id)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +40,7 @@ class Actor:
     customer: Customer | None = None  # set when bound to one customer
     only_customer: str = ""  # the id of the one customer to whom a key holds this call
     case: str = ""
+    run: InRun | None = None
     token_id: UUID | None = None
     may_change_general: bool = True  # whether it may correct or hide the `general` records that it reads
     is_only_reviewer: bool = False
@@ -75,6 +91,7 @@ class Actor:
             purposes=(token.purpose,),
             customer=token.customer,
             case=token.case,
+            run=InRun.of(token.run, token.customer.external_id) if token.run else None,
             token_id=token.id,
             may_change_general=token.key.writes_general,
         )
@@ -101,6 +118,10 @@ class Actor:
             permissions=frozenset(Permission),
             authorities=frozenset(Authority.values),
         )
+
+    @property
+    def is_in_baseline(self) -> bool:
+        return self.run is not None and self.run.baseline
 
     def can(self, permission: Permission) -> bool:
         return permission in self.permissions

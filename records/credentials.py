@@ -19,6 +19,7 @@ from records.ledger.replay import replays
 from records.models import ActorKind, ApiKey, Token
 from records.permissions import ROLE_PERMISSIONS, KeyRole, Permission
 from records.purpose_spelling import general_if_meant
+from records.tracing import start_run
 from records.validation import check_choice, check_time, clean_name
 
 KEY_PREFIX, TOKEN_PREFIX = "mak_", "mat_"
@@ -85,6 +86,7 @@ def issue_token(
             digest=_digest(secret),
             purpose=purpose,
             case=clean_name("case", case, required=False),
+            run_id=start_run(actor, tx.now),
             read_only=read_only,
             created_at=tx.now,
             expires_at=tx.now + timedelta(seconds=ttl_seconds),

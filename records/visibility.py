@@ -15,15 +15,24 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, W
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from records.actor import Actor
+from records.actor import Actor, InRun
 from records.db.dialect import id_array, id_list, is_among
 from records.db.sql import rows
-from records.models import Consent, Customer, Record, RecordQuerySet
-from records.models.record import not_ended, not_stale
+from records.models import Consent, Customer, Record, RecordQuerySet, RunLink
+from records.models.record import is_sensitive, not_ended, not_stale
 from records.permissions import Permission
 from records.sight import looking
 from records.validation import check_time
-from records.vocabulary import GENERAL_PURPOSE, REFUSABLE_BASES, Basis, EndedBy, State
+from records.vocabulary import (
+    GENERAL_PURPOSE,
+    REFUSABLE_BASES,
+    TRUSTED_AUTHORITIES,
+    Basis,
+    Category,
+    EndedBy,
+    Sensitive,
+    State,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,7 @@ class Read:
     workspace: Any = None
     purpose: Any = None
     case: Any = None
+    run: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +143,18 @@ CONDITIONS = (
     Condition("not_yet_valid", lambda read: Q(valid_from__lte=read.at), "It was not valid yet."),
     Condition("stale", lambda read: not_stale(read.fresh_at), "It is stale, and waits to be confirmed or replaced."),
 )
+# What an agent must know even when it runs without memory.
+BINDS = (
+    Q(authority__in=sorted(TRUSTED_AUTHORITIES))
+    | Q(category__in=[Category.INSTRUCTION, Category.TASK_STATE])
+    | is_sensitive(Sensitive.HEALTH)
+)
+# One more for a baseline run. It stands apart so that no other read pays for it.
+IN_BASELINE = Condition(
+    "optional",
+    lambda read: BINDS | Q(id__in=RunLink.objects.filter(run=read.run, kind=RunLink.Kind.WROTE).values("record_id")),
+    "A baseline run gets only what binds, and what it wrote itself.",
+)
 
 
 @dataclass(frozen=True)
@@ -146,6 +168,7 @@ class Scope:
     now: datetime
     as_of: datetime | None = None
     zone: tzinfo = UTC  # for the dates that an agent reads
+    run: InRun | None = None
 
     @classmethod
     def of(cls, actor: Actor, customer: str | None, purpose: str, case: str, as_of: datetime | None = None) -> "Scope":
@@ -154,17 +177,28 @@ class Scope:
             actor.require(Permission.RECALL_AS_OF)
             check_time("as_of", as_of)
         named = actor.customer_named(customer), actor.purpose_to_read(purpose), actor.case_to_read(case)
-        return cls(actor.workspace.id, *named, timezone.now(), as_of, actor.workspace.zone)
+        return cls(actor.workspace.id, *named, timezone.now(), as_of, actor.workspace.zone, actor.run)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (*CONDITIONS, IN_BASELINE) if self.run and self.run.baseline else CONDITIONS
 
     def parameters(self) -> dict[str, Any]:
         at = self.as_of or self.now
-        own = {"workspace": self.workspace_id, "customer": self.customer, "purpose": self.purpose, "case": self.case}
+        own: dict[str, Any] = {
+            "workspace": self.workspace_id,
+            "customer": self.customer,
+            "purpose": self.purpose,
+            "case": self.case,
+        }
+        if self.run:
+            own["run"] = self.run.id
         return own | {"now": self.now, "at": at, "fresh_at": max(at, self.now)}
 
 
 def visible(scope: Scope) -> RecordQuerySet:
     """All that an agent with this scope may get."""
-    return Record.objects.filter(_all_hold(CONDITIONS, _read_in(scope.parameters().get)))
+    return Record.objects.filter(_all_hold(scope.conditions, _read_in(scope.parameters().get)))
 
 
 def in_scope(scope: Scope) -> Q:
@@ -194,18 +228,26 @@ def is_recallable(record: Record, now: datetime) -> bool:
     return bool(recallable_among([record], now))
 
 
+def kept_from_baseline(run: InRun | None, records: Iterable[Record]) -> set[UUID]:
+    """Those of these records that the run does not get, if it is a baseline run."""
+    if not (run and run.baseline and (ids := {record.id for record in records})):
+        return set()
+    gets = IN_BASELINE.holds(Read(Customer.objects.none(), None, None, run=run.id))
+    return ids.difference(Record.objects.filter(gets, id__in=id_list(ids)).values_list("id", flat=True))
+
+
 def unmet_conditions(records: Iterable[Record], scope: Scope | None = None) -> dict[UUID, Condition]:
     """For each of these records that is left out, the first condition that it fails. With no scope: by any agent."""
     read = _read_in(scope.parameters().get) if scope else _read_of_each_record(timezone.now())
-    conditions = [each for each in CONDITIONS if scope or not each.is_scope]
+    conditions = scope.conditions if scope else [each for each in CONDITIONS if not each.is_scope]
     verdicts = (Case(When(each.holds(read), then=True), default=False) for each in conditions)
     found = Record.objects.filter(id__in=id_list(record.id for record in records)).values_list("id", *verdicts)
     return {record_id: conditions[holds.index(False)] for record_id, *holds in found if not all(holds)}
 
 
-def visible_sql() -> tuple[str, dict[str, Any]]:
+def visible_sql(scope: Scope) -> tuple[str, dict[str, Any]]:
     """`visible` as a condition on the table `r`, and the parameters that it needs besides the scope's."""
-    return _compiled(CONDITIONS)
+    return _compiled(scope.conditions)
 
 
 @cache
@@ -230,7 +272,7 @@ def _all_hold(conditions: Iterable[Condition], read: Read) -> Q:
 
 def _read_in(part: Callable[[str], Any]) -> Read:
     customer = Customer.objects.filter(workspace=part("workspace"), external_id=part("customer"))
-    return Read(customer, *map(part, ("at", "fresh_at", "workspace", "purpose", "case")))
+    return Read(customer, *map(part, ("at", "fresh_at", "workspace", "purpose", "case", "run")))
 
 
 def _read_of_each_record(now: Any) -> Read:

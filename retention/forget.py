@@ -21,10 +21,11 @@ from records.jobs import resuming_task
 from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
 from records.lookup import get_record_to_change
-from records.models import ActorKind, Announcement, Derivation, Record, Tombstone, Workspace
+from records.models import ActorKind, Announcement, Derivation, Record, RunStep, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
 from records.purposes import check_permitted
+from records.tracing import note_step
 from records.vocabulary import TRUSTED_AUTHORITIES, HiddenReason, Ruling, State
 from records.writing.lasting import rule_out
 from records.writing.meanwhile import WITHDRAWN, withdrawal_marks
@@ -55,6 +56,7 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
         record = get_record_to_change(actor, record_id)
         if actor.kind == ActorKind.CUSTOMER and needs_an_operator(reach_of(tx.workspace, [record.id]).everything):
             raise Forbidden("A system or staff vouched for this, so an operator decides.", code="protected_record")
+        note_step(RunStep.Way.FORGET, [record.id], record.purpose, tx.now, actor=actor)
         return forget_as_a_person(tx, record) if actor.can(Permission.FORGET) else _hide(tx, record)
 
 

@@ -11,9 +11,9 @@ from pydantic import WrapValidator
 from memory_admin.api import written
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.drafts import NewRecord, draft_of
-from memory_admin.api.inputs import Body
+from memory_admin.api.inputs import Body, Name
 from memory_admin.api.problems import ProblemReply, problem_document
-from memory_admin.api.shapes import Reply, about
+from memory_admin.api.shapes import Reply, about, optional
 from records.errors import Problem, TooLarge
 from records.permissions import Permission
 from records.writing.ahead import worked_ahead
@@ -37,6 +37,7 @@ def each_on_its_own(field: str) -> WrapValidator:
 
 class Batch(Body):
     records: Annotated[list[NewRecord], each_on_its_own("records")]
+    run: Name = optional("For the records that name none.")
 
 
 class BatchResultsReply(Reply):
@@ -59,11 +60,11 @@ class WriteBatch(ApiView):
     def drafts(self) -> list[Draft | Problem]:
         """What is wrong with a record itself is found again on a repeat, so it need not be stored."""
         drafts: list[Draft | Problem] = []
+        run = {"run": self.sent["run"]} if self.sent.get("run") else {}
         for sent in self.sent["records"]:
             try:
-                drafts.append(
-                    authorise(draft_of(NewRecord.parse(sent, self.actor.workspace.zone), self.actor), self.actor)
-                )
+                body = run | NewRecord.parse(sent, self.actor.workspace.zone)
+                drafts.append(authorise(draft_of(body, self.actor), self.actor))
             except Problem as problem:
                 drafts.append(problem)
         return drafts

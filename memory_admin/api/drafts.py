@@ -18,6 +18,7 @@ from memory_admin.api.inputs import (
     Text,
     Time,
 )
+from memory_admin.api.runs import RUN
 from memory_admin.api.shapes import about, optional
 from records.actor import Actor
 from records.vocabulary import Authority, Category, Sensitive
@@ -49,6 +50,7 @@ class NewRecord(Body):
     if_absent: Boolean = optional("409 if the key already has a current record.")
     schema_version: Integer = optional("422 unless the key's field is at this version.", ge=0, le=MAX_INTEGER)
     sensitive: list[Sensitive] = optional("Its field and screening may add more.", max_length=MAX_ITEMS)
+    run: Name = optional(RUN)
     confidence: Number = optional("Only displayed.", ge=0, le=1)
 
 

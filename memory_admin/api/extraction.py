@@ -7,12 +7,14 @@ from pydantic import ConfigDict, WithJsonSchema, model_validator
 
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import MAX_ITEMS, Body, CustomerId, Key, Name, Text, Time
+from memory_admin.api.runs import RUN
 from memory_admin.api.shapes import Read, Reply, about, one_of, optional
 from records.extraction.conversation import SPEAKERS
 from records.extraction.job import COUNTS, get_extraction, hand_in
 from records.extraction.prompt import ERRORS
 from records.models.transcript import ExtractionStatus
 from records.permissions import Permission
+from records.tracing import in_run
 
 Content = Annotated[Any | None, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array"}, {"type": "null"}]})]
 
@@ -48,6 +50,7 @@ class Conversation(Body):
     said_at: Time = optional("When the conversation took place, if not just now. Its memories hold from then.")
     purpose: Name = optional()
     case: Name = optional("Limits every extracted record to this case.")
+    run: Name = optional(RUN)
 
 
 class ExtractionCountsReply(Reply):
@@ -86,9 +89,9 @@ class Extractions(ApiView):
     )
     def post(self, body: Fields) -> Done:
         """A job asks the configured model for memories, writes them with `model` authority, and deletes the words."""
-        parts = {name: part for name, part in body.items() if name != "source"}
-        source = body["source"]
-        transcript = hand_in(**parts, source_system=source["system"], source_ref=source["ref"], actor=self.actor)
+        parts = {name: part for name, part in body.items() if name not in ("source", "run")}
+        source, actor = body["source"], in_run(self.actor, body["customer"], body.get("run", ""))
+        transcript = hand_in(**parts, source_system=source["system"], source_ref=source["ref"], actor=actor)
         return Done(202, {"id": transcript.id}, customers=[transcript.customer_id], live=transcript)
 
     def reply(self, done: Done, body: Fields) -> object:

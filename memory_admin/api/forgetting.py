@@ -6,12 +6,19 @@ from uuid import UUID
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Done, Fields, changes
-from memory_admin.api.shapes import Reply, about
+from memory_admin.api.inputs import Body, Name
+from memory_admin.api.runs import RUN
+from memory_admin.api.shapes import Reply, about, optional
 from memory_admin.cursors import from_microseconds, to_microseconds
 from records.lookup import get_record
 from records.permissions import Permission
+from records.tracing import in_run_about
 from retention.forget import Forgetting, forget, undo_forgetting
 from retention.undo import undo_change
+
+
+class RecordForgetting(Body):
+    run: Name = optional(RUN)
 
 
 class ForgottenReply(Reply):
@@ -45,11 +52,12 @@ class ForgettingView(ApiView):
 
 
 class Forget(ForgettingView):
-    @changes("Forget a record", replies={200: ForgottenReply}, needs=Permission.HIDE)
-    def post(self, id: UUID) -> Done:
+    @changes("Forget a record", body=RecordForgetting, replies={200: ForgottenReply}, needs=Permission.HIDE)
+    def post(self, id: UUID, body: Fields) -> Done:
         """With the versions that it replaced and all that derives from them. An operator deletes; an agent hides."""
-        customer_id = get_record(self.actor, id).customer_id
-        return self.forgotten(forget(id, actor=self.actor), customer_id)
+        record = get_record(self.actor, id)
+        actor = in_run_about(self.actor, record, body.get("run", ""))
+        return self.forgotten(forget(id, actor=actor), record.customer_id)
 
 
 class Restore(ApiView):

@@ -18,20 +18,27 @@ from memory_admin.api.inputs import (
     Time,
 )
 from memory_admin.api.representations import RecalledRecordReply
+from memory_admin.api.runs import ARM, RUN
 from memory_admin.api.shapes import Reply, TextOrNull, about, one_of, optional
+from records.actor import Actor
 from records.permissions import Permission
 from records.recall.answer import Recalled, recall
 from records.recall.fetch import RecalledRecord
 from records.recall.profile import DEFAULT_TOKENS, MAX_TOKENS, read_profile
 from records.recall.question import MAX_LIMIT, MAX_OFFSET, Question
+from records.tracing import in_run
 from records.validation import MAX_KEY_LENGTH
 from records.vocabulary import Authority, Category
+
+IN_BASELINE = "This is a baseline run, so it gets only what binds and what it wrote itself."
 
 
 class ScopedRead(Body):
     customer: CustomerId = optional("Required with a key. A token names its own customer.")
     purpose: Name = optional("Records of this purpose and of `general` are considered.")
     case: Name = optional("Records of this case and of no case are considered.")
+    run: Name = optional(RUN)
+    baseline: Boolean = optional(ARM)
 
 
 class RecallQuestion(ScopedRead):
@@ -83,12 +90,18 @@ class RecallReply(Reply):
     newer: list[NewerResultReply] = about("With a query: up to three records that are dated after a result.")
     ranking: Annotated[str, one_of(["newest", "keyword", "hybrid"])]
     notice: TextOrNull = about("Why a configured embedding model was not used, or not for the whole query.")
+    baseline: bool = about(IN_BASELINE)
 
 
 class ProfileReply(Reply):
     text: str
     record_ids: list[UUID]
     omitted: int = about("How many records did not fit. Recall finds them.")
+    baseline: bool = about(IN_BASELINE)
+
+
+def _in_its_run(actor: Actor, body: Fields) -> Actor:
+    return in_run(actor, actor.customer_named(body.get("customer")), body.pop("run", ""), body.pop("baseline", None))
 
 
 def _result(record: RecalledRecord, recalled: Recalled) -> dict[str, Any]:
@@ -103,9 +116,11 @@ class Recall(ApiView):
     @route("Recall", body=RecallQuestion, replies={200: RecallReply}, needs=Permission.RECALL)
     def post(self, body: Fields) -> Fields:
         """The customer's records and the shared ones that are accepted and valid, best first."""
-        recalled = recall(Question(**body), actor=self.actor)
+        actor = _in_its_run(self.actor, body)
+        recalled = recall(Question(**body), actor=actor)
         return RecallReply.of(
             recalled,
+            baseline=actor.is_in_baseline,
             records=[_result(record, recalled) for record in recalled.records],
             prevailing=[_result(record, recalled) for record in recalled.prevailing],
             newer=[_result(record, recalled) | {"follows": result} for record, result in recalled.newer.items()],
@@ -116,7 +131,8 @@ class Profile(ApiView):
     @route("Read a profile", body=ProfileQuestion, replies={200: ProfileReply}, needs=Permission.RECALL)
     def post(self, body: Fields) -> object:
         """A short card for the start of a run: typed values, and what a system, staff or a reviewer vouched for."""
-        return read_profile(**body, actor=self.actor)
+        actor = _in_its_run(self.actor, body)
+        return ProfileReply.of(read_profile(**body, actor=actor), baseline=actor.is_in_baseline)
 
 
 urlpatterns = [path("recall", Recall.as_view()), path("profile", Profile.as_view())]

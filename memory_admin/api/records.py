@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from memory_admin.api import paging, written
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.drafts import NewRecord, draft_of
-from memory_admin.api.inputs import Body, Boolean, Id, Json, Key, Name, Text, Time
+from memory_admin.api.inputs import Body, Boolean, Id, Json, Key, Name, Query, Text, Time
 from memory_admin.api.recall import RecallResultReply, unranked
 from memory_admin.api.representations import (
     RecalledRecordReply,
@@ -19,6 +19,7 @@ from memory_admin.api.representations import (
     ready_to_show,
     standing,
 )
+from memory_admin.api.runs import RUN
 from memory_admin.api.shapes import Reply, about, one_of, optional
 from memory_admin.api.written import WrittenRecordReply
 from records.actor import Actor
@@ -27,7 +28,8 @@ from records.lookup import get_record, records_in_reach
 from records.models import RecordQuerySet
 from records.permissions import Permission
 from records.recall.access_log import log_get
-from records.visibility import is_recallable
+from records.tracing import in_run_about
+from records.visibility import is_recallable, kept_from_baseline
 from records.vocabulary import Authority, Category, Outcome, Sensitive, Status
 from records.writing.correct import Correction, correct
 from records.writing.outdate import outdate
@@ -84,11 +86,17 @@ class RecordCorrection(Body):
     valid_until: Time | None = optional("Null removes the end.")
     reason: Text = optional("Kept with the new record, for operators.")
     authority: Authority = optional("By default the credential's lowest.")
+    run: Name = optional(RUN)
 
 
 class RecordOutdating(Body):
     by: Id = about("A later record of the same customer, case and purpose.")
     authority: Authority = optional("Of whoever says so. By default the credential's highest.")
+    run: Name = optional(RUN)
+
+
+class InRunQuery(Query):
+    run: Name = optional(RUN)
 
 
 class OutdatedReply(Reply):
@@ -98,6 +106,14 @@ class OutdatedReply(Reply):
 
 
 WRITE_REPLIES = {201: WrittenRecordReply, 200: WrittenRecordReply}
+
+
+def _in_its_run(actor: Actor, record_id: UUID, body: Fields) -> Actor:
+    return in_run_about(actor, get_record(actor, record_id), body["run"]) if "run" in body else actor
+
+
+def _without_run(body: Fields) -> Fields:
+    return {name: part for name, part in body.items() if name != "run"}
 
 
 class Records(ApiView):
@@ -126,15 +142,16 @@ class Records(ApiView):
 
 
 class OneRecord(ApiView):
-    @route("Read a record", replies={200: RecordInReachReply})
-    def get(self, id: UUID) -> Fields:
+    @route("Read a record", query=InRunQuery, replies={200: RecordInReachReply})
+    def get(self, id: UUID, query: Fields) -> Fields:
         """An operator reads any record. Anyone else gets the content only while recall would give it."""
         record = get_record(self.actor, id)
-        if self.actor.can(Permission.INSPECT):
+        actor = in_run_about(self.actor, record, query.get("run", ""))
+        if actor.can(Permission.INSPECT) and not actor.run:
             return RecordReply.of(record)
-        if not is_recallable(record, timezone.now()):
+        if not is_recallable(record, timezone.now()) or kept_from_baseline(actor.run, [record]):
             return standing(record)
-        log_get(record, actor=self.actor)
+        log_get(record, actor=actor)
         return RecalledRecordReply.of(record) | standing(record)
 
 
@@ -142,13 +159,15 @@ class CorrectRecord(ApiView):
     @changes("Correct a record", body=RecordCorrection, replies=WRITE_REPLIES, needs=Permission.CORRECT)
     def post(self, id: UUID, body: Fields) -> Done:
         """For a record that was never true. New words drop the excerpt, and a value that is not sent with them."""
-        result = correct(id, Correction(**body), actor=self.actor)
+        result = correct(id, Correction(**_without_run(body)), actor=_in_its_run(self.actor, id, body))
         facts = written.facts_of(result) | {"replaces": str(id), "authority": result.record.authority}
         return Done(written.status_of(result), facts, [result.record.customer_id])
 
     def reply(self, done: Done, body: Fields) -> Fields:
         whole = written.records_for_operator(self.actor, [done.facts]).get(done.facts["id"])
-        return written.with_facts(whole or {name: body[name] for name in body if name != "reason"}, done.facts)
+        return written.with_facts(
+            whole or {name: body[name] for name in body if name not in ("reason", "run")}, done.facts
+        )
 
 
 class OutdateRecord(ApiView):
@@ -160,7 +179,7 @@ class OutdateRecord(ApiView):
     )
     def post(self, id: UUID, body: Fields) -> Done:
         """It was true until the later record began, and stays in the history. Both must be recallable now."""
-        outcome = outdate(id, **body, actor=self.actor)
+        outcome = outdate(id, **_without_run(body), actor=_in_its_run(self.actor, id, body))
         return Done(200, {"outcome": outcome.value}, [get_record(self.actor, id).customer_id])
 
     def reply(self, done: Done, body: Fields) -> Fields:

@@ -1,23 +1,28 @@
 import hmac
 import secrets
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
 from django.urls import path
 
 from memory_admin.api.base import ApiView, Done, Fields, changes
 from memory_admin.api.inputs import Body, Boolean, CustomerId, Integer, Name
-from memory_admin.api.shapes import Reply, TextOrNull, about, optional
+from memory_admin.api.runs import ARM
+from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
 from records.credentials import DEFAULT_TOKEN_SECONDS, MAX_TOKEN_SECONDS, issue_token, revoke_token, token_secret
 from records.errors import NotFound
 from records.models import Token
 from records.permissions import Permission
+from records.tracing import in_run
 
 
 class NewToken(Body):
     customer: CustomerId
     purpose: Name = optional()
     case: Name = optional("All that the token writes belongs to this case.")
+    run: Name = optional("Every call that is made with the token belongs to this run.")
+    baseline: Boolean = optional(ARM)
     ttl_seconds: Integer = optional(f"{DEFAULT_TOKEN_SECONDS} by default.", ge=1, le=MAX_TOKEN_SECONDS)
     read_only: Boolean = optional()
 
@@ -28,6 +33,8 @@ class TokenReply(Reply):
     customer: str
     purpose: str
     case: TextOrNull
+    run: Annotated[TextOrNull, Read(lambda token: token.run and token.run.name)]
+    baseline: Annotated[bool, Read(lambda token: bool(token.run and token.run.baseline))]
     read_only: bool
     expires_at: datetime
 
@@ -42,8 +49,9 @@ class Tokens(ApiView):
     def post(self, body: Fields) -> Done:
         """A short-lived credential, bound to one customer, purpose and case. Give the agent this, and not the key."""
         nonce = secrets.token_hex(16)
-        limits = {name: part for name, part in body.items() if name != "customer"}
-        token, _ = issue_token(body["customer"], **limits, entropy=self.entropy(nonce), actor=self.actor)
+        limits = {name: part for name, part in body.items() if name not in ("customer", "run", "baseline")}
+        actor = in_run(self.actor, body["customer"], body.get("run", ""), body.get("baseline"))
+        token, _ = issue_token(body["customer"], **limits, entropy=self.entropy(nonce), actor=actor)
         return Done(201, {"id": token.id, "nonce": nonce}, [token.customer_id], token)
 
     def entropy(self, nonce: str) -> bytes:

@@ -15,7 +15,7 @@ LABELS = (
     *(gettext_noop("Reasons for rejected requests"), gettext_noop("Pairs to tidy"), gettext_noop("Customer")),
     *(gettext_noop("Consents and objections"), gettext_noop("Restrictions"), gettext_noop("Mentions elsewhere")),
     *(gettext_noop("Others' records about them"), gettext_noop("Requests to forget"), gettext_noop("Withheld records")),
-    gettext_noop("Read log"),
+    *(gettext_noop("Read log"), gettext_noop("Runs")),
 )
 
 # Found within a line. `%(part)s` stands for a number, a date or names.

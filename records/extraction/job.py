@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from threading import BoundedSemaphore
 from typing import Any
@@ -13,7 +14,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from records import validation
-from records.actor import Actor
+from records.actor import Actor, InRun
 from records.change import Change, change
 from records.customers.details import open_customer
 from records.errors import Conflict, Gone, Invalid, NotFound, Refused, TooLarge
@@ -26,6 +27,7 @@ from records.models import ApiKey, ClosedCase, Customer, Record, Transcript
 from records.models.transcript import ExtractionStatus, asking_if_held
 from records.permissions import Permission
 from records.purposes import check_permitted
+from records.tracing import start_run
 from records.vocabulary import Authority, Consequence, Outcome
 from records.writing.draft import Draft
 from records.writing.reasons import explain
@@ -89,6 +91,7 @@ def hand_in(
             workspace=tx.workspace,
             customer=owner,
             key_id=actor.id,
+            run_id=start_run(actor, tx.now),
             messages=kept,
             counts=dict.fromkeys(COUNTS, 0) | {"withheld_messages": len(said) - len(kept)},
             said_at=said_at and min(said_at, tx.now),
@@ -174,7 +177,8 @@ def _author(transcript: Transcript) -> Actor:
     key = ApiKey.objects.filter(pk=transcript.key_id, revoked_at=None).exclude(expires_at__lte=timezone.now()).first()
     if not key:
         raise ExtractionFailed("key_revoked")
-    return Actor.for_key(key)
+    run = InRun.of(transcript.run, transcript.customer.external_id) if transcript.run else None
+    return replace(Actor.for_key(key), run=run)
 
 
 def _ask(transcript: Transcript) -> tuple[list[Any], list[UUID]]:

@@ -25,7 +25,9 @@ MOST_RECORDS, MOST_CHARACTERS = 30, 12_000
 def known_to(transcript: Transcript, author: Actor) -> list[Record]:
     """Those that fit whole, of what its key could recall and was known when the conversation took place."""
     customer = transcript.customer.external_id
-    scope = Scope(transcript.workspace_id, customer, transcript.purpose, transcript.case, timezone.now())
+    scope = Scope(
+        transcript.workspace_id, customer, transcript.purpose, transcript.case, timezone.now(), run=author.run
+    )
     said = "\n".join(message["content"] for message in transcript.messages if message["role"] == "user")
     before = transcript.said_at or transcript.created_at
     known: list[Record] = []

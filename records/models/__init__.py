@@ -11,6 +11,7 @@ from records.models.privacy import Consent, Purpose, Restriction
 from records.models.quarantine import Quarantine
 from records.models.record import Derivation, Record, RecordQuerySet
 from records.models.review import Occasion, ReviewPlan, SpotCheck, VerdictTally
+from records.models.runs import Run, RunLink, RunStep, RunTally
 from records.models.source import PublishedSource, Tombstone
 from records.models.tidy import Comparison, Judge, Pair
 from records.models.transcript import Transcript
@@ -47,6 +48,10 @@ __all__ = [
     "RefusalTally",
     "Restriction",
     "ReviewPlan",
+    "Run",
+    "RunLink",
+    "RunStep",
+    "RunTally",
     "SecretCheck",
     "SpotCheck",
     "Token",

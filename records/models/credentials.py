@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
 from records.models.customer import Customer
+from records.models.runs import run_column
 from records.models.workspace import Workspace
 from records.permissions import KeyRole
 from records.vocabulary import GENERAL_PURPOSE
@@ -27,17 +28,21 @@ class ApiKey(Identified):
 
 
 class Token(Identified):
-    """A short-lived credential, bound to one customer, purpose and case."""
+    """A short-lived credential, bound to one customer, purpose and case, and perhaps to a run."""
 
     key = models.ForeignKey(ApiKey, models.PROTECT, related_name="tokens")
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     purpose = models.CharField(max_length=255)
     case = models.CharField(max_length=255, blank=True)
+    run = run_column()
     read_only = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["run"], condition=models.Q(run__isnull=False), name="token_by_run")]
 
 
 class IdempotentReply(Identified):

@@ -16,6 +16,7 @@ class Occasion(models.TextChoices):
     GRID = "grid", "Held by the write policy's grid"
     RULE = "rule", "Held by screening or another rule"
     SAMPLE = "sample", "Drawn at random from the accepted writes"
+    REPORT = "report", "Reported as wrong with a run's outcome"
 
 
 class SpotCheck(Identified):

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from records.models.columns import Identified, JSONText
 from records.models.customer import Customer, first_customer_column
+from records.models.runs import run_column
 from records.models.workspace import Workspace
 
 # Sent with a `transcript` before its words are deleted. Legal holds are no part of this package, so they answer here.
@@ -24,6 +25,7 @@ class Transcript(Identified):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="transcripts")
     first_customer = first_customer_column()
     key_id = models.UUIDField(null=True)  # the API key that handed it in, in whose name its memories are written
+    run = run_column()
     created_at = models.DateTimeField(default=timezone.now)
     said_at = models.DateTimeField(null=True)  # if the caller dated it
 
@@ -44,4 +46,7 @@ class Transcript(Identified):
     record_ids = JSONText(default=list)
 
     class Meta:
-        indexes = [models.Index(fields=["next_attempt_at"], condition=Q(status="waiting"), name="transcript_due")]
+        indexes = [
+            models.Index(fields=["next_attempt_at"], condition=Q(status="waiting"), name="transcript_due"),
+            models.Index(fields=["run"], condition=Q(run__isnull=False), name="transcript_by_run"),
+        ]

@@ -36,6 +36,7 @@ class Workspace(Identified):
     require_second_approver = models.BooleanField(default=False)
     require_declared_purposes = models.BooleanField(default=False, db_default=False)
     has_purposes = models.BooleanField(default=False, db_default=False)  # spares a write the look-up
+    baseline_share = models.FloatField(default=0, db_default=0)  # of new runs whose caller chooses no arm
     phone_region = models.CharField(max_length=2, blank=True)  # for numbers written without a country code
     backup_lifetime_days = models.PositiveIntegerField(null=True, blank=True)
     rejected_days = models.PositiveIntegerField(default=30)

@@ -19,6 +19,7 @@ from records.models import Access, Merge, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id
 from records.permissions import Permission
 from records.reads import is_logged, log_read
+from records.tracing import note_got
 from records.visibility import Scope
 from records.vocabulary import Way
 
@@ -49,6 +50,8 @@ def note_shown(route: str, scope: Scope, records: Sequence[Record], actor: Actor
 
 def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor, unasked: Sequence[Record] = ()) -> None:
     """The `unasked` are logged too, and may still go idle."""
+    if actor.run:
+        note_got(route, [record.id for record in (*records, *unasked)], scope.purpose, scope.now, actor=actor)
     if is_logged(actor):
         log_read(Way.API, {record.id: record.customer_id for record in (*records, *unasked)}, actor=actor)
     ids = " ".join(record.id.hex for record in (*records, *unasked))

@@ -12,9 +12,11 @@ from records.content import comparable_value, text_from_value
 from records.errors import Conflict, Forbidden, Invalid, Refused
 from records.lineage import current_inputs, inputs_of
 from records.lookup import get_record_to_change
-from records.models import ActorKind, Derivation, Field, Record
+from records.models import ActorKind, Derivation, Field, Record, RunLink, RunStep
 from records.permissions import Permission
+from records.tracing import note_step
 from records.validation import clean_note
+from records.visibility import kept_from_baseline
 from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
 from records.writing import labels, policy, screening
 from records.writing.draft import Draft
@@ -77,7 +79,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
             known.look_for([record])
             check_not_forgotten(record, known)
             if waiting := _same_proposal(record, old):
-                return Written(waiting, Outcome.DUPLICATE, draft)
+                return _noted(tx, Written(waiting, Outcome.DUPLICATE, draft), old)
 
         start_freshness(record, proposal.field, inputs, tx.now)
         if known.is_outdated(record) and not by_operator:
@@ -86,6 +88,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
         displaces = tuple(each.authority for each in {old, holder or old})
         ruling = known.rulings.get(record.id, "")
         claim = replace(proposal.claim, displaces=displaces, ends_verified=is_verified_note(old), ruling=ruling)
+        claim = replace(claim, not_shown=bool(kept_from_baseline(actor.run, {old, holder or old})))
         decision = policy.decide(claim, grid)
         if decision.outcome == Outcome.ACCEPTED:
             record.state, record.verified = State.ACCEPTED, by_operator
@@ -104,7 +107,15 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
             customer=old.customer_id,
             correction=record.id,
         )
-    return Written(record, decision.outcome, draft)
+        return _noted(tx, Written(record, decision.outcome, draft), old)
+
+
+def _noted(tx: Change, written: Written, old: Record) -> Written:
+    """A correction copies from the old record, so a baseline run that does not get that one gets neither."""
+    link = "" if kept_from_baseline(tx.actor.run, [old]) else RunLink.Kind.WROTE
+    ids, outcomes = [written.record.id], [written.outcome]
+    note_step(RunStep.Way.CORRECT, ids, old.purpose, tx.now, actor=tx.actor, outcomes=outcomes, link=link)
+    return written
 
 
 def checked_note(reason: str) -> str:

@@ -36,6 +36,7 @@ class Draft:
     schema_version: int | None = None
     replaces: UUID | None = None
     if_absent: bool = False  # a conflict if the slot already has a current record
+    run: str = ""  # empty means the credential's, if it has one
     # Only imports set these.
     import_id: UUID | None = None
     stored_at: datetime | None = None
@@ -69,6 +70,7 @@ class Draft:
             source_system=validation.clean_name("source.system", self.source_system),
             source_ref=validation.clean_name("source.ref", self.source_ref, limit=validation.MAX_KEY_LENGTH),
             source_version=validation.clean_name("source.version", self.source_version, required=False),
+            run=self.run and validation.clean_name("run", self.run, required=False),
             sensitive=tuple(labels.checked(self.sensitive)),
             derived_from=tuple(dict.fromkeys(self.derived_from)),
         )

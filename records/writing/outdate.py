@@ -12,9 +12,10 @@ from records.actor import Actor
 from records.change import Change, change
 from records.errors import Conflict, Forbidden, Invalid, NotFound
 from records.lookup import get_record_to_change
-from records.models import Derivation, Pair, Record
+from records.models import Derivation, Pair, Record, RunStep
 from records.permissions import Permission
-from records.visibility import recallable_among
+from records.tracing import note_step
+from records.visibility import kept_from_baseline, recallable_among
 from records.vocabulary import AUTHORITY_RANK, Category, Keep, Outcome, Replacement, State
 from records.writing import policy
 from records.writing.replace import close, note_overruled
@@ -50,6 +51,7 @@ def outdate(record_id: UUID, by: UUID, *, actor: Actor, authority: str = "") -> 
             tx.audit("record.outdated", record=old.id, customer=old.customer_id, by=new.id)
         else:
             _propose(tx, new, old, decision)
+        note_step(RunStep.Way.OUTDATE, [old.id], old.purpose, tx.now, actor=actor, outcomes=[decision.outcome])
     return decision.outcome
 
 
@@ -93,6 +95,7 @@ def _decide(tx: Change, new: Record, old: Record, authority: str) -> policy.Deci
         shared=old.customer_id is None,
         consequence=fields.first() if old.key else None,
         displaces=(old.authority,),
+        not_shown=bool(kept_from_baseline(tx.actor.run, [old, new])),
         operator_correction=by_operator,
     )
     return policy.decide_outdating(claim, is_verified=old.verified)

@@ -55,6 +55,7 @@ class Claim:
     ruling: str = ""  # what a person did to the same words
     displaces: tuple[str, ...] = ()  # the authorities of the records that it would replace
     ends_verified: bool = False
+    not_shown: bool = False  # it would replace a record that its run, a baseline run, does not get
     operator_correction: bool = False
     imported: bool = False
 
@@ -94,6 +95,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
             "quarantined": claim.quarantined,
             "conflict": not all(may_replace(claim.category, claim.authority, old) for old in claim.displaces),
             "ends_verified": claim.ends_verified and claim.authority not in TRUSTED_AUTHORITIES,
+            "not_shown": claim.not_shown,
             "high_consequence": claim.consequence == Consequence.HIGH and not from_system,
             "shared": claim.shared and not from_system,
             "policy_review": cell == Cell.REVIEW,
@@ -112,6 +114,7 @@ def decide_outdating(claim: Claim, *, is_verified: bool) -> Decision:
         {
             "conflict": any(AUTHORITY_RANK[claim.authority] < AUTHORITY_RANK[old] for old in claim.displaces),
             "ends_verified": unread and is_verified,
+            "not_shown": unread and claim.not_shown,
             "high_consequence": unread and claim.consequence == Consequence.HIGH,
             "shared": unread and claim.shared,
         }

@@ -13,6 +13,7 @@ from records.errors import Conflict, Forbidden, Gone, Invalid, Refused
 from records.fingerprints import content_digest, slot_number
 from records.lookup import records_in_reach
 from records.models import Customer, Field, Record
+from records.tracing import run_named
 from records.validation import strings_in
 from records.visibility import recallable_among
 from records.vocabulary import GENERAL_PURPOSE, Category, Consequence, Outcome
@@ -28,14 +29,18 @@ COPIED = (
 )
 
 
+def not_recallable(inputs: set[UUID]) -> Refused:
+    return Refused(
+        f"derived_from: {min(inputs)} is not a record that this credential can recall now. Recall again.",
+        code="input_not_recallable",
+        field="derived_from",
+    )
+
+
 def usable_inputs(actor: Actor, derived: Record, ids: Sequence[UUID], now: datetime) -> list[Record]:
     inputs = list(records_in_reach(actor).filter(pk__in=ids))
     if missing := set(ids) - recallable_among(inputs, now):
-        raise Refused(
-            f"derived_from: {min(missing)} is not a record that this credential can recall now. Recall again.",
-            code="input_not_recallable",
-            field="derived_from",
-        )
+        raise not_recallable(missing)
     for each in inputs:
         if (
             each.customer_id not in (None, derived.customer_id)
@@ -73,6 +78,8 @@ def authorise(draft: Draft, actor: Actor) -> Draft:
         raise Forbidden("A token cannot write shared records.", code="customer_not_allowed", field="customer")
     if draft.customer is not None and (actor.customer or actor.only_customer):
         actor.customer_named(draft.customer)
+    if draft.run:
+        run_named(actor, draft.customer, draft.run)
     return replace(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
 
 

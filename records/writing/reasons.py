@@ -17,6 +17,7 @@ REASONS: dict[str, tuple[int, str]] = {
     "ends_verified": (30, "It would end a record that a reviewer verified."),
     "high_consequence": (20, "Its field has high consequences."),
     "shared": (20, "It would be shared with every customer's agent."),
+    "not_shown": (10, "It comes from a baseline run, which was not shown the record that it would replace."),
     "policy_review": (5, "The write policy has this category reviewed when it comes from this authority."),
     "not_typed": (1, "It is free text. Only the values of declared fields are accepted unread from this authority."),
     "outdating": (0, "It is in use already, and is said to outdate an earlier record. If you reject this, both stand."),

@@ -12,6 +12,7 @@ from records.permissions import Permission
 from records.recall.access_log import note_shown
 from records.recall.fetch import RecalledRecord, visible_records
 from records.recall.nearest import nearest
+from records.tracing import in_run
 from records.visibility import Scope
 from records.vocabulary import Category
 from records.writing.draft import Draft
@@ -23,7 +24,8 @@ def related_to_write(draft: Draft, written: UUID, *, actor: Actor) -> list[Recal
     """For an authorised draft. Call it after the change, since it may ask the embedding model."""
     if not actor.can(Permission.RECALL):
         return []
-    scope = Scope(actor.workspace.id, draft.customer or "", draft.purpose, draft.case, timezone.now())
+    actor = in_run(actor, draft.customer, draft.run)
+    scope = Scope(actor.workspace.id, draft.customer or "", draft.purpose, draft.case, timezone.now(), run=actor.run)
     found = related(draft.text or text_from_value(draft.key, draft.value), scope, MOST_RELATED, without=[written])
     note_shown("related", scope, found, actor)
     return found

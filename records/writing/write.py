@@ -18,11 +18,20 @@ from records.writing.ahead import worked_ahead
 from records.writing.draft import Draft
 from records.writing.duplicates import Neighbours
 from records.writing.graph_items import shape_kept_from
+from records.writing.in_runs import InRuns
 from records.writing.labelling import add_labels
 from records.writing.meanwhile import Meanwhile
 from records.writing.placement import Placement, place
 from records.writing.prefetch import Prefetched
-from records.writing.propose import Proposal, authorise, check_case_is_open, check_dates, propose, usable_inputs
+from records.writing.propose import (
+    Proposal,
+    authorise,
+    check_case_is_open,
+    check_dates,
+    not_recallable,
+    propose,
+    usable_inputs,
+)
 from records.writing.reasons import priority
 from records.writing.replace import apply_change, is_verified_note, note_overruled
 from records.writing.staleness import start_freshness
@@ -72,7 +81,7 @@ def write_records(
 def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None) -> dict[int, Written | Problem]:
     grid = policy.grid(tx.workspace.write_policy)
     known = Prefetched(tx.workspace, list(drafts.values()), tx.now)
-    store = Store(known)
+    store, runs = Store(known), InRuns(tx)
     results: dict[int, Written | Problem] = {}
     proposals: dict[int, Proposal] = {}
     for position, draft in drafts.items():
@@ -84,10 +93,12 @@ def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None
     known.look_for([proposal.record for proposal in proposals.values()])
     for position, proposal in proposals.items():
         try:
-            results[position] = _write(tx, proposal, known, store, grid)
+            results[position] = written = _write(tx, proposal, known, store, grid, runs)
+            runs.add(written.draft, written.record, written.outcome)
         except Problem as problem:
             results[position] = problem
     store.flush()
+    runs.note()
 
     outcomes = {at: result.outcome for at, result in results.items() if isinstance(result, Written)}
     outcomes |= {at: Outcome.REFUSED for at, result in results.items() if isinstance(result, Refused)}
@@ -98,7 +109,7 @@ def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None
     return results
 
 
-def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid: policy.Grid) -> Written:
+def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid: policy.Grid, runs: InRuns) -> Written:
     """Raises before it changes anything."""
     draft, record = proposal.draft, proposal.record
     check_not_forgotten(record, known)
@@ -108,10 +119,14 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
     if draft.replaces or draft.derived_from or known.is_used(record):
         store.flush()
         near = Neighbours.of(record, draft)
-    target = _expected_record(tx, draft, record, near)
+    target = _expected_record(tx, draft, record, near, runs)
     inputs = usable_inputs(tx.actor, record, draft.derived_from, tx.now) if draft.derived_from else []
+    if inputs and (not_shown := runs.not_shown(draft, inputs)):
+        raise not_recallable(not_shown)
 
     duplicate = near.duplicate(record, draft, tx.now)
+    if duplicate and _waits_only_for_its_arm(duplicate) and not runs.is_baseline(draft):
+        duplicate = None
     if duplicate and (target in (None, duplicate) or duplicate.state == State.CANDIDATE):
         counts = not (inputs or duplicate.quarantine_id or duplicate.has_ended(tx.now) or known.is_outdated(record))
         if counts and note_repeat(tx, duplicate, record, policy.decide(proposal.claim, grid).reasons):
@@ -145,6 +160,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         proposal.claim,
         displaces=tuple(old.authority for old in replaced if not old.hidden_at),
         ends_verified=any(is_verified_note(old) and old not in near.same_content for old in replaced),
+        not_shown=bool(replaced and runs.not_shown(draft, [old for old in replaced if not old.hidden_at])),
         quarantined=proposal.claim.quarantined or any(old.quarantine_id for old in near.same_content),
     )
     decision = policy.decide(claim, grid)
@@ -168,6 +184,11 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         hold_for_review(record, decision, replaced[0] if replaced else None, Replacement.CHANGE)
     store.add(record, draft.derived_from)
     return Written(record, decision.outcome, draft)
+
+
+def _waits_only_for_its_arm(record: Record) -> bool:
+    """Then it must not hold up the same words from a run with memory."""
+    return record.state == State.CANDIDATE and record.reasons == ["not_shown", "change_pending"]
 
 
 def _label_repeated(tx: Change, record: Record, draft: Draft) -> None:
@@ -212,11 +233,11 @@ def check_room(active: int) -> None:
         )
 
 
-def _expected_record(tx: Change, draft: Draft, record: Record, near: Neighbours) -> Record | None:
+def _expected_record(tx: Change, draft: Draft, record: Record, near: Neighbours, runs: InRuns) -> Record | None:
     """The record that the draft says it replaces, if that is still current."""
     if draft.if_absent and not draft.key:
         raise Invalid.at("if_absent", "needs a `key`.")
-    if draft.if_absent and near.holder and not near.holder.hidden_at:
+    if draft.if_absent and near.holder and not (near.holder.hidden_at or runs.not_shown(draft, [near.holder])):
         raise Conflict("This key already has a record. Read it, and name it in `replaces`.", code="already_exists")
     if draft.replaces is None:
         return None

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -20,13 +20,18 @@ from records.models import (
     Pair,
     Record,
     Restriction,
+    Run,
+    RunLink,
+    RunStep,
     Tombstone,
 )
 from records.reads import of_customer, reads_in
+from records.runs.trace import ids_in
 from records.tidy import judge
+from records.tracing import purpose_digest
 from records.vocabulary import Ruling
 from records.writing.statements import other_statements
-from retention.access.withholding import withheld_from
+from retention.access.withholding import Withheld, withheld_from
 from retention.connectors.status import declared_copies
 from retention.expiry.deletion_date import deletion_dates_of
 from retention.expiry.rulebook import Rulebook
@@ -54,6 +59,7 @@ def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict
     answers, transcripts = Consent.objects.filter(customer__in=rows), customer.transcripts.all()
     of_purposes, of_declared = Q(purpose__in=withheld.purposes), Q(purpose__withheld=True)
     left_out = (accesses.filter(of_purposes), transcripts.filter(of_purposes), answers.filter(of_declared))
+    runs, hides_a_step = _runs(rows, withheld)
     pairs = Pair.objects.filter(older__customer=customer).order_by("created_at", "id")
     requests: tuple[ErasureRequest | AccessRequest, ...] = (
         *ErasureRequest.objects.filter(subjects__customer__in=rows).distinct(),
@@ -66,7 +72,7 @@ def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict
         "made_at": now,
         "customer": _details(customer),
         "merged_ids": list(map(_details, former)),
-        "withheld": bool(withheld.records) or any(each.exists() for each in left_out),
+        "withheld": bool(withheld.records) or hides_a_step or any(each.exists() for each in left_out),
         "records": [
             # A hold is not disclosed: the law behind it may forbid that. A held record just has no date.
             _record(each, now, withheld.records)
@@ -103,6 +109,7 @@ def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict
             | {"records": [one for one in each.records if one not in withheld.records]}
             for each in accesses.exclude(of_purposes)
         ],
+        "runs": runs,
         # That a member of staff looked is the customer's data. Which one is that person's own.
         "reads": [
             {"by": "key" if each.actor_kind == ActorKind.KEY else "staff"}
@@ -120,6 +127,23 @@ def access_report_of(customer: Customer, request_id: UUID | None = None) -> dict
         "other_systems": [each.label for each in declared_copies(workspace)],
     }
     return _as_json(report)
+
+
+def _runs(rows: list[Customer], withheld: Withheld) -> tuple[list[dict[str, Any]], bool]:
+    """And whether a call for a withheld purpose was left out. A run that made only such calls is left out whole."""
+    hidden = {purpose_digest(rows[0].workspace, each) for each in withheld.purposes}
+    in_order, reports = RunStep.objects.order_by("at", "id"), RunLink.objects.filter(kind=RunLink.Kind.WRONG)
+    theirs = Run.objects.filter(customer__in=rows).order_by("-started_at", "-id")
+    listed, hides_a_step = [], False
+    for run in theirs.prefetch_related(Prefetch("steps", in_order), Prefetch("links", reports)):
+        steps = [step for step in run.steps.all() if step.purpose_digest not in hidden]
+        hides_a_step |= len(steps) < len(run.steps.all())
+        if steps or not run.steps.all():
+            got, wrote = ([each for each in ids if each not in withheld.records] for ids in ids_in(steps))
+            wrong = [link.record_id for link in run.links.all() if link.record_id in got]
+            parts = _parts(run, "started_at baseline reported_at") | {"got": got, "wrote": wrote, "wrong": wrong}
+            listed.append({"run": run.name, "outcome": run.outcome or None} | parts)
+    return listed, hides_a_step
 
 
 def _reader(access: Access, keys: dict[UUID, str]) -> str | None:

@@ -28,12 +28,16 @@ from records.models import (
     Read,
     Record,
     Restriction,
+    Run,
+    RunLink,
+    RunStep,
     SpotCheck,
     Token,
     Tombstone,
     Transcript,
 )
 from records.models.transfer import RefusedRow
+from records.runs.tallies import delete_runs
 from retention.connectors.announcements import announce_outcome
 from retention.destroy import destroy_records
 from retention.erasure.files import imports_naming
@@ -170,6 +174,14 @@ class AccessLog(Shredder):
 class ReadLog(Shredder):
     name, label, models = "read_log", "Read log", (Read,)
     description = "Which person or operator key looked at them."
+
+
+class Runs(Shredder):
+    name, label, models = "runs", "Runs", (Run, RunStep, RunLink)
+    description = "The ids of their conversations and tasks, what each got and wrote, and how it ended."
+
+    def delete(self, tx: Change, target: Target) -> None:
+        delete_runs(tx, self.erasable(target))
 
 
 class Replies(Shredder):
@@ -331,6 +343,7 @@ SHREDDERS = (
     *(Tombstones(), Announcements(), ImportFiles(), HoldReasons(), RejectionReasons(), AccessRequests()),
     Pairs(),
     ReadLog(),
+    Runs(),
     *(ForgetRequests(), Withholdings()),
     *(Consents(), Restrictions()),
     CustomerRows(),
@@ -352,6 +365,7 @@ NO_CUSTOMER_DATA = {
     "records.Quarantine": "an incident's criteria",
     "records.RefusalTally": "counts",
     "records.ReviewPlan": "settings",
+    "records.RunTally": "counts",
     "records.SecretCheck": "digests of the installation's secrets",
     "records.VerdictTally": "counts",
     "records.Workspace": "settings",

@@ -47,6 +47,7 @@ class Survey:
         recent = Q(at__gte=self._began - LONGEST_RECALL)
         # The other places are searched whole.
         within = {"record": [named], "transcript": [named], "token": [named], "access": [named, recent]}
+        within["run"] = [named, Q(started_at__gte=self._began - LONGEST_RECALL)]
         mentions = find_mentions(tx.workspace, target.person, target.customers, within=within)
         self._directory.read_again(changed | _owners(changed))
         return Findings(mentions, self._directory.others(target.person, target.request.other_people))

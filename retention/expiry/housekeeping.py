@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -25,10 +26,15 @@ from records.models import (
     Read,
     Record,
     Restriction,
+    Run,
+    RunLink,
+    RunStep,
     Token,
     Transcript,
     Workspace,
 )
+from records.models.transcript import ExtractionStatus
+from records.runs.tallies import delete_runs
 from retention.expiry.still_named import still_named
 from retention.holds import Holds
 from retention.models import SweepRun
@@ -38,7 +44,7 @@ REPLY_LIFETIME = timedelta(days=7)
 TRANSCRIPT_LIFETIME = timedelta(days=7)
 SPENT_CREDENTIAL_LIFETIME = timedelta(days=1)  # so that a late caller is told "expired" and not "unknown"
 CUSTOMER_PATIENCE = timedelta(days=30)
-RUN_LIFETIME = timedelta(days=90)
+SWEEP_RUN_LIFETIME = timedelta(days=90)
 
 Finder = Callable[[Workspace, datetime], QuerySet[Any]]
 
@@ -48,7 +54,7 @@ def clear_leftovers(workspace: Workspace, on_progress: Callable[[], None]) -> di
     cleared = {"import_files": clear_old_files(workspace)}
     for kind, find in _FINDERS.items():
         cleared[kind] = _clear(workspace, kind, find, on_progress)
-    SweepRun.objects.filter(workspace=workspace, finished_at__lt=timezone.now() - RUN_LIFETIME).delete()
+    SweepRun.objects.filter(workspace=workspace, finished_at__lt=timezone.now() - SWEEP_RUN_LIFETIME).delete()
     return {kind: count for kind, count in cleared.items() if count}
 
 
@@ -63,7 +69,7 @@ def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[
             rows = find(tx.workspace, tx.now).filter(pk__in=chunk)
             if kind in _PERSONAL and (ids := list(rows.values_list("pk", flat=True))):
                 tx.ledger("cleared", what=kind, ids=ids)
-            if count := _delete(rows):
+            if count := _delete(tx, rows):
                 tx.audit("sweep.cleared", kind=kind, count=count)
             on_progress()
         total += count
@@ -73,10 +79,12 @@ def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[
 @replays("cleared")
 def _clear_again(tx: Change, step: Step) -> None:
     """A customer's row stays if the backup has something that needs it."""
-    _delete(_FINDERS[step.data["what"]](tx.workspace, step.at).filter(pk__in=step.data["ids"]))
+    _delete(tx, _FINDERS[step.data["what"]](tx.workspace, step.at).filter(pk__in=step.data["ids"]))
 
 
-def _delete(rows: QuerySet[Any]) -> int:
+def _delete(tx: Change, rows: QuerySet[Any]) -> int:
+    if rows.model is Run:
+        return delete_runs(tx, rows)
     return _delete_customers(rows) if rows.model is Customer else rows.delete()[0]
 
 
@@ -91,9 +99,34 @@ def _delete_customers(customers: QuerySet[Customer]) -> int:
 
 
 def _old_access_logs(workspace: Workspace, now: datetime) -> QuerySet[Access]:
-    old = Access.objects.filter(workspace=workspace, at__lte=now - timedelta(days=workspace.access_log_days))
+    return _not_kept(workspace, Access.objects.filter(workspace=workspace, at__lte=_end_of_log(workspace, now)))
+
+
+def _end_of_log(workspace: Workspace, now: datetime) -> datetime:
+    return now - timedelta(days=workspace.access_log_days)
+
+
+def _not_kept(workspace: Workspace, log: QuerySet[Any]) -> QuerySet[Any]:
     holds = Holds.against_sweeps(workspace)
-    return old.exclude(holds.keep_customer()).exclude(customer_id__isnull=False, customer_id__in=holds.former_ids())
+    return log.exclude(holds.keep_customer()).exclude(customer_id__isnull=False, customer_id__in=holds.former_ids())
+
+
+def _runs_begun_long_ago(workspace: Workspace, now: datetime) -> QuerySet[Run]:
+    return _not_kept(workspace, workspace.runs.filter(started_at__lte=_end_of_log(workspace, now)))
+
+
+def _old_runs(workspace: Workspace, now: datetime) -> QuerySet[Run]:
+    """One that is still going on stays, so that it keeps its arm. It loses its old steps."""
+    going_on: list[QuerySet[Any]] = [
+        RunStep.objects.filter(at__gt=_end_of_log(workspace, now)),
+        Token.objects.filter(expires_at__gt=now),
+        Transcript.objects.filter(status=ExtractionStatus.WAITING),
+    ]
+    return _runs_begun_long_ago(workspace, now).filter(*(~Exists(rows.filter(run=OuterRef("pk"))) for rows in going_on))
+
+
+def _old_parts_of_runs(model: type[RunStep] | type[RunLink], workspace: Workspace, now: datetime) -> QuerySet[Any]:
+    return model.objects.filter(run__in=_runs_begun_long_ago(workspace, now), at__lte=_end_of_log(workspace, now))
 
 
 def _old_reads(workspace: Workspace, now: datetime) -> QuerySet[Read]:
@@ -123,6 +156,7 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
     reasons_to_stay: list[QuerySet[Any]] = [
         Record.objects.all(),
         Token.objects.all(),
+        Run.objects.all(),
         Consent.objects.all(),  # or a no would be lost
         Transcript.objects.all(),
         PortalLink.objects.all(),
@@ -146,10 +180,13 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
     return customers.filter(Q(created_at__lte=lately) | had_a_record)
 
 
-_PERSONAL = ("transcripts", "customers")  # the others hold no words of or about a customer
+_PERSONAL = ("runs", "transcripts", "customers")  # the others hold no words of or about a customer
 # Customers come last, since the others keep them.
 _FINDERS: dict[str, Finder] = {
     "access_logs": _old_access_logs,
+    "runs": _old_runs,
+    "run_steps": partial(_old_parts_of_runs, RunStep),
+    "run_links": partial(_old_parts_of_runs, RunLink),
     "reads": _old_reads,
     "idempotent_replies": _old_replies,
     "tokens": _spent_tokens,

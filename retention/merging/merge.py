@@ -29,6 +29,7 @@ from records.models import (
     Customer,
     Merge,
     Record,
+    Run,
     Token,
     Tombstone,
     Workspace,
@@ -196,7 +197,7 @@ def _carry_out(tx: Change, merging: Merging) -> None:
     # The judge has not seen them beside the account's records.
     Comparison.objects.filter(record__in=id_list(each.id for each in merging.moved), retry_at=None).delete()
 
-    staying: dict[type, Any] = {ClosedCase: _cases_taken(merging)}
+    staying: dict[type, Any] = {ClosedCase: _cases_taken(merging), Run: _runs_taken(merging)}
     for model in FOLLOWING:
         rows = model.objects.filter(customer=old).exclude(pk__in=staying.get(model, ()))
         rows.update(customer=account, first_customer=Coalesce("first_customer", Value(old.external_id)))
@@ -221,6 +222,11 @@ def _cases_taken(merging: Merging) -> list[UUID]:
     own = merging.into.records.exclude(pk__in=id_list(each.id for each in merging.moved))
     names = {*own.values_list("case", flat=True).distinct(), *merging.into.closed_cases.values_list("name", flat=True)}
     return [closed[name] for name in names & closed.keys()]
+
+
+def _runs_taken(merging: Merging) -> list[UUID]:
+    """The old id's runs whose names the account has too. Each of the two keeps its arm and its outcome."""
+    return list(merging.customer.runs.filter(name__in=merging.into.runs.values("name")).values_list("id", flat=True))
 
 
 def _end_credentials(tx: Change, old: Customer) -> None:

@@ -6,11 +6,11 @@ from records.actor import Actor
 from records.customers.details import check_open, erased_mark, find_customer
 from records.errors import Conflict, NotFound
 from records.fingerprints import content_digest, slot_number
-from records.models import ClosedCase, Customer, Record, Transcript, Workspace
+from records.models import ClosedCase, Customer, Record, Run, Transcript, Workspace
 from retention.holds import Holds
 
 # Besides records, these rows move to the account, and back at an undo. Each has a `first_customer`.
-FOLLOWING = (Transcript, ClosedCase)
+FOLLOWING = (Transcript, ClosedCase, Run)
 # Why each other table with a customer does not. A test fails on one that is in neither.
 STAYING = {
     "records.Access": "says under which id a read was made",

@@ -88,6 +88,10 @@ CARRIED = (
     Table("comparison", "records.Comparison", "record__workspace"),
     Table("disposition", "retention.Disposition"),
     Table("hold", "retention.Hold"),
+    Table("run", "records.Run"),
+    Table("run_step", "records.RunStep", "run__workspace", ids_inside=("record_ids",)),
+    Table("run_link", "records.RunLink", "run__workspace"),
+    Table("run_tally", "records.RunTally", when_present="replace"),
     Table("transcript", "records.Transcript", ids_inside=("record_ids",)),
     Table(
         "erasure_request",

@@ -25,6 +25,8 @@ ADMITS = {
     "POST /records/{id}/forget": "agent operator token",
     "POST /recall": "reader agent operator token read-only",
     "POST /profile": "reader agent operator token read-only",
+    "GET /runs": "reader agent operator token read-only",
+    "POST /runs/outcome": "agent source operator token",
     "POST /tokens": "agent",
     "POST /tokens/{id}/revoke": " ".join(ROLES),
     "PUT /customers": "agent source operator",

@@ -14,6 +14,8 @@ from records.reads import log_read
 from records.recall.answer import Question, recall
 from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
+from records.runs.outcomes import report_outcome
+from records.tracing import in_run
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
@@ -83,7 +85,10 @@ def _fill(cast, customer, words, label):
     open_quarantine(Criteria(source_system=label, source_ref=f"bad {words}"), words, actor=operator)
 
     recall(Question(customer=customer, query=words, **scope), actor=cast.agent)
-    issue_token(customer, **scope, actor=cast.agent)
+    talking = in_run(cast.agent, customer, f"chat {words}")
+    recall(Question(customer=customer, **scope), actor=talking)
+    report_outcome(customer, f"chat {words}", "failure", wrong=[active.id], actor=cast.agent)
+    issue_token(customer, **scope, actor=in_run(cast.agent, customer, f"chat {words}"))
     close_case(customer, f"closed {words}", actor=cast.agent)
     owner = cast.customer(customer)
     _transcript(cast, customer, words, source_system=label, **scope)
@@ -114,7 +119,7 @@ def _transcript(cast, customer, words, **parts):
 def _merge_a_guest(cast, account):
     """What moves to the account keeps the guest's id."""
     guest = f"guest-{account}"
-    cast.write(guest, text=f"As a guest {account}")
+    cast.write(guest, text=f"As a guest {account}", run=f"chat as a guest {account}")
     close_case(guest, f"as a guest {account}", actor=cast.agent)
     _transcript(cast, guest, account, source_system="chat")
     merge_customers(guest, account, actor=cast.agent)

@@ -28,6 +28,7 @@ IMPERSONAL = {
     "records_merge": "settled",
     "records_read": "record_ids",
     "records_record": "content_digest reasons also_said sensitive",
+    "records_runstep": "purpose_digest record_ids outcomes",
     "records_token": "digest",
     "records_tombstone": "fingerprint customer_fingerprint ruling",
     "records_transcript": "error counts record_ids",
@@ -61,7 +62,9 @@ def test_no_trace_is_left(install, postgres):
     agent, operator = (Caller(secret, installation.url) for secret in json.loads(installation.python(planting)))
     installation.serve()
 
-    agent.post("/records", record(word, text=word), 201, idempotency_key=word)
+    agent.post("/records", record(word, text=word, run=word), 201, idempotency_key=word)
+    agent.post("/runs/outcome", {"customer": word, "run": word, "outcome": "success"}, idempotency_key=f"{word}!")
+    agent.get(f"/runs?run={word}")
     agent.post("/records", record(word, category=word), 400)
     operator.get(f"/records?customer={word}&q={word}"), operator.get(f"/{word}", 404)
     opened = operator.post("/erasures", {"customer": word, "regime": "gdpr", "identity_verified": True}, 201)

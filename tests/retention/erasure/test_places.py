@@ -18,6 +18,7 @@ from records.purposes import declare_purpose
 from records.recall.answer import Question, recall
 from records.recall.index import reindex_records
 from records.review.quarantine import Criteria, open_quarantine
+from records.tracing import in_run
 from records.writing.fields import declare_field
 from records.writing.sources import publish_source
 from retention.access.forget_requests import ask_to_forget, decline
@@ -59,7 +60,7 @@ def fill_every_place(cast):
     operator = cast.operator
     for _ in range(8):
         cast.write("C-2", key="k", value=random.random())
-    recall(Question(customer="C-2", query="k"), actor=cast.agent)
+    recall(Question(customer="C-2", query="k"), actor=in_run(cast.agent, "C-2", "chat-1"))
     issue_token("C-2", purpose="general", actor=cast.agent), close_case("C-2", "done", actor=cast.agent)
     Transcript.objects.create(workspace=cast.workspace, customer=cast.customer("C-2"), next_attempt_at=days(1))
     release_hold(place_hold("Claim", customer="C-2", actor=operator).id, actor=operator)

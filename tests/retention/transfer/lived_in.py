@@ -14,7 +14,10 @@ from records.recall.profile import build_profile
 from records.review.decisions import approve, reject
 from records.review.plan import set_plan
 from records.review.quarantine import Criteria, open_quarantine
+from records.runs.outcomes import report_outcome
+from records.runs.share import set_share
 from records.tidy.pairs import settle
+from records.tracing import in_run
 from records.visibility import Scope
 from records.writing.correct import Correction, correct
 from records.writing.fields import declare_field
@@ -64,6 +67,9 @@ def live_in(scene):
     reject(scene.write(category="fact", text="Owns the street").id, "Untrue", actor=reviewer)
     scene.write(category="fact", text="Waiting for review")
     asked_about(scene, gate)
+    set_share(0.25, actor=operator)
+    recall(Question(customer="C-1"), actor=in_run(scene.agent, "C-1", "chat-1", baseline=False))
+    report_outcome("C-1", "chat-1", "failure", wrong=[gate.id], actor=scene.agent)
     set_plan(sample_percent=2.5, actor=operator)
     scene.write(None, text="Parcels leave at noon", authority="system", valid_from=month(1))
     scene.write(text="Parcel photo is due", case="T-1", valid_from=month(9))
