@@ -9,6 +9,7 @@ another shares its lock, its time and its transaction. One that does not get the
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,13 +23,20 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.db import dialect, health
-from records.db.sql import execute, fetch, insert
+from records.db.sql import Statement, adapted, fetch, insert, insertion, run_together, unsaved
 from records.ledger.entry import Step
 from records.ledger.writing import append
 from records.models import AuditEvent, Record, Workspace
 from records.sight import looking
 
 _CODE = re.compile(r"[a-z0-9_.:-]{0,64}")
+_COUNT = """
+    INSERT INTO records_writetally (workspace_id, day, category, authority, outcome, count)
+    VALUES (%s, %s, %s, %s, %s, %s)
+    ON CONFLICT (workspace_id, day, category, authority, outcome)
+    DO UPDATE SET count = records_writetally.count + excluded.count
+"""
+_MOVE_HEAD = "UPDATE records_workspace SET audit_sequence = %s, audit_digest = %s WHERE id = %s"
 _open_change: ContextVar["Change | None"] = ContextVar("open_change", default=None)
 
 
@@ -39,6 +47,7 @@ class Change:
     now: datetime
     events: list[AuditEvent] = field(default_factory=list)
     ledger_steps: list[Step] = field(default_factory=list)
+    writes: list[tuple[str, str, str]] = field(default_factory=list)  # to count: a category, authority and outcome each
 
     def audit(self, action: str, *, record: UUID | None = None, customer: UUID | None = None, **details: Any) -> None:
         """Adds an event. Details are internal ids, codes and counts, or lists and dicts of those.
@@ -53,7 +62,8 @@ class Change:
         elif details.get("customers") == [customer]:
             del details["customers"]
         self.events.append(
-            AuditEvent(
+            unsaved(
+                AuditEvent,
                 workspace=self.workspace,
                 at=self.now,
                 action=action,
@@ -77,7 +87,7 @@ def change(actor: Actor) -> Iterator[Change]:
         yield from _inside(outer, actor)
         return
     with looking(None), transaction.atomic():
-        # Written out, like the update below, since every write pays for it.
+        # Written out, like the statements above, since every write pays for it.
         with dialect.waiting_for_lock():
             (workspace,) = fetch(Workspace, f"id = %(id)s {dialect.row_lock()}", id=actor.workspace.id)
         tx = Change(actor, workspace, timezone.now())
@@ -86,7 +96,7 @@ def change(actor: Actor) -> Iterator[Change]:
             yield tx
         finally:
             _open_change.reset(reset)
-        _extend_chain(workspace, tx.events)
+        run_together([*_counting(tx), *_extending_chain(workspace, tx.events)])
         if tx.ledger_steps:
             append(workspace, tx.ledger_steps)
     health.note_commit()
@@ -103,28 +113,30 @@ def is_in_a_change() -> bool:
 
 
 def _inside(outer: Change, actor: Actor) -> Iterator[Change]:
-    events, steps = len(outer.events), len(outer.ledger_steps)
+    events, steps, writes = len(outer.events), len(outer.ledger_steps), len(outer.writes)
     try:
         with transaction.atomic():
             yield replace(outer, actor=actor)
     except BaseException:
-        del outer.events[events:], outer.ledger_steps[steps:]
+        del outer.events[events:], outer.ledger_steps[steps:], outer.writes[writes:]
         raise
 
 
-def _extend_chain(workspace: Workspace, events: list[AuditEvent]) -> None:
+def _counting(tx: Change) -> list[Statement]:
+    """Adds to the day's tally, by the workspace's calendar."""
+    today = adapted(tx.workspace.id), tx.now.astimezone(tx.workspace.zone).date()
+    return [(_COUNT, [*today, *map(str, cell), count]) for cell, count in Counter(tx.writes).items()]
+
+
+def _extending_chain(workspace: Workspace, events: list[AuditEvent]) -> list[Statement]:
     if not events:
-        return
+        return []
     for event in events:
         event.sequence = workspace.audit_sequence = workspace.audit_sequence + 1
         event.digest = workspace.audit_digest = event.digest_after(workspace.audit_digest)
-    insert(events)
-    execute(
-        "UPDATE records_workspace SET audit_sequence = %(sequence)s, audit_digest = %(digest)s WHERE id = %(id)s",
-        sequence=workspace.audit_sequence,
-        digest=workspace.audit_digest,
-        id=workspace.id,
-    )
+    insert(events[:-1])
+    head = workspace.audit_sequence, workspace.audit_digest, adapted(workspace.id)
+    return [insertion(events[-1]), (_MOVE_HEAD, head)]
 
 
 def without_prose(detail: Any) -> Any:

@@ -28,6 +28,12 @@ def remembering() -> Iterator[bool]:
         _results.reset(reset)
 
 
+def notebook(name: str) -> dict[Any, Any]:
+    """For results that are too many and too small to be `remembered` call by call, such as one for each word."""
+    results = _results.get()
+    return {} if results is None else results.setdefault(name, {})
+
+
 def remembered(work: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:
     """For a function whose result depends on its arguments alone."""
 

@@ -18,12 +18,13 @@ MAX_NOTE_LENGTH = 2000
 EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 _MOST_COMPOSED = 4  # NFC makes one character of no more than these, so a longer name is too long anyway
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def check_characters(field: str, text: str) -> None:
@@ -35,6 +36,8 @@ def check_characters(field: str, text: str) -> None:
 
 def clean_name(field: str, name: str, *, required: bool = True, limit: int = MAX_NAME_LENGTH) -> str:
     """An id, key or label in the form in which it is compared: trimmed, and in NFC."""
+    if not (name or required):
+        return name
     check_characters(field, name)
     name = normalise("NFC", name.strip()[: _MOST_COMPOSED * limit + 1])
     if required and not name:
@@ -70,6 +73,8 @@ def _check_size(field: str, size: int) -> None:
 
 
 def check_json(field: str, value: Any) -> None:
+    if value is None or value == {}:
+        return
     pending, parts = [(value, 1)], 0
     while pending:
         part, depth = pending.pop()

@@ -123,6 +123,7 @@ def run_jobs(monkeypatch, db):
     celery_app.loader.import_default_modules()
     queued = []
     monkeypatch.setattr(jobs, "_send", lambda *job: queued.append(job))
+    monkeypatch.setattr(jobs, "_send_for_many", lambda task: queued.append((task, [], None)))
 
     def run(delayed=False):
         ran, due = [], [job for job in queued if delayed and job[2]]

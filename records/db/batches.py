@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -21,7 +22,23 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
         yield chunk
 
 
-def let_writers_in() -> None:
+def let_writers_in(paused_seconds: float = 0) -> None:
     """Call between two batches, so that a long job does not take the lock again before anyone else wakes."""
-    if not is_postgresql() and not connection.in_atomic_block:
-        time.sleep(SQLITE_PAUSE_SECONDS)
+    if not is_postgresql() and not connection.in_atomic_block and paused_seconds < SQLITE_PAUSE_SECONDS:
+        time.sleep(SQLITE_PAUSE_SECONDS - paused_seconds)
+
+
+class Turns:
+    """For a job that works outside the lock between its batches. That work counts as the pause."""
+
+    def __init__(self) -> None:
+        self._ended: float | None = None
+
+    @contextmanager
+    def next(self) -> Iterator[None]:
+        if self._ended is not None:
+            let_writers_in(time.monotonic() - self._ended)
+        try:
+            yield
+        finally:
+            self._ended = time.monotonic()

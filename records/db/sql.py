@@ -4,22 +4,26 @@ That is only for where it was measured to pay: mostly in a write or a recall, wh
 longer to build than the database takes to run. Each use gives its reason.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.utils import CursorWrapper
-from django.db.models import BooleanField, DateTimeField, Field, Model, UUIDField
+from django.db.models import BooleanField, CharField, DateTimeField, Field, IntegerField, Model, TextField, UUIDField
 from django.db.models.base import ModelState
 
 from records.db.dialect import is_postgresql
 
 M = TypeVar("M", bound=Model)
+Statement = tuple[str, Sequence[Any]]  # with a `%s` for each of its values
 
+_FEW = 20
 _IN_UTC = "+00:00"  # SQLite's times are stored without it
 _uuid = lru_cache(maxsize=16)(UUID)  # the rows of one query mostly share their workspace, customer and author
 
@@ -41,6 +45,17 @@ def listed(values: Iterable[Any], name: str = "item") -> tuple[str, dict[str, An
     """The markers and the parameters of an `IN` list. An empty one matches nothing."""
     parameters = {f"{name}{number}": value for number, value in enumerate(values)}
     return ", ".join(f"%({each})s" for each in parameters) or "NULL", parameters
+
+
+def one_of(kind: str, values: Collection[Any], name: str) -> tuple[str, dict[str, Any]]:
+    """What follows a column of this SQL type, and its parameters. Binding many costs more than looking them up."""
+    if len(values) <= _FEW:
+        markers, parameters = listed(values, name)
+        return f"IN ({markers})", parameters
+    test = f"IN (SELECT value FROM json_each(%({name})s))"
+    if is_postgresql():
+        test = f"= ANY(ARRAY(SELECT json_array_elements_text(%({name})s::json)::{kind}))"
+    return test, {name: json.dumps(list(map(adapted, values)))}
 
 
 def cursor() -> CursorWrapper:
@@ -72,9 +87,7 @@ def together(*statements: str, **parameters: Any) -> list[tuple[Any, ...]]:
     """
     values = {name: adapted(value) for name, value in parameters.items()}
     if is_postgresql():
-        *first, last = statements
-        steps = ", ".join(f"step{number} AS ({sql})" for number, sql in enumerate(first))
-        statements = (f"WITH {steps} {last}",)
+        statements = (_as_one(statements),)
     with transaction.atomic(savepoint=False) if len(statements) > 1 else nullcontext(), cursor() as opened:
         for sql in statements:
             opened.execute(sql, values)
@@ -116,19 +129,78 @@ def instances(model: type[M], found: Iterable[Sequence[Any]]) -> list[M]:
     return made
 
 
-def insert(new: Sequence[Model]) -> None:
-    """`bulk_create` for instances of one model that bring their own primary keys."""
-    if not new:
+def unsaved(model: type[M], **values: Any) -> M:
+    """What `model(**values)` gives, for a batch: that takes five times as long for a model as wide as a record."""
+    constants, makers, links = _defaults(model)
+    instance, state = model.__new__(model), ModelState()
+    for name in links.keys() & values.keys():
+        other = state.fields_cache[name] = values.pop(name)
+        values[links[name]] = other and other.pk
+    instance.__dict__ = constants | values | {name: make() for name, make in makers if name not in values}
+    instance._state = state
+    return instance
+
+
+def insert(*batches: Sequence[Model]) -> None:
+    """`bulk_create` for instances that bring their own primary keys. Each batch is of one model."""
+    if all(len(batch) <= 1 for batch in batches):
+        run_together([insertion(each) for batch in batches for each in batch])
+    else:
+        for batch in filter(None, batches):
+            _insert_many(type(batch[0]), _stored(batch))
+    for batch in batches:
+        for each in batch:
+            each._state.adding, each._state.db = False, DEFAULT_DB_ALIAS
+
+
+def insertion(new: Model) -> Statement:
+    stored = _stored([new])
+    return _insert_statement(type(new), tuple(stored)), [value for (value,) in stored.values()]
+
+
+def run_together(statements: Sequence[Statement]) -> None:
+    """As `together`, inside a transaction, for statements that each have parameters of their own."""
+    if not statements:
         return
-    database, fields = connections[DEFAULT_DB_ALIAS], new[0]._meta.concrete_fields
-    values = [[f.get_db_prep_save(getattr(each, f.attname), database) for f in fields] for each in new]
+    if is_postgresql():
+        statements = [(_as_one([sql for sql, _ in statements]), [each for _, values in statements for each in values])]
     with cursor() as opened:
-        if len(values) == 1:  # psycopg's executemany costs another round trip
-            opened.execute(_insert_statement(type(new[0])), values[0])
-        else:
-            opened.executemany(_insert_statement(type(new[0])), values)
-    for each in new:
-        each._state.adding, each._state.db = False, DEFAULT_DB_ALIAS
+        for sql, values in statements:
+            opened.execute(sql, values)
+
+
+def _as_one(statements: Sequence[str]) -> str:
+    *first, last = statements
+    steps = ", ".join(f"step{number} AS ({sql})" for number, sql in enumerate(first))
+    return f"WITH {steps} {last}" if first else last
+
+
+def _stored(new: Sequence[Model]) -> dict[str, Sequence[Any]]:
+    """By column, as the driver takes them. A column that is null throughout is left out."""
+    names, preparers = _writing(type(new[0]))
+    by_column = zip(*(names(each.__dict__) for each in new), strict=True)
+    return {
+        column: [None if value is None else prepare(value) for value in values] if prepare else values
+        for (column, prepare), values in zip(preparers, by_column, strict=True)
+        if values[0] is not None or values.count(None) < len(values)
+    }
+
+
+def _insert_many(model: type[Model], stored: dict[str, Sequence[Any]]) -> None:
+    values = zip(*stored.values(), strict=True)
+    with cursor() as opened:
+        if not is_postgresql():
+            opened.executemany(_insert_statement(model, tuple(stored)), list(values))
+            return
+        # In binary: otherwise the server quotes the row in its log if the statement fails.
+        sql = f"COPY {_target(model, stored)} FROM STDIN (FORMAT BINARY)"
+        types = {
+            field.column: str(field.db_type(connection)).partition("(")[0] for field in model._meta.concrete_fields
+        }
+        with connection.wrap_database_errors, opened.copy(sql) as copy:
+            copy.set_types([types[column] for column in stored])
+            for row in values:
+                copy.write_row(row)
 
 
 def update(changed: Sequence[Model], names: Sequence[str]) -> None:
@@ -167,6 +239,37 @@ def _converters(field: "Field[Any, Any]") -> list[Callable[[Any], Any]]:
 
 
 @cache
-def _insert_statement(model: type[Model]) -> str:
-    names = [f'"{field.column}"' for field in model._meta.concrete_fields]
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]], dict[str, str]]:
+    """Those that are constant, the functions that make the others, and the attribute that has each link's id."""
+    fields = model._meta.concrete_fields
+    return (
+        {field.attname: field.get_default() for field in fields},
+        [(field.attname, field.default) for field in fields if field.has_default() and callable(field.default)],
+        {field.name: field.attname for field in fields if field.is_relation},
+    )
+
+
+@cache
+def _writing(model: type[Model]) -> tuple[Callable[[Any], Any], list[tuple[str, Callable[[Any], Any] | None]]]:
+    """What takes an instance's values from its attributes, and each column with what to apply to it."""
+    fields = model._meta.concrete_fields
+    return itemgetter(*(field.attname for field in fields)), [(str(field.column), _preparer(field)) for field in fields]
+
+
+def _preparer(field: "Field[Any, Any]") -> Callable[[Any], Any] | None:
+    """The ORM's take longer than the insert, and do nothing to a plain value."""
+    kind = field.get_col(field.model._meta.db_table).output_field
+    if isinstance(kind, UUIDField | DateTimeField):
+        return None if is_postgresql() else adapted
+    is_plain = isinstance(kind, CharField | TextField | BooleanField | IntegerField)
+    return None if is_plain else field.get_prep_value
+
+
+@lru_cache(maxsize=256)
+def _insert_statement(model: type[Model], names: tuple[str, ...]) -> str:
+    return f"INSERT INTO {_target(model, names)} VALUES ({', '.join(['%s'] * len(names))})"
+
+
+def _target(model: type[Model], names: Iterable[str]) -> str:
+    quoted = ", ".join(f'"{name}"' for name in names)
+    return f"{model._meta.db_table} ({quoted})"

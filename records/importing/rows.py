@@ -5,20 +5,20 @@ later chunk not to need what an earlier one wrote, it takes the rows that can re
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import PurePath
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 from uuid import UUID
 
 from django.conf import settings
 
 from records.actor import Actor
 from records.change import change
-from records.db.batches import let_writers_in
+from records.db.batches import Turns, chunks
 from records.errors import Forbidden, Invalid, Problem, TooLarge
 from records.importing.readers.dates import ORDERS, DateOrder
 from records.importing.readers.drafts import Drafter
@@ -32,7 +32,7 @@ from records.validation import clean_name
 from records.vocabulary import Authority, Outcome, Status
 from records.writing.draft import Draft
 from records.writing.screening import find_secret
-from records.writing.write import Written, check_room, write_records
+from records.writing.write import Written, check_room, ready_to_write
 
 CHUNK_ROWS = 1000
 CASE_GROUPS_SHOWN = 100
@@ -46,7 +46,6 @@ MENDABLE_CODES = {
     "system_needs_administrator",
 }
 
-T = TypeVar("T")
 CountDue = Callable[[Workspace, list[UUID]], int]
 
 
@@ -119,21 +118,21 @@ def import_rows(
 ) -> Iterator[Chunk]:
     """Yields each chunk once it is committed. `save` is called in its transaction, so that the two agree."""
     rows = staged.spool.rows(skip)
-    for part in _paced(iter(lambda: list(islice(rows, _chunk_rows())), [])):
-        drafts = _drafts(staged, part, import_id)
-        with change(staged.actor):
-            save(chunk := _tally(staged, part, _write(staged, drafts, started_at)))
+    turns = Turns()
+    for part in chunks(rows, _chunk_rows()):
+        ready = ready_to_write(_drafts(staged, part, import_id), actor=staged.actor, handed_in=started_at)
+        with ready as write, turns.next(), change(staged.actor):
+            save(chunk := _tally(staged, part, write()))
         yield chunk
 
 
 def rehearse_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], None], count_due: CountDue) -> None:
-    room = _Room(staged.actor.workspace)
-    for again, part in _paced(_self_contained_chunks(staged.spool)):
-        drafts = _drafts(staged, again + part, import_id)
+    room, turns = _Room(staged.actor.workspace), Turns()
+    for again, part in _self_contained_chunks(staged.spool):
+        ready = ready_to_write(_drafts(staged, again + part, import_id), actor=staged.actor)
         room.look_up()
-        with suppress(_RollBack), change(staged.actor) as tx:
-            results = _write(staged, drafts)[len(again) :]
-            results = [room.admit(result) for result in results]
+        with suppress(_RollBack), ready as write, turns.next(), change(staged.actor) as tx:
+            results = [room.admit(result) for result in write()[len(again) :]]
             chunk = _tally(staged, part, results)
             stored = [each.record.id for each in results if isinstance(each, Written) and _is_new(each)]
             chunk.due_at_next_sweep = count_due(tx.workspace, stored)
@@ -173,13 +172,6 @@ class _Room:
         return result
 
 
-def _paced(chunks: Iterable[T]) -> Iterator[T]:
-    for place, chunk in enumerate(chunks):
-        if place:
-            let_writers_in()
-        yield chunk
-
-
 def _chunk_rows() -> int:
     return min(CHUNK_ROWS, settings.MAX_BATCH_RECORDS)
 
@@ -204,23 +196,15 @@ def _drafts(staged: StagedFile, rows: Sequence[Row], import_id: UUID) -> list[Dr
     drafts: list[Draft | Problem] = []
     for row in rows:
         try:
-            draft = staged.drafter.draft(row.fields)
+            draft = staged.drafter.draft(row.fields, import_id)
             if draft.authority == Authority.SYSTEM and not staged.actor.can(Permission.ADMINISTER):
                 raise Forbidden(
                     "authority: only an administrator can import as system.", code="system_needs_administrator"
                 )
-            drafts.append(replace(draft, import_id=import_id))
+            drafts.append(draft)
         except Problem as problem:
             drafts.append(problem.with_traceback(None))
     return drafts
-
-
-def _write(
-    staged: StagedFile, drafts: Sequence[Draft | Problem], started_at: datetime | None = None
-) -> list[Written | Problem]:
-    valid = [draft for draft in drafts if isinstance(draft, Draft)]
-    results = iter(write_records(valid, actor=staged.actor, handed_in=started_at) if valid else ())
-    return [next(results) if isinstance(draft, Draft) else draft for draft in drafts]
 
 
 def _is_new(written: Written) -> bool:

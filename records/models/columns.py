@@ -29,6 +29,8 @@ class JSONText(models.Field):
         return "TextField"
 
     def get_prep_value(self, value: Any) -> str | None:
+        if value in ({}, []):  # most are, and the encoder is slow to start
+            return "{}" if value == {} else "[]"
         return None if value is None else to_json(value)
 
     def from_db_value(self, value: str | None, *_: Any) -> Any:

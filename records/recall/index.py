@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.db.models import QuerySet
 
-from records.db.sql import insert
-from records.jobs import enqueue
+from records.db.sql import insert, unsaved
+from records.jobs import enqueue_for_many
 from records.models import IndexEntry, Record
 from records.recall.terms import TERMS_VERSION, record_terms
 from records.remembering import remembered
@@ -18,10 +18,11 @@ EMBED_TASK = "records.embed"
 _LONG_NUMBER = re.compile(r"\d(?:[ \t().\-/\u2010-\u2015]{0,3}\d){5,}")
 
 
-def index_records(records: Sequence[Record]) -> None:
-    insert([entry_for(record) for record in records])
+def index_records(records: Sequence[Record], *, are_new: bool = False) -> None:
+    """New records are inserted along with their entries, which saves a single write a round trip."""
+    insert(records if are_new else (), [entry_for(record) for record in records])
     if records and settings.EMBEDDINGS != "off":
-        enqueue(EMBED_TASK)
+        enqueue_for_many(EMBED_TASK)
 
 
 def reindex_records(records: Sequence[Record]) -> None:
@@ -78,7 +79,8 @@ def entry_for(record: Record) -> IndexEntry:
         *(record.source_excerpt, record.source_ref, record.source_version, record.case, record.note),
     )
     folded, digits = _folded_and_digits("\n".join(filter(None, parts)))
-    return IndexEntry(
+    return unsaved(
+        IndexEntry,
         record_id=record.id,
         terms_version=TERMS_VERSION,
         terms=terms_of(record),

@@ -1,5 +1,6 @@
 """Turns text in any script into search terms."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import regex
 from Stemmer import Stemmer
 
+from records.remembering import notebook
 from records.spelling import consonants_of_each, fold, keys_of_each, of_each, romanise
 
 # Raise it with any change to what an index entry holds for a record, here or in `index` or `spelling`.
@@ -16,6 +18,7 @@ TERMS_VERSION = 2
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
 _SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
 _TOKEN = regex.compile(rf"({_UNSPACED}+)|({_SPACED}+(?:['’]{_SPACED}+)?|\p{{Emoji_Presentation}})", regex.V1)
+_PLAIN_WORD = re.compile("[A-Za-z0-9]+")
 _SCRIPT = regex.compile(
     r"(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Devanagari})"
 )
@@ -53,11 +56,9 @@ class Keywords(NamedTuple):
 def record_terms(text: str) -> list[str]:
     """Each word's first form, in the text's order, so that a word that was split can be found. Then the other forms."""
     tokens = _tokens(text)
-    words = list({word for _, word in tokens if word})
-    terms_of = _forms(words)
-    marks = {word: "~" if _lacks_vowels(word) else "^" for word in words if not word.isascii() or word.istitle()}
-    for word, skeleton in _skeletons([word for word, mark in marks.items() if mark == "~" or word.istitle()]):
-        terms_of[word].append(marks[word] + skeleton)
+    terms_of = notebook("terms")
+    if words := list({word for _, word in tokens if word}.difference(terms_of)):
+        terms_of |= _indexed_forms(words)
     terms: list[str] = []
     others: list[str] = []
     for unspaced, word in tokens:
@@ -68,6 +69,16 @@ def record_terms(text: str) -> list[str]:
             terms.append(terms_of[word][0])
             others += terms_of[word][1:]
     return terms + others
+
+
+def _indexed_forms(words: list[str]) -> dict[str, list[str]]:
+    if all(word.isascii() and word.isdigit() for word in words):  # in a batch, numbers are often all that is new
+        return {word: [word[:_MAX_TERM_LENGTH]] for word in words}
+    forms = _forms(words)
+    marks = {word: "~" if _lacks_vowels(word) else "^" for word in words if not word.isascii() or word.istitle()}
+    for word, skeleton in _skeletons([word for word, mark in marks.items() if mark == "~" or word.istitle()]):
+        forms[word].append(marks[word] + skeleton)
+    return forms
 
 
 def query_terms(query: str) -> list[str]:
@@ -120,6 +131,8 @@ class _Stemmers(dict[str, Stemmer]):
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:
+    if text.isascii() and "'" not in text:  # the same tokens, several times faster
+        return [("", word) for word in _PLAIN_WORD.findall(text)]
     return [(unspaced and fold(unspaced), word) for unspaced, word in _TOKEN.findall(_IGNORED.sub("", text))]
 
 

@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from records.content import text_from_value
+from records.db.sql import unsaved
 from records.errors import Problem
 from records.models import Record, Workspace
 from records.recall.index import entry_for
 from records.remembering import remembering
 from records.vocabulary import TRUSTED_AUTHORITIES
-from records.writing import field_schemas, labels, screening
+from records.writing import field_schemas, screening
 from records.writing.draft import Draft
-from records.writing.propose import COPIED, secret_in, shown_beside_text
+from records.writing.propose import COPIED
 
 
 @contextmanager
@@ -31,11 +32,10 @@ def worked_ahead(drafts: Collection[Draft], workspace: Workspace) -> Iterator[No
 
 
 def _read(draft: Draft, workspace: Workspace) -> None:
-    record, beside = Record(**{name: getattr(draft, name) for name in COPIED}), shown_beside_text(draft)
-    record.text = draft.text or text_from_value(draft.key, draft.value)
-    labels.guessed(draft)
-    if secret_in(draft):
+    record = unsaved(Record, id=None, **{name: getattr(draft, name) for name in COPIED})
+    record.text, record.sensitive = draft.text or text_from_value(draft.key, draft.value), draft.guessed_kinds
+    if draft.secret:
         return
     if draft.import_id or draft.authority not in TRUSTED_AUTHORITIES:
-        screening.suspicions([record.text, *beside], workspace.screened_terms)
+        screening.suspicions([record.text, *draft.shown_beside_text], workspace.screened_terms)
     entry_for(record)

@@ -28,7 +28,6 @@ from records.writing.reasons import explain
 from records.writing.replace import apply_correction, check_correctable_dates, is_verified_note, slot_from
 from records.writing.staleness import start_freshness
 from records.writing.store import insert_records
-from records.writing.tallies import count_writes
 from records.writing.write import Written, check_not_forgotten, hold_for_review
 
 
@@ -100,7 +99,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
         # It keeps the old inputs too: its words may still come from them, and must go when they go.
         input_ids = {*draft.derived_from, *(each.id for each in inputs)}
         insert_records([record], [Derivation(derived=record, input_id=each) for each in input_ids])
-        count_writes(tx, [(record.category, authority, decision.outcome)])
+        tx.writes.append((record.category, authority, decision.outcome))
         tx.audit(
             "record.corrected" if record.state == State.ACCEPTED else "record.correction_proposed",
             record=old.id,

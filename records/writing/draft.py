@@ -2,15 +2,26 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
+
+from django.utils.functional import cached_property  # the standard one makes all threads take turns
 
 from records import validation
 from records.errors import Invalid
 from records.vocabulary import Authority, Category
-from records.writing import labels
+from records.writing import labels, screening
 
 MAX_INPUTS = 1000
+_CATEGORIES, _AUTHORITIES = Category.values, Authority.values  # Django lists them anew each time
+
+T = TypeVar("T")
+
+
+def amended(frozen: T, **values: Any) -> T:
+    """`dataclasses.replace`, without the cost of a copy where nothing changes, which is the usual case."""
+    is_the_same = all(getattr(frozen, name) == value for name, value in values.items())
+    return frozen if is_the_same else replace(frozen, **values)  # type: ignore[type-var]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +55,8 @@ class Draft:
 
     def cleaned(self) -> "Draft":
         """The draft with its names in canonical form, or an error that names the field."""
-        validation.check_choice("category", self.category, Category.values)
-        validation.check_choice("authority", self.authority, Authority.values)
+        validation.check_choice("category", self.category, _CATEGORIES)
+        validation.check_choice("authority", self.authority, _AUTHORITIES)
         validation.check_text("text", self.text)
         validation.check_text("source.excerpt", self.source_excerpt)
         validation.check_json("value", self.value)
@@ -60,7 +71,7 @@ class Draft:
             raise Invalid.at("confidence", "must lie between 0 and 1.")
         if len(self.derived_from) > MAX_INPUTS:
             raise Invalid.at("derived_from", f"names more than {MAX_INPUTS:,} records.")
-        return replace(
+        return amended(
             self,
             customer=None if self.customer is None else validation.clean_name("customer", self.customer),
             text=self.text if self.text.strip() else "",
@@ -74,3 +85,22 @@ class Draft:
             sensitive=tuple(labels.checked(self.sensitive)),
             derived_from=tuple(dict.fromkeys(self.derived_from)),
         )
+
+    @cached_property
+    def shown_beside_text(self) -> list[str]:
+        names = [self.key, self.case, self.purpose, self.source_system, self.source_ref, self.source_version]
+        return [*names, *validation.strings_in([self.value, self.metadata])]
+
+    @cached_property
+    def guessed_kinds(self) -> frozenset[str]:
+        return screening.guess_kinds(self._prose)
+
+    @cached_property
+    def secret(self) -> str | None:
+        names = [self.purpose, self.source_system, self.source_version]
+        in_prose = screening.find_secret(self._prose)  # apart, since the guess at its kinds reads the same
+        return in_prose or screening.find_secret(names, identifiers=[self.case, self.source_ref])
+
+    @cached_property
+    def _prose(self) -> list[str]:
+        return labels.prose_of(self)

@@ -47,7 +47,7 @@ def with_action(action: str, kinds: Iterable[str], chosen: Mapping[str, str]) ->
 
 def in_order(*labels: Iterable[str]) -> list[str]:
     given = set().union(*labels)
-    return [kind for kind in DEFAULT_ACTIONS if kind in given]
+    return [kind for kind in DEFAULT_ACTIONS if kind in given] if given else []
 
 
 def checked(kinds: Iterable[str]) -> list[str]:

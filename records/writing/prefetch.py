@@ -14,7 +14,7 @@ from django.db.models import Q
 from records.customers.merged import former_ids_with_marks
 from records.customers.restored import claimed, spellings
 from records.db.batches import chunks
-from records.db.sql import M, fetch, listed, rows
+from records.db.sql import M, fetch, one_of, rows
 from records.fingerprints import source_fingerprint, sweep_mark, tombstone_fingerprints, words_fingerprint
 from records.models import (
     ClosedCase,
@@ -32,6 +32,7 @@ from records.writing.draft import Draft
 from records.writing.reimport import MEMORY_TOOLS, is_tools_memory
 from records.writing.source_versions import is_older
 
+_MANY = 50
 _ACTIVE = """
     AND state = 'accepted' AND hidden_at IS NULL
     AND (valid_until IS NULL OR valid_until > %(now)s AND valid_until > valid_from)
@@ -52,10 +53,10 @@ def active_at_most(workspace: Workspace, owners: set[UUID | None], adding: int, 
 def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now: datetime) -> Counter[UUID | None]:
     if not owners:
         return Counter()
-    markers, customers = listed(owners - {None})
+    any_customer, customers = one_of("uuid", owners - {None}, "customer")
     shared = "OR customer_id IS NULL AND workspace_id = %(workspace)s" if None in owners else ""
     sql = f"""
-        SELECT customer_id, count(*) FROM records_record WHERE (customer_id IN ({markers}) {shared}) {conditions}
+        SELECT customer_id, count(*) FROM records_record WHERE (customer_id {any_customer} {shared}) {conditions}
         GROUP BY customer_id
     """
     found = rows(sql, workspace=workspace.id, now=now, **customers)
@@ -107,21 +108,21 @@ class Prefetched:
         self._used: set[object] = set()
 
     def _having(self, model: type[M], column: str, values: Collection[str]) -> list[M]:
-        markers, parameters = listed(values)
-        where = f'workspace_id = %(workspace)s AND "{column}" IN ({markers})'
+        any_value, parameters = one_of("text", values, "value")
+        where = f'workspace_id = %(workspace)s AND "{column}" {any_value}'
         return fetch(model, where, workspace=self.workspace.id, **parameters) if values else []
 
     def look_for(self, records: Sequence[Record]) -> None:
         """Notes which of these were rejected, forgotten or swept before, and what of theirs is in use."""
-        tombstones, words, marks = self._marks([(each, None) for each in records])
-        any_tombstone, of_tombstones = listed({tombstone for _, tombstone in tombstones + marks + words}, "tombstone")
-        any_digest, of_digests = listed({each.content_digest for each in records}, "digest")
-        any_slot, of_slots = listed({each.slot for each in records} - {None}, "slot")
+        tombstones, words, marks = self._marks([(each, None) for each in self._that_may_be_marked(records)])
+        any_mark, of_tombstones = one_of("text", {mark for _, mark in tombstones + marks + words}, "tombstone")
+        any_digest, of_digests = one_of("text", {each.content_digest for each in records}, "digest")
+        any_slot, of_slots = one_of("bigint", {each.slot for each in records} - {None}, "slot")
         sql = f"""
             SELECT fingerprint, ruling, NULL, CAST(NULL AS bigint) FROM records_tombstone
-                WHERE workspace_id = %(workspace)s AND fingerprint IN ({any_tombstone})
-            UNION SELECT NULL, NULL, content_digest, NULL FROM records_record WHERE content_digest IN ({any_digest})
-            UNION SELECT NULL, NULL, NULL, slot FROM records_record WHERE slot IN ({any_slot})
+                WHERE workspace_id = %(workspace)s AND fingerprint {any_mark}
+            UNION SELECT NULL, NULL, content_digest, NULL FROM records_record WHERE content_digest {any_digest}
+            UNION SELECT NULL, NULL, NULL, slot FROM records_record WHERE slot {any_slot}
         """
         found = rows(sql, workspace=self.workspace.id, **of_tombstones, **of_digests, **of_slots)
         found_tombstones = {tombstone: ruling for tombstone, ruling, _, _ in found}
@@ -143,6 +144,11 @@ class Prefetched:
                 owners, workspace=self.workspace, source_system__in=MEMORY_TOOLS, source_ref__in=refs
             )
             self._used.update(stored.values_list("customer_id", "source_ref"))
+
+    def _that_may_be_marked(self, records: Sequence[Record]) -> Sequence[Record]:
+        """For a large batch, such as a first import's, asking is cheaper than working out each record's marks."""
+        is_unmarked = len(records) > _MANY and not Tombstone.objects.filter(workspace=self.workspace).exists()
+        return [] if is_unmarked else records
 
     def _marks(self, said: Sequence[tuple[Record, str | None]]) -> list[list[tuple[UUID, str]]]:
         """What would keep each record out under an id: from its source, from any source, and from an import."""

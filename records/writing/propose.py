@@ -1,7 +1,7 @@
 """Turns a draft into an unsaved record, with every check that needs no other record."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
@@ -9,16 +9,16 @@ from records.actor import Actor
 from records.change import Change
 from records.content import text_from_value
 from records.customers.details import check_open, new_customer
+from records.db.sql import unsaved
 from records.errors import Conflict, Forbidden, Gone, Invalid, Refused
 from records.fingerprints import content_digest, slot_number
 from records.lookup import records_in_reach
 from records.models import Customer, Field, Record
 from records.tracing import run_named
-from records.validation import strings_in
 from records.visibility import recallable_among
 from records.vocabulary import GENERAL_PURPOSE, Category, Consequence, Outcome
 from records.writing import field_schemas, labels, screening
-from records.writing.draft import Draft
+from records.writing.draft import Draft, amended
 from records.writing.policy import Cell, Claim, Grid, decide
 from records.writing.prefetch import Prefetched
 from records.writing.reasons import explain
@@ -80,7 +80,7 @@ def authorise(draft: Draft, actor: Actor) -> Draft:
         actor.customer_named(draft.customer)
     if draft.run:
         run_named(actor, draft.customer, draft.run)
-    return replace(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
+    return amended(draft, purpose=actor.purpose_to_write(draft.purpose), case=actor.case_to_write(draft.case))
 
 
 def propose(
@@ -88,7 +88,8 @@ def propose(
 ) -> Proposal:
     customer = _customer(tx, draft, known, by_operator)
     field = known.fields.get(draft.key)
-    record = Record(
+    record = unsaved(
+        Record,
         **{name: getattr(draft, name) for name in COPIED},
         workspace=tx.workspace,
         customer=customer,
@@ -103,8 +104,7 @@ def propose(
     if not draft.import_id:  # an undated row may have been imported before its end, and is then a duplicate
         check_dates(record)
 
-    beside = shown_beside_text(draft)
-    kinds = labels.in_order(draft.sensitive, field.sensitive if field else (), labels.guessed(draft))
+    kinds = labels.in_order(draft.sensitive, field.sensitive if field else (), draft.guessed_kinds)
     record.sensitive, record.labelled = kinds, True
     claim = Claim(
         category=draft.category,
@@ -112,7 +112,7 @@ def propose(
         shared=customer is None,
         consequence=field.consequence if field else None,
         has_inputs=bool(draft.derived_from),
-        secret=secret_in(draft),
+        secret=draft.secret,
         refused_kinds=labels.with_action(labels.KindAction.REFUSE, kinds, tx.workspace.sensitive_actions),
         reviewed_kinds=labels.with_action(labels.KindAction.REVIEW, kinds, tx.workspace.sensitive_actions),
         operator_correction=by_operator,
@@ -127,15 +127,9 @@ def propose(
     record.content_digest, record.slot = content_digest(tx.workspace, record), slot_number(tx.workspace, record)
     suspicions: list[str] = []
     if claim.is_screened:  # of all that an agent will be shown, which the excerpt is not
-        suspicions = screening.suspicions([record.text, *beside], tx.workspace.screened_terms)
-    claim = replace(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
+        suspicions = screening.suspicions([record.text, *draft.shown_beside_text], tx.workspace.screened_terms)
+    claim = amended(claim, typed=record.typed, suspicions=tuple(suspicions), quarantined=known.is_quarantined(record))
     return Proposal(draft, record, field, claim)
-
-
-def secret_in(draft: Draft) -> str | None:
-    names = [draft.purpose, draft.source_system, draft.source_version]
-    in_prose = screening.find_secret(labels.prose_of(draft))  # apart, since the guess at its kinds reads the same
-    return in_prose or screening.find_secret(names, identifiers=[draft.case, draft.source_ref])
 
 
 def refusal_of(kinds: Sequence[str]) -> Refused:
@@ -143,11 +137,6 @@ def refusal_of(kinds: Sequence[str]) -> Refused:
     return Refused(
         f"This workspace does not store sensitive data of this kind: {named}. Leave it out.", code="sensitive"
     )
-
-
-def shown_beside_text(draft: Draft) -> list[str]:
-    names = [draft.key, draft.case, draft.purpose, draft.source_system, draft.source_ref, draft.source_version]
-    return [*names, *strings_in([draft.value, draft.metadata])]
 
 
 def _customer(tx: Change, draft: Draft, known: Prefetched, by_operator: bool) -> Customer | None:

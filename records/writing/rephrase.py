@@ -23,7 +23,6 @@ from records.writing.prefetch import Prefetched
 from records.writing.propose import COPIED, propose
 from records.writing.replace import apply_correction
 from records.writing.store import insert_records
-from records.writing.tallies import count_writes
 
 _INHERITED = (
     *("author_kind", "author_id", "first_customer", "valid_until", "ended_by", "displaced_at"),
@@ -66,7 +65,7 @@ def put_in_force(tx: Change, successors: dict[Record, Record], note: str) -> Non
         apply_correction(tx, new, old)
         insert_records([new], [Derivation(derived=new, input_id=each) for each in inputs[old.id]])
     rule_in(tx, successors.values())
-    count_writes(tx, [(new.category, new.authority, Outcome.ACCEPTED) for new in successors.values()])
+    tx.writes.extend([(new.category, new.authority, Outcome.ACCEPTED) for new in successors.values()])
 
 
 def _new_content(old: Record, phrase: Phrase) -> tuple[str, object, str] | None:

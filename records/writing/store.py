@@ -8,10 +8,9 @@ from records.writing.prefetch import Prefetched
 
 
 def insert_records(records: Sequence[Record], links: Sequence[Derivation] = ()) -> None:
-    insert(records)
+    index_records(records, are_new=True)
     if links:
         Derivation.objects.bulk_create(links)
-    index_records(records)
 
 
 class Store:

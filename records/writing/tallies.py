@@ -1,36 +1,16 @@
-"""Counts the writes of each day, by the workspace's calendar."""
+"""The writes of each day, by the workspace's calendar. Each change counts its own: see `Change.writes`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import Count, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from records.change import Change
-from records.db.sql import cursor
 from records.models import Workspace
 from records.models.record import WRITTEN_AS
-
-# Written out, since every write pays for it, and the ORM's upsert can only overwrite a column, not add to it.
-_ADD = """
-    INSERT INTO records_writetally (workspace_id, day, category, authority, outcome, count)
-    VALUES (%s, %s, %s, %s, %s, %s)
-    ON CONFLICT (workspace_id, day, category, authority, outcome)
-    DO UPDATE SET count = records_writetally.count + excluded.count
-"""
-
-
-def count_writes(tx: Change, writes: Iterable[tuple[str, str, str]]) -> None:
-    """Adds writes, each a category, an authority and an outcome, to today's tally."""
-    workspace_id = Workspace._meta.pk.get_db_prep_value(tx.workspace.id, connection)
-    day = tx.now.astimezone(tx.workspace.zone).date()
-    with cursor() as opened:
-        for cell, count in Counter(writes).items():
-            opened.execute(_ADD, [workspace_id, day, *map(str, cell), count])
 
 
 def last_days(workspace: Workspace, count: int) -> list[date]:

@@ -1,6 +1,7 @@
 """The one way that a record gets in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -15,7 +16,7 @@ from records.permissions import Permission
 from records.vocabulary import TRUSTED_AUTHORITIES, Outcome, Replacement, StaleReason, State
 from records.writing import labels, policy
 from records.writing.ahead import worked_ahead
-from records.writing.draft import Draft
+from records.writing.draft import Draft, amended
 from records.writing.duplicates import Neighbours
 from records.writing.graph_items import shape_kept_from
 from records.writing.in_runs import InRuns
@@ -37,7 +38,6 @@ from records.writing.replace import apply_change, is_verified_note, note_overrul
 from records.writing.staleness import start_freshness
 from records.writing.statements import inherit_statements, note_repeat
 from records.writing.store import Store
-from records.writing.tallies import count_writes
 
 
 @dataclass(frozen=True)
@@ -62,20 +62,38 @@ def write_records(
 
     A job gives `handed_in`, so that the withdrawals and quarantines since then apply to what it writes.
     """
+    with ready_to_write(drafts, actor=actor, handed_in=handed_in) as write:
+        return write()
+
+
+@contextmanager
+def ready_to_write(
+    drafts: Sequence[Draft | Problem], *, actor: Actor, handed_in: datetime | None = None
+) -> Iterator[Callable[[], list[Written | Problem]]]:
+    """`write_records` in two steps, for a caller that takes the lock in between. A `Problem` is its own result."""
     actor.require(Permission.WRITE)
     if len(drafts) > settings.MAX_BATCH_RECORDS:
         raise TooLarge(f"A batch holds at most {settings.MAX_BATCH_RECORDS:,} records. Split it.", field="records")
     results: dict[int, Written | Problem] = {}
     allowed: dict[int, Draft] = {}
     for position, draft in enumerate(drafts):
+        if isinstance(draft, Problem):
+            results[position] = draft
+            continue
         try:
             allowed[position] = authorise(draft, actor)
         except Problem as problem:
             results[position] = problem
-    if allowed:
-        with worked_ahead(allowed.values(), actor.workspace), change(actor) as tx:
-            results |= _write_all(tx, allowed, Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None)
-    return [results[position] for position in range(len(drafts))]
+
+    def write() -> list[Written | Problem]:
+        if allowed:
+            with change(actor) as tx:
+                meanwhile = Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None
+                results.update(_write_all(tx, allowed, meanwhile))
+        return [results[position] for position in range(len(drafts))]
+
+    with worked_ahead(allowed.values(), actor.workspace):
+        yield write
 
 
 def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None) -> dict[int, Written | Problem]:
@@ -102,7 +120,7 @@ def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None
 
     outcomes = {at: result.outcome for at, result in results.items() if isinstance(result, Written)}
     outcomes |= {at: Outcome.REFUSED for at, result in results.items() if isinstance(result, Refused)}
-    count_writes(tx, [(drafts[at].category, drafts[at].authority, outcome) for at, outcome in outcomes.items()])
+    tx.writes.extend([(drafts[at].category, drafts[at].authority, outcome) for at, outcome in outcomes.items()])
     _audit(tx, store.records)
     if store.repeated:
         tx.audit("records.repeated", count=len(store.repeated), records=sorted(store.repeated))
@@ -156,7 +174,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
         raise Conflict("A newer version of this source is published. Write from that one.", code="source_outdated")
     if not replaced:
         check_room(known.active_at_most[record.customer_id])
-    claim = replace(
+    claim = amended(
         proposal.claim,
         displaces=tuple(old.authority for old in replaced if not old.hidden_at),
         ends_verified=any(is_verified_note(old) and old not in near.same_content for old in replaced),

@@ -26,6 +26,7 @@ def fails(call, first="SELECT 1"):
 STATEMENTS = """
 known, many = Customer.objects.filter(name="Dilnoza"), Customer.objects.bulk_create
 inserts = person().save, lambda: many([person(), person()]), lambda: insert([person()])
+fails(lambda: insert([person(external_id=each) for each in ("x", "x" * 300)]))
 for write in (*inserts, lambda: known.update(name="")):
     fails(write, "SET TRANSACTION READ ONLY")
 for read in (known.count, lambda: list(known.iterator())):
@@ -46,7 +47,7 @@ def test_a_failed_statement_leaves_no_customers_data_in_the_log(tmp_path):
         log = postgres.folder / "postgres.log"
 
         site.python(FAILING + STATEMENTS)
-        assert log.read_text().count("STATEMENT:") == 6
+        assert log.read_text().count("STATEMENT:") == 7
         assert "dilnoza" not in log.read_text().lower()
 
         superuser.execute("GRANT SET ON PARAMETER log_error_verbosity TO ordinary")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta, tzinfo
 from typing import Any
+from uuid import UUID
 
 from records.errors import Invalid
 from records.importing.readers.columns import DATE_FIELDS, plain
@@ -41,7 +42,7 @@ class Drafter:
     zone: tzinfo
     text_keys: Collection[str] = ()  # keys declared as strings: their `10115` or `true` is not a number or a boolean
 
-    def draft(self, fields: Fields) -> Draft:
+    def draft(self, fields: Fields, import_id: UUID | None = None) -> Draft:
         if "fault" in fields:
             raise Invalid(fields["fault"])
         cells = (
@@ -68,6 +69,7 @@ class Drafter:
             sensitive=_kinds(fields),
             confidence=_number(fields, "confidence", float),
             schema_version=_number(fields, "schema_version", int),
+            import_id=import_id,
             **self._source(fields),
             **self._dates(fields),
         )

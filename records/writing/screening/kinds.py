@@ -15,6 +15,7 @@ from records.vocabulary import Sensitive
 from records.writing.screening.context import OTHER, Context
 from records.writing.screening.text import as_one
 
+_KINDS = Sensitive.values
 _IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}")
 _IRANIAN_IBAN = re.compile(r"IR\d{24}")  # not in the registry that the library has
 _GROUP = re.compile(r"[A-Za-z0-9]+")
@@ -38,7 +39,7 @@ def guess_kinds(texts: Iterable[str]) -> frozenset[str]:
 @remembered
 def _kinds_in(text: str) -> frozenset[str]:
     context = Context(text)
-    kinds = context.lists.intersection(Sensitive.values)
+    kinds = context.lists.intersection(_KINDS)
     if any(_is_iban(match[0]) for match in _IBAN.finditer(context.text)):
         kinds.add(Sensitive.BANK_ACCOUNT.value)
     if any(_is_national_id(match, context) for match in _ID.finditer(context.text)):

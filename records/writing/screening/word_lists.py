@@ -3,6 +3,7 @@
 A text's words are looked up in a table, so the time does not grow with the lists.
 """
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,10 +15,11 @@ from typing import NamedTuple
 import regex
 
 from records.normal_forms import normalise
-from records.remembering import remembered
+from records.remembering import notebook, remembered
 
 FOLDER = Path(__file__).with_name("words")
 TOKEN = regex.compile(r"[\p{L}\p{M}]+|[0-9]+|[.,;:!?\n،؛؟]")
+_ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[.,;:!?\n]")  # the same in ASCII, and three times as fast
 GAP, LONGEST_GAP, STOP = "~", 3, "."
 _STEMS = range(3, 21)
 _STOPS = dict.fromkeys(",;:!?\n،؛؟", STOP)
@@ -89,12 +91,15 @@ def is_among(word: str, name: str) -> bool:
 @remembered
 def phrases_in(text: str) -> list[Phrase]:
     """In the order of their ends, and then the shortest first. None that a harmless phrase overlaps."""
-    lists, tokens = _lists(), TOKEN.findall(text)
-    entries = {token: lists.entries_for(token) for token in set(tokens)}
+    pattern = _ASCII_TOKEN if text.isascii() else TOKEN
+    lists, tokens = _lists(), pattern.findall(text)
+    entries = notebook("entries")
+    entries |= {token: lists.entries_for(token) for token in set(tokens).difference(entries)}
     words = [entries[token] for token in tokens] + [frozenset([STOP])]
     found = {
         (first, last, name)
         for first, word in enumerate(words)
+        if word
         for entry in word
         for name, rest in lists.by_first_word.get(entry, ())
         if not rest or not rest[0] or (first + 1 < len(words) and not rest[0].isdisjoint(words[first + 1]))
@@ -103,7 +108,7 @@ def phrases_in(text: str) -> list[Phrase]:
     if not found:
         return []
     harmless = {at for first, last, name in found if name == "harmless" for at in range(first, last)}
-    spans = [match.span() for match in TOKEN.finditer(text)] + [(len(text), len(text))]
+    spans = [match.span() for match in pattern.finditer(text)] + [(len(text), len(text))]
     phrases = [
         Phrase(spans[first][0], spans[last - 1][1], name)
         for first, last, name in found

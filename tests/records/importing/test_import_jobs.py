@@ -7,8 +7,8 @@ from django.core.files.storage import default_storage
 from django.db import OperationalError
 from django.utils import timezone
 
+from records.db import batches
 from records.errors import Conflict, NotFound
-from records.importing import rows
 from records.importing.jobs import LEASE, abandoned_jobs, cancel_import, check_import, resume_imports, start_import
 from records.importing.readers.options import Options
 from records.importing.uploads import clear_old_files
@@ -29,7 +29,7 @@ def is_on_disk(job):
 
 def between_chunks(monkeypatch, settings, act):
     settings.MAX_BATCH_RECORDS = 10
-    monkeypatch.setattr(rows, "let_writers_in", act)
+    monkeypatch.setattr(batches, "let_writers_in", lambda _: act())
 
 
 def test_a_dry_run_then_the_import_run_as_jobs(cast, run_jobs):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from records.db import batches
 from records.errors import Forbidden
-from records.importing import rows
 from records.models import AuditEvent, Customer, ImportJob
 from records.review.decisions import reject
 from records.review.quarantine import Criteria, open_quarantine
@@ -88,7 +88,7 @@ def test_importing_again_adds_nothing_even_for_rows_that_have_ended(cast, time_m
 def test_an_interrupted_import_can_be_run_again(cast, settings, monkeypatch):
     settings.MAX_BATCH_RECORDS = 10
     with monkeypatch.context() as patch:
-        patch.setattr(rows, "let_writers_in", lambda: (_ for _ in ()).throw(KeyboardInterrupt))
+        patch.setattr(batches, "let_writers_in", lambda _: (_ for _ in ()).throw(KeyboardInterrupt))
         with pytest.raises(KeyboardInterrupt):
             bring(cast, notes(25))
     assert (len(stored(cast)), ImportJob.objects.get().state) == (10, "stopped")

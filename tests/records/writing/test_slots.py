@@ -94,7 +94,7 @@ def test_a_replacement_never_crosses_scopes(cast):
 def test_a_replacement_that_fails_halfway_leaves_the_old_record_current(cast, say, monkeypatch):
     old = say("A")
 
-    def fail(*_):
+    def fail(*_, **__):
         assert fresh(old).status == "superseded"
         raise OSError("The disk is full")
 
