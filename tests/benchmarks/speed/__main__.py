@@ -15,6 +15,7 @@ PARTS = {
     "sweep": "beside_peers",
     "scale": "scale",
     "http": "over_http",
+    "sizing": "sizing",
 }
 SHOWN_SETTINGS = "'server_version', 'fsync', 'synchronous_commit', 'shared_buffers', 'work_mem'"
 

@@ -41,7 +41,9 @@ def sentence(chance):
 
 
 def question(chance):
-    return f"What happened with the {chance.choice(_KINDS)} {chance.choice(_THINGS)} and the {chance.choice(_WHYS)}?"
+    """With a number, so that none is asked twice."""
+    kind, thing, why = map(chance.choice, (_KINDS, _THINGS, _WHYS))
+    return f"What happened with the {kind} {thing} and the {why} in chat {chance.randrange(10**7, 10**8)}?"
 
 
 def contacts(customer):

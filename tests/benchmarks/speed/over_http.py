@@ -1,25 +1,21 @@
-"""A mixed load through real servers on loopback, and the memory that each process then holds."""
+"""A mixed load through real servers, beside the first release, and the memory that each process then holds."""
 
 import json
-import random
 import re
 import threading
-import time
-import uuid
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from http.client import HTTPConnection
+from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 
-from tests.benchmarks.speed import corpus, stores
-from tests.benchmarks.speed.timing import heading, ms, row
-from tests.installation import free_port, scratch_redis
+from tests.benchmarks.speed import corpus, first_release, load, stores
+from tests.benchmarks.speed.timing import heading, ms, row, verdict
+from tests.installation import scratch_redis
 
-AGENTS, WARM_UP_SECONDS, SECONDS = 8, 5, 20
+AGENTS, TURNS = 8, 4
 MIX = {"recall": 70, "profile": 10, "write": 20}
+LEAST_RATE_RATIO, MOST_P99_RATIO, MOST_MEGABYTES = 2, 0.5, 300
 
 
 class Embeddings(BaseHTTPRequestHandler):
@@ -43,70 +39,82 @@ def common_settings():
     with ThreadingHTTPServer(("127.0.0.1", 0), Embeddings) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            yield {
+            yield load.UNLIMITED | {
                 "MEMORY_ADMIN_EMBEDDINGS": f"http://127.0.0.1:{server.server_port}/v1",
                 "MEMORY_ADMIN_EMBEDDINGS_MODEL": corpus.MODEL,
-                "MEMORY_ADMIN_MAX_REQUESTS_PER_MINUTE": "1000000",
             }
         finally:
             server.shutdown()
 
 
-def http(_):
+class Contender:
+    def __init__(self, installation, ports):
+        self.installation, secret = installation, installation.key("agent")
+        self.agents = [(ports[n % len(ports)], secret) for n in range(AGENTS)]
+        self.calls, self.seconds = [], 0
+
+    @property
+    def rate(self):
+        return len(self.calls) / self.seconds
+
+    @property
+    def megabytes(self):
+        return max(map(_peak_megabytes, self.installation.processes))
+
+    def percentile(self, percent, kinds=MIX):
+        return np.percentile([call.ms for call in self.calls if call.kind in kinds], percent)
+
+
+def http(rounds):
+    """A turn lasts a second for every 100 rounds."""
     heading("Installation", "Requests a second", "p50", "p99", "Failed", *(f"p99 of {each}" for each in MIX), "Memory")
     with common_settings() as settings:
-        with stores.installation_copy("sqlite", **settings, DATABASE_URL="") as installation:
-            installation.serve()
-            _measure("SQLite, one process", installation, [installation.port])
+        with (
+            stores.installation_copy("sqlite", **settings, DATABASE_URL="") as ours,
+            first_release.installation_copy("sqlite", **settings) as first,
+        ):
+            both = [Contender(each, [load.serve_another(each)]) for each in (ours, first)]
+            rate, p99, megabytes = _compare("SQLite, one process", both, rounds / 100)
         with ExitStack() as stack:
-            settings["DATABASE_URL"] = stack.enter_context(stores.database_copy("ours"))
-            installation = stack.enter_context(stores.installation_copy("ours", **settings))
-            installation.env["REDIS_URL"] = stack.enter_context(scratch_redis(installation.folder))
-            ports = []
-            for _ in range(2):
-                installation.start("worker")
-                installation.port = free_port()
-                installation.url = f"http://127.0.0.1:{installation.port}"
-                installation.serve()
-                ports.append(installation.port)
-            _measure("PostgreSQL and Redis, two web processes and two workers", installation, ports)
+            url = stack.enter_context(stores.database_copy("ours"))
+            ours = stack.enter_context(stores.installation_copy("ours", **settings, DATABASE_URL=url))
+            first = stack.enter_context(first_release.installation_copy("ours", **settings))
+            both = [Contender(each, _with_workers(each, stack)) for each in (ours, first)]
+            shared_rate, _, _ = _compare("PostgreSQL and Redis, two web processes and two workers", both, rounds / 100)
+    heading("Work", "Result", "Target")
+    for name, ratio in (("SQLite", rate), ("PostgreSQL", shared_rate)):
+        result = f"{ratio:.2f}" + " (missed)" * (ratio < LEAST_RATE_RATIO)
+        row(f"Requests a second on {name}", result, f"at least {LEAST_RATE_RATIO} x the first release")
+    row("p99 on SQLite", verdict(p99, MOST_P99_RATIO), f"{MOST_P99_RATIO} x the first release")
+    row(
+        "One server process", f"{megabytes:.0f} MB" + " (missed)" * (megabytes > MOST_MEGABYTES), f"{MOST_MEGABYTES} MB"
+    )
 
 
-def _measure(name, installation, ports):
-    secret = installation.key("agent")
-    begins = time.perf_counter() + WARM_UP_SECONDS
-    with ThreadPoolExecutor(AGENTS) as pool:
-        agents = [pool.submit(_act, ports[n % len(ports)], secret, n, begins + SECONDS) for n in range(AGENTS)]
-    calls = [call for agent in agents for call in agent.result()]
-    timed = [(kind, 1000 * (end - start)) for kind, start, end, _ in calls if begins <= end < begins + SECONDS]
-    overall = np.percentile([taken for _, taken in timed], [50, 99])
-    by_kind = [np.percentile([taken for kind, taken in timed if kind == each], 99) for each in MIX]
-    failed = f"{sum(status >= 300 for *_, status in calls)} of {len(calls):,}"
-    memory = f"{max(map(_peak_megabytes, installation.processes)):.0f} MB"
-    row(name, f"{len(timed) / SECONDS:.0f}", *map(ms, overall), failed, *map(ms, by_kind), memory)
+def _with_workers(installation, stack):
+    installation.env["REDIS_URL"] = stack.enter_context(scratch_redis(installation.folder))
+    stack.callback(installation.stop)  # before their Redis goes
+    for _ in range(2):
+        installation.start("worker")
+    return [load.serve_another(installation) for _ in range(2)]
 
 
-def _act(port, secret, seed, ends):
-    """One agent, who sends the next request as soon as the last is answered."""
-    chance, calls = random.Random(seed), []
-    headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
-    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-        while (start := time.perf_counter()) < ends:
-            (kind,) = chance.choices(list(MIX), list(MIX.values()))
-            path, body = _request(kind, chance)
-            connection.request("POST", f"/api/v1/{path}", json.dumps(body).encode(), headers)
-            reply = connection.getresponse()
-            reply.read()
-            calls.append((kind, start, time.perf_counter(), reply.status))
-    return calls
-
-
-def _request(kind, chance):
-    body = {"customer": chance.choice(list(corpus.SIZES))}
-    if kind == "write":
-        body |= {"text": corpus.sentence(chance), "source": {"system": "chat", "ref": uuid.uuid4().hex}}
-        return "records", body | {"category": "observation", "authority": "tool"}
-    return kind, body | ({"query": corpus.question(chance)} if kind == "recall" else {})
+def _compare(name, both, seconds):
+    """They take turns on the same requests, so that a change in the machine's speed meets both."""
+    for each in both:
+        load.send(each.agents, MIX, 2 * seconds, "warming up")
+    for turn in range(TURNS):
+        for each in both[:: -1 if turn % 2 else 1]:
+            calls, taken = load.send(each.agents, MIX, seconds, turn)
+            each.calls += calls
+            each.seconds += taken
+    for each, version in zip(both, ("this version", "the first release"), strict=True):
+        times = ms(each.percentile(50)), ms(each.percentile(99))
+        by_kind = [ms(each.percentile(99, [kind])) for kind in MIX]
+        failed, memory = load.failures(each.calls), f"{each.megabytes:.0f} MB"
+        row(f"{name}: {version}", f"{each.rate:.0f}", *times, failed, *by_kind, memory)
+    ours, first = both
+    return ours.rate / first.rate, ours.percentile(99) / first.percentile(99), ours.megabytes
 
 
 def _peak_megabytes(process):
