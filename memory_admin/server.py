@@ -35,6 +35,7 @@ def serve(listener: socket.socket) -> None:
         access_log=False,  # its lines show the path and the query
         server_header=False,
         ws="none",
+        lifespan="off",
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SECONDS_TO_FINISH_REQUESTS,
     )

@@ -12,6 +12,7 @@ from records.actor import Actor
 from records.audit.refusals import count_refusal
 from records.change import Change, change
 from records.customers.details import open_customer
+from records.db.joined import fetch_joined
 from records.db.waiting import write_when_free
 from records.errors import Invalid, NotFound, Unauthenticated
 from records.ledger.entry import Step
@@ -25,6 +26,7 @@ from records.validation import check_choice, check_time, clean_name
 KEY_PREFIX, TOKEN_PREFIX = "mak_", "mat_"
 DEFAULT_TOKEN_SECONDS, MAX_TOKEN_SECONDS = 3600, 24 * 3600
 LAST_USE_PRECISION = timedelta(minutes=1)
+_HAS_DIGEST = "r.digest = %(digest)s"
 
 
 def create_key(
@@ -125,10 +127,10 @@ def authenticate(secret: str) -> tuple[ApiKey, Token | None]:
     now = timezone.now()
     token = None
     if secret.startswith(TOKEN_PREFIX):
-        token = Token.objects.select_related("key__workspace", "customer").filter(digest=_digest(secret)).first()
+        token = fetch_joined(Token, ("key", "key__workspace", "customer"), _HAS_DIGEST, digest=_digest(secret))
         key = token.key if token else None
     else:
-        key = ApiKey.objects.select_related("workspace").filter(digest=_digest(secret)).first()
+        key = fetch_joined(ApiKey, ("workspace",), _HAS_DIGEST, digest=_digest(secret))
     if key is None:
         raise Unauthenticated("This key or token is not known. Send a valid one as `Authorization: Bearer KEY`.")
     if refusal := _why_dead(key, token, now):

@@ -14,6 +14,7 @@ from django.http import HttpRequest
 
 from records.actor import Actor
 from records.change import change, without_prose
+from records.db.sql import fetch, insert
 from records.errors import Conflict, Invalid, Problem
 from records.models import IdempotentReply
 from records.validation import clean_name
@@ -40,15 +41,16 @@ def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done])
     key_digest = actor.workspace.fingerprint("idempotency", str(actor.token_id or actor.id), key)
     request_digest = actor.workspace.fingerprint("request", request.path, _canonical(sent))
     with change(actor) as tx:
-        if first := IdempotentReply.objects.filter(key_digest=key_digest).first():
-            return _repeat(first, request_digest)
+        # Written out, like the insert below, since the client sends the header with every write.
+        if earlier := fetch(IdempotentReply, "key_digest = %(digest)s", digest=key_digest):
+            return _repeat(earlier[0], request_digest)
         try:
             done = act()
         except Problem as problem:
             # Raised after the commit: what a refusal leaves, such as its tally, stays as it does without the header.
             refusal = problem
         else:
-            IdempotentReply.objects.create(
+            reply = IdempotentReply(
                 workspace=tx.workspace,
                 key_digest=key_digest,
                 request_digest=request_digest,
@@ -57,6 +59,7 @@ def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done])
                 customer_ids=" ".join(sorted({each.hex for each in done.customers if each})),
                 created_at=tx.now,
             )
+            insert([reply])
             return done
     raise refusal
 

@@ -104,11 +104,11 @@ def fetch(model: type[M], where: str, **parameters: Any) -> list[M]:
 
 
 @cache
-def columns(model: type[Model]) -> str:
-    """Of the table called `r`. Not `*`: a prepared statement fails once a migration changes what it returns."""
+def columns(model: type[Model], table: str = "r") -> str:
+    """Not `*`: a prepared statement fails once a migration changes what it returns."""
     zone = "" if is_postgresql() else f" || '{_IN_UTC}'"
     return ", ".join(
-        f'r."{each.column}"' + zone * isinstance(each, DateTimeField) for each in model._meta.concrete_fields
+        f'{table}."{each.column}"' + zone * isinstance(each, DateTimeField) for each in model._meta.concrete_fields
     )
 
 

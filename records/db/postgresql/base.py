@@ -5,6 +5,7 @@ server's own. A fixed deadline would end a long migration too. So a slow stateme
 answers on a second connection.
 """
 
+import selectors
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,8 @@ from django.db import OperationalError
 from django.db.backends.postgresql import base
 
 from records.db.waiting import Busy, Wait
+
+Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # Windows has no poll
 
 SILENT_SECONDS = 3.0
 # Otherwise the server keeps the locks of a host that has vanished for over two hours.
@@ -91,6 +94,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def init_connection_state(self) -> None:
         super().init_connection_state()
         self.connection.execute(_PROBE_US)
+
+    def is_usable(self) -> bool:
+        """Asked before each request. A connection that has ended has something to read, so a silent one needs no query."""
+        return (not self.errors_occurred and self._is_silent()) or super().is_usable()
+
+    def _is_silent(self) -> bool:
+        if self.connection is None or self.connection.closed:
+            return False
+        with Selector() as selector:
+            selector.register(self.connection.fileno(), selectors.EVENT_READ)
+            return not selector.select(0)
 
     @contextmanager
     def waiting_for_lock(self) -> Iterator[None]:
