@@ -169,6 +169,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.extraction.job",
     "records.importing.jobs",
     "records.purposes",
+    "records.recall.access_log",
     "records.recall.reindex",
     "records.recall.vectors.job",
     "records.review.decisions",

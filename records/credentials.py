@@ -127,7 +127,7 @@ def authenticate(secret: str) -> tuple[ApiKey, Token | None]:
     now = timezone.now()
     token = None
     if secret.startswith(TOKEN_PREFIX):
-        token = fetch_joined(Token, ("key", "key__workspace", "customer"), _HAS_DIGEST, digest=_digest(secret))
+        token = fetch_joined(Token, ("key", "key__workspace", "customer", "run"), _HAS_DIGEST, digest=_digest(secret))
         key = token.key if token else None
     else:
         key = fetch_joined(ApiKey, ("workspace",), _HAS_DIGEST, digest=_digest(secret))

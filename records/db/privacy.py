@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from records.db.dialect import is_postgresql
+from records.db.sqlite_files import SUFFIXES
 
 QUIET_LOG = (
     "log_parameter_max_length_on_error = 0",
@@ -20,7 +21,7 @@ QUIET_LOG = (
 def keep_files_private() -> None:
     """For SQLite files that were copied into place, or made under a wider umask. New ones get the same mode."""
     if not is_postgresql():
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in SUFFIXES:
             with suppress(FileNotFoundError, PermissionError):
                 Path(f"{connection.settings_dict['NAME']}{suffix}").chmod(0o600)
 

@@ -7,7 +7,10 @@ from uuid import UUID
 
 from django.db import connection
 
+from records.db import shelf
 from records.db.dialect import is_postgresql
+
+SUFFIXES = (shelf.SUFFIX, "-wal", "-shm", "")  # the database last, so that an interrupted deletion is found again
 
 
 def file_identity() -> int | None:
@@ -30,5 +33,5 @@ def audit_heads_in(path: Path) -> dict[UUID, tuple[str, str]]:
 
 
 def delete_database(path: Path) -> None:
-    for suffix in ("-wal", "-shm", ""):  # the database last, so that an interrupted deletion is found again
+    for suffix in SUFFIXES:
         path.with_name(path.name + suffix).unlink(missing_ok=True)

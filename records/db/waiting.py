@@ -19,6 +19,8 @@ MOMENT_SECONDS = 0.25  # a shorter wait is the ordinary taking of turns
 JOB_SECONDS = 600.0
 MAX_PUT_OFF = 10_000
 
+Note = Callable[[], object]
+
 
 class Busy(OperationalError):
     """An outage rather than a `Problem`, so that a job tries again, and records no refusal."""
@@ -65,16 +67,19 @@ class _NoteTaker:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "notes")  # Python lets it finish before the process exits
         self._put_off, self._counting = 0, Lock()
+        self._is_held_long = False
 
-    def write(self, note: Callable[[], object]) -> None:
-        """Now, or as soon as the lock is free."""
+    def write(self, note: Note, instead: Callable[[], Note] | None = None) -> None:
+        """Now, or as soon as the lock is free. If not now, `instead` runs at once, and gives the note for later."""
         if connection.in_atomic_block or self._put_off >= MAX_PUT_OFF:
             note()
-        elif self._put_off or not self._write_now(note):
+        elif self._is_held_long or not self._write_now(note):
+            later = instead() if instead else note
             self._count(1)
-            self._thread.submit(self._write_later, note)
+            self._is_held_long = True
+            self._thread.submit(self._write_later, later)
 
-    def _write_now(self, note: Callable[[], object]) -> bool:
+    def _write_now(self, note: Note) -> bool:
         try:
             with waiting_at_most(0):
                 note()
@@ -82,11 +87,12 @@ class _NoteTaker:
             return False
         return True
 
-    def _write_later(self, note: Callable[[], object]) -> None:
+    def _write_later(self, note: Note) -> None:
         try:
             note()
         except Exception as error:
             logger.error("A read could not be noted (%s).", type(error).__name__)
+        self._is_held_long = False
         if not self._count(-1):
             connection.close()
 

@@ -3,19 +3,25 @@
 Logging takes no workspace lock, and is no part of the audit chain.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from records.actor import Actor
-from records.db.dialect import row_lock
-from records.db.sql import execute, listed, together
+from records.db.batches import chunks
+from records.db.dialect import id_array, is_among, row_lock
+from records.db.shelf import shelve, taken_from_shelf
+from records.db.sql import execute, together
 from records.db.waiting import write_when_free
-from records.models import Access, Merge, Record, RecordQuerySet, Workspace
+from records.jobs import resuming_task
+from records.models import Access, Customer, Merge, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id
 from records.permissions import Permission
 from records.reads import is_logged, log_read
@@ -34,6 +40,7 @@ _LOG = """
 
 # The log has no index by record, which would slow every recall, so a look reads only this many of its newest entries.
 ENTRIES_READ = 100_000
+_SHELVED_AT_A_TIME = 100
 
 
 def log_get(record: Record, *, actor: Actor) -> None:
@@ -54,24 +61,46 @@ def note_use(route: str, scope: Scope, records: Sequence[Record], actor: Actor, 
         note_got(route, [record.id for record in (*records, *unasked)], scope.purpose, scope.now, actor=actor)
     if is_logged(actor):
         log_read(Way.API, {record.id: record.customer_id for record in (*records, *unasked)}, actor=actor)
-    ids = " ".join(record.id.hex for record in (*records, *unasked))
-    entry = scope.parameters() | {
-        "id": new_id(),
-        "route": route,
-        "kind": str(actor.kind),
-        "actor": actor.id,
-        "records": ids,
-    }
     yesterday = scope.now - timedelta(days=1)
     idle = [record.id for record in records if not record.last_recalled_at or record.last_recalled_at <= yesterday]
-    if not idle or actor.can(Permission.INSPECT):
-        write_when_free(lambda: execute(_LOG, **entry))
-        return
-    markers, parameters = listed(idle)
+    entry = {
+        "id": new_id().hex,
+        "workspace": scope.workspace_id.hex,
+        "route": route,
+        "kind": str(actor.kind),
+        "actor": actor.id and actor.id.hex,
+        "purpose": scope.purpose,
+        "records": " ".join(record.id.hex for record in (*records, *unasked)),
+        "idle": id_array(idle) if idle and not actor.can(Permission.INSPECT) else None,
+    }
+    write_when_free(partial(_write, entry, scope.customer, scope.now), instead=partial(_shelve, entry, scope))
+
+
+def _write(entry: dict[str, Any], customer: str, now: datetime) -> None:
     # It never waits for a row, so it cannot deadlock with a sweep.
-    free = f"SELECT id FROM records_record WHERE id IN ({markers}) {row_lock(skip_locked=True)}"
+    free = f"SELECT id FROM records_record WHERE id {is_among('idle')} {row_lock(skip_locked=True)}"
     touch = f"UPDATE records_record SET last_recalled_at = %(now)s WHERE id IN ({free})"
-    write_when_free(lambda: together(touch, _LOG, **entry, **parameters))
+    if entry["idle"]:
+        together(touch, _LOG, **entry, customer=customer, now=now)
+    else:
+        execute(_LOG, **entry, customer=customer, now=now)
+
+
+def _shelve(entry: dict[str, Any], scope: Scope) -> Callable[[], None]:
+    """No record is served before its entry is on disk. Returns what is left to do."""
+    customer = Customer.objects.filter(workspace=scope.workspace_id, external_id=scope.customer).first()
+    shelve({"entry": entry, "customer": customer and customer.id.hex, "at": scope.now.isoformat()})
+    return log_what_was_shelved
+
+
+@resuming_task("records.log_what_was_shelved")
+def log_what_was_shelved() -> None:
+    with taken_from_shelf() as items:
+        for some in chunks(items, _SHELVED_AT_A_TIME):
+            with transaction.atomic():
+                for item in (each for each in some if not Access.objects.filter(pk=each["entry"]["id"]).exists()):
+                    customer = Customer.objects.filter(pk=item["customer"]).first()
+                    _write(item["entry"], customer.external_id if customer else "", datetime.fromisoformat(item["at"]))
 
 
 @dataclass

@@ -1,14 +1,14 @@
 """Reads what a scope may get. The SQL is written out, since building it in the ORM takes longer than running it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
-from records.db.dialect import as_hex, as_sortable, id_list, primary_index, using_index
+from records.db.dialect import as_hex, as_sortable, id_array, id_list, is_among, primary_index, using_index
 from records.db.sql import columns, instances, listed, rows
 from records.models import Pair, Record
 from records.recall.index import terms_of
@@ -62,10 +62,14 @@ def _maybe_outdated(scope: Scope, older: list[RecalledRecord]) -> dict[UUID, UUI
     return dict(pairs.order_by("newer__valid_from", "newer").values_list("older", "newer"))
 
 
-def visible_among(scope: Scope, column: str, values: Iterable[Any]) -> list[RecalledRecord]:
+def visible_among(scope: Scope, column: str, values: Collection[str]) -> list[RecalledRecord]:
+    if not values:
+        return []
+    if column == "id":  # one parameter, so that PostgreSQL plans one statement for any number of them
+        ids = id_array(map(UUID, values))
+        return visible_records(scope, f"AND r.id {is_among('ids')}", primary_index(Record._meta.db_table), ids=ids)
     markers, parameters = listed(values)
-    index = primary_index(Record._meta.db_table) if column == "id" else _BY_CUSTOMER
-    return visible_records(scope, f"AND r.{column} IN ({markers})", index, **parameters) if parameters else []
+    return visible_records(scope, f"AND r.{column} IN ({markers})", **parameters)
 
 
 def count_visible(scope: Scope, rest: str) -> int:

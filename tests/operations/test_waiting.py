@@ -13,17 +13,22 @@ import environ
 import httpx
 import psycopg
 import pytest
+from django.conf import settings
 from django.db import OperationalError, connection, connections
 from django.test import Client
 
 from memory_admin.asgi import application
+from memory_admin.tasks import pick_up
 from records.change import change
 from records.db import health
 from records.db.dialect import is_postgresql
 from records.db.postgresql import base as postgresql
+from records.db.waiting import write_when_free
 from records.models import Access, Record
 from tests.api.caller import Caller, record
+from tests.cast import fresh, marker
 from tests.installation import wait_for
+from tests.records.recall.shortcuts import ask
 from tests.services import own_services
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -88,6 +93,29 @@ def test_waiting_writes_leave_threads_for_others_and_go_through_afterwards(api, 
     assert sorted(statuses) == [200] * 9 + [201] * 16 + [503] * 4  # 16 may wait
     assert Record.objects.filter(workspace=cast.workspace).count() == 25
     wait_for(lambda: Access.objects.filter(workspace=outsider.workspace).count() == 2, "the access log", HANG_SECONDS)
+
+
+def test_what_is_served_during_a_long_change_is_in_the_access_log_even_if_the_process_dies(cast, run_jobs, monkeypatch):
+    gate = cast.write(text="Has a side gate")
+    monkeypatch.setattr(write_when_free.__self__, "_write_later", lambda _: None)  # as if killed before its turn
+    monkeypatch.setattr(write_when_free.__self__, "_put_off", 0)
+    monkeypatch.setattr(write_when_free.__self__, "_is_held_long", False)
+    stranger = marker()
+    with slow_change(cast) as is_held:
+        assert ask(cast, "gate", purpose="support").records == [gate]
+        assert ask(cast, customer=stranger).records == []
+        assert is_held()
+    assert not any(stranger.encode() in each.read_bytes() for each in settings.HOME.glob("*.sqlite3*"))
+    for _ in range(2):
+        pick_up()
+        run_jobs()
+    logged = [(each.customer_id, each.actor_id, each.purpose, each.records) for each in Access.objects.order_by("at")]
+    assert logged == [(gate.customer_id, cast.agent.id, "support", [gate.id]), (None, cast.agent.id, "general", [])]
+    assert fresh(gate).last_recalled_at
+    Access.objects.all().delete()
+    pick_up()
+    run_jobs()
+    assert not Access.objects.exists()
 
 
 def test_each_way_in_gives_up_and_says_to_try_again(api, scene, settings):

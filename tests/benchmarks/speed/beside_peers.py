@@ -13,6 +13,7 @@ from tests.benchmarks.speed.peers import LangGraph, Mem0
 from tests.benchmarks.speed.timing import heading, medians, ms, row, seconds, verdict
 
 WARM_UP, SWEEPS, CHECKED_QUERIES = 20, 3, 50
+RECALL_TARGETS, RECALLS_PER_WRITE = {"48": 0.75, "1,000": 1.0}, 4
 COLUMNS = (Ours.name, LangGraph.name, Mem0.name)
 SIZES = {"48": [each for each in corpus.SMALL if each not in corpus.WITH_A_CANDIDATE], "1,000": corpus.LARGE}
 
@@ -29,15 +30,28 @@ def calls(rounds):
         _top_ten(everyone, chance)
         heading("Work", *COLUMNS, "Ratio", "Target")
         for size, customers in SIZES.items():
-            asked = [(chance.choice(customers), corpus.question(chance)) for _ in range(WARM_UP + rounds)]
-            times = medians([each.recall for each in everyone], asked, WARM_UP)
-            row(f"Recall, customer of {size}", *map(ms, times), verdict(times[0] / times[1], 1), "1.0 x LangGraph")
+            asked = _questions(everyone, customers, WARM_UP + rounds, chance)
+            times, target = medians([each.recall for each in everyone], asked, WARM_UP), RECALL_TARGETS[size]
+            ratio = verdict(times[0] / times[1], target)
+            row(f"Recall, customer of {size}", *map(ms, times), ratio, f"{target} x LangGraph")
 
         told = [(chance.choice(corpus.SMALL), corpus.sentence(chance)) for _ in range(WARM_UP + rounds)]
         times = medians([each.write for each in everyone], told, WARM_UP)
-        row("Write", *map(ms, times), verdict(times[0] / times[2], 1), "1.0 x mem0")
+        row("Write", *map(ms, times), verdict(times[0] / times[2], 0.7), "0.7 x mem0")
         times[0] += 1000 * seconds(everyone[0].embed_what_waits) / len(told)
         row("Write, with the worker's share for its vector", *map(ms, times), f"{times[0] / times[2]:.2f}", "")
+
+
+def _questions(everyone, customers, count, chance):
+    """Before every few, each store gets a new record of the customer who is asked about next. That is not timed."""
+    for number in range(count):
+        customer = chance.choice(customers)
+        if number % RECALLS_PER_WRITE == 0:
+            text = corpus.sentence(chance)
+            for each in everyone:
+                each.write(customer, text)
+            everyone[0].embed_what_waits()
+        yield customer, corpus.question(chance)
 
 
 def erasure(_):

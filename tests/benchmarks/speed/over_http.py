@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -29,6 +29,10 @@ class Embeddings(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+    def handle(self):
+        with suppress(ConnectionResetError):  # by a server that is killed
+            super().handle()
 
     def log_message(self, *_):
         pass
