@@ -5,9 +5,8 @@ import uuid
 from datetime import UTC, datetime
 
 import pytest
-from django.core.cache import cache
 
-from memory_admin.api import urls
+from memory_admin.api import admission, urls
 from records.credentials import revoke_key
 from records.models import ApiKey, Token
 from tests.api.caller import Caller, ids, record
@@ -185,6 +184,6 @@ def test_a_key_and_its_tokens_share_a_rate_limit_for_each_minute(api, settings, 
 def test_the_default_rate_limit_admits_the_six_thousandth_request(api, cast, time_machine):
     now = datetime(2030, 1, 1, tzinfo=UTC)
     time_machine.move_to(now, tick=False)
-    cache.set(f"requests:{cast.reader.id}:{int(now.timestamp()) // 60}", 5999)
+    admission._own_counts.set(f"requests:{cast.reader.id}:{int(now.timestamp()) // 60}", 5999)
     api.reader.recall()
     assert "6,000" in api.reader.post("/recall", {"customer": "C-1"}, 429)["detail"]

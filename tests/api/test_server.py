@@ -5,6 +5,7 @@ import json
 import httpx
 import pytest
 
+from memory_admin.monitoring.traffic import redis_client
 from tests.api.caller import at_once, record
 from tests.cast import days, marker
 from tests.installation import scratch_redis
@@ -38,11 +39,16 @@ def test_no_query_path_or_refused_body_reaches_the_log(server):
 
 @pytest.mark.services
 @pytest.mark.django_db(transaction=True)
-def test_redis_counts_parallel_requests_exactly_and_its_loss_stops_nobody(api, settings, tmp_path, time_machine):
+def test_redis_counts_parallel_requests_exactly_and_its_loss_stops_nobody(
+    api, settings, tmp_path, time_machine, request
+):
     time_machine.move_to(days(0), tick=False)
     reader, settings.MAX_REQUESTS_PER_MINUTE = api.reader, 5
     with scratch_redis(tmp_path) as url:
-        settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": url}}
+        settings.REDIS_URL = url
+        redis_client.cache_clear()
+        request.addfinalizer(redis_client.cache_clear)
         responses = at_once(*[lambda: reader.send("GET", "/fields")] * 8)
         assert sorted(response.status_code for response in responses) == [200] * 5 + [429] * 3
+        assert [redis_client().ttl(each) > 0 for each in redis_client().scan_iter()] == [True]
     assert [reader.send("GET", "/fields").status_code for _ in range(6)] == [200] * 5 + [429]

@@ -181,6 +181,23 @@ def test_a_long_statement_finishes_and_one_to_a_frozen_server_does_not_hang(monk
         database.close()
 
 
+@pytest.mark.services
+def test_a_connection_that_the_server_ended_is_found_out_before_the_next_request():
+    options = environ.Env.db_url_config(os.environ["TEST_DATABASE_URL"], engine="records.db.postgresql")
+    options = connections.configure_settings({"default": options | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}})
+
+    def session():
+        database.close_if_unusable_or_obsolete()  # as each request does
+        return database.cursor().execute("SELECT pg_backend_pid()").fetchone()
+
+    with closing(postgresql.DatabaseWrapper(options["default"])) as database:
+        first = session()
+        assert session() == first
+        with psycopg.connect(os.environ["TEST_DATABASE_URL"]) as other:
+            other.execute("SELECT pg_terminate_backend(%s, 20000)", first)
+        assert session() != first
+
+
 @contextmanager
 def stopped(processes):
     def send(number):

@@ -96,7 +96,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.connection.execute(_PROBE_US)
 
     def is_usable(self) -> bool:
-        """Asked before each request. A connection that has ended has something to read, so a silent one needs no query."""
+        """Asked before each request. One that has ended has something to read, so a silent one needs no query."""
         return (not self.errors_occurred and self._is_silent()) or super().is_usable()
 
     def _is_silent(self) -> bool:

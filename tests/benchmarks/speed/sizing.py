@@ -1,4 +1,4 @@
-"""How many writes a second a workspace takes when the database is 1 ms away, and what more workspaces and processes add."""
+"""Writes a second when the database is 1 ms away: of one workspace and several, on one web process and several."""
 
 import socket
 import statistics
