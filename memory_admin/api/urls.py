@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from memory_admin.api import (
     access_requests,
     audit,
+    baseline,
     batch,
     bulk,
     cases,
@@ -58,6 +59,7 @@ urlpatterns = [
     *restrictions.urlpatterns,
     *policies.urlpatterns,
     *quarantines.urlpatterns,
+    *baseline.urlpatterns,
     *audit.urlpatterns,
     *reads.urlpatterns,
     path("schema", reference.schema, name="schema"),

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import sqrt
-from statistics import NormalDist
 
+from records.proportions import wilson
 from records.writing.policy import Cell
 
-Z = NormalDist().inv_cdf(0.975)
 ACCEPT_BELOW = 0.05
 REVIEW_ABOVE = 0.10
 FEWEST_SAMPLES = 10  # Wilson's lower bound is too high for one or two
@@ -23,13 +21,7 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's score interval, at 95%."""
-        if not self.read:
-            return 0, 1
-        middle = self.wrong + Z**2 / 2
-        reach = Z * sqrt(self.wrong * (self.read - self.wrong) / self.read + Z**2 / 4)
-        low, high = ((middle + side * reach) / (self.read + Z**2) for side in (-1, 1))
-        return low if self.wrong else 0, high if self.wrong < self.read else 1
+        return wilson(self.wrong, self.read)
 
 
 def overall(rates: Mapping[str, Rate]) -> Rate:
