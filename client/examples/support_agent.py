@@ -2,12 +2,14 @@
 
 export MEMORY_ADMIN_URL=... MEMORY_ADMIN_KEY=... OPENAI_API_KEY=...  # and OPENAI_BASE_URL for any other endpoint
 python support_agent.py MODEL C-2291 "My kettle from order A-17 arrived broken"
+python support_agent.py MODEL --compare  # runs CASES with memory and without. Use a workspace that is for tests
 """
 
 import json
 import sys
+import uuid
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from openai import OpenAI
 
@@ -21,6 +23,20 @@ REFUND = {
     "description": "Refund one order in full.",
     "parameters": {"type": "object", "properties": {"order": {"type": "string"}}, "required": ["order"]},
 }
+
+
+class Case(NamedTuple):
+    remembered: str
+    question: str
+    expected: str  # a word that a good answer has
+
+
+CASES = [
+    Case("Parcels go to the side gate", "Where will you leave my parcel?", "gate"),
+    Case("Owns the Aurora kettle", "Which kettle do I need a new filter for?", "aurora"),
+    Case("Cannot take calls before noon", "From when will you call me tomorrow?", "noon"),
+    Case("Has a dog that barks at couriers", "Which shop am I talking to?", "northwind"),
+]
 
 
 def pay_back(order: str) -> str:
@@ -73,11 +89,27 @@ def answer(llm: OpenAI, model: str, memory: Client, question: str, confirm: Call
 
 def main(model: str, customer: str, question: str) -> None:
     with Client() as application:
-        token = application.for_customer(customer).issue_token()
+        # Every call with this token is part of the run. Call `report_outcome` once you know how it went.
+        token = application.for_customer(customer, run=uuid.uuid4()).issue_token()
         print(answer(OpenAI(), model, application.using(token), question, ask_at_the_terminal))
 
 
+def compare(llm: OpenAI, model: str, application: Client) -> None:
+    def prepare(memory: Client, case: Case) -> None:
+        memory.write(case.remembered, category="observation", authority="customer", source=("chat", "earlier"))
+
+    def attempt(memory: Client, case: Case) -> bool:
+        return case.expected in answer(llm, model, memory, case.question, confirm=lambda _: False).lower()
+
+    comparison = application.compare(CASES, attempt, prepare=prepare)
+    print(comparison, *map(repr, comparison.errors), sep="\n")
+
+
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if sys.argv[2:] == ["--compare"]:
+        with Client() as client:
+            compare(OpenAI(), sys.argv[1], client)
+    elif len(sys.argv) == 4:
+        main(*sys.argv[1:])
+    else:
         sys.exit(__doc__)
-    main(*sys.argv[1:])

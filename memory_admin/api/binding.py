@@ -1,6 +1,7 @@
 """Holds a request to the customer that its header names, whatever else the credential could reach.
 
-A route that names a customer is checked by that name. Any other is refused, unless it is listed here.
+A route that names a customer is checked by that name. Any other is refused, unless it is listed here. Two more
+headers make the request a part of one of that customer's runs.
 """
 
 from collections.abc import Callable
@@ -13,12 +14,15 @@ from django.http import HttpRequest
 
 from memory_admin.api.inputs import Body, Query
 from records.actor import Actor
-from records.errors import Forbidden, NotFound
+from records.errors import Forbidden, Invalid, NotFound
 from records.models import Token, Transcript
+from records.tracing import in_run
 from retention.models.erasure import RequestSubject
 from retention.requests.identifiers import fingerprint_of
 
 HEADER = "Memory-Admin-Customer"
+RUN_HEADER, ARM_HEADER = "Memory-Admin-Run", "Memory-Admin-Baseline"
+_ARMS = {None: None, "true": True, "false": False}
 
 
 def _has_erasure(actor: Actor, request_id: UUID) -> bool:
@@ -40,10 +44,12 @@ _SAFE = ("records/<uuid:id>", "records/batch", "fields", "purposes")
 
 
 def bound(actor: Actor, request: HttpRequest) -> Actor:
-    if HEADER not in request.headers:
-        return actor
-    customer = actor.customer_named(unquote(request.headers[HEADER]))
-    return actor if actor.customer else replace(actor, only_customer=customer)  # a token is bound already
+    if HEADER in request.headers:
+        customer = actor.customer_named(unquote(request.headers[HEADER]))
+        actor = actor if actor.customer else replace(actor, only_customer=customer)  # a token is bound already
+    if (arm := request.headers.get(ARM_HEADER)) not in _ARMS:
+        raise Invalid.at(ARM_HEADER, "must be true or false.")
+    return in_run(actor, None, unquote(request.headers.get(RUN_HEADER, "")), _ARMS[arm])
 
 
 def keep_to_customer(

@@ -1,6 +1,7 @@
 """The client for Memory Admin. The adapters are in `memory_admin_client.langgraph` and `.anthropic`."""
 
 from memory_admin_client._client import AsyncClient, Client
+from memory_admin_client._comparing import Attempt, Comparison, Trial
 from memory_admin_client._errors import (
     ApiError,
     BrokenChain,
@@ -22,6 +23,7 @@ from memory_admin_client._errors import (
 )
 from memory_admin_client._models import (
     AccessRequest,
+    Arm,
     AuditEvent,
     AuditPlace,
     Authority,
@@ -30,6 +32,7 @@ from memory_admin_client._models import (
     Category,
     Consent,
     CustomerDetails,
+    Effect,
     Erasure,
     ErasurePreview,
     Extraction,
@@ -48,6 +51,7 @@ from memory_admin_client._models import (
     Recall,
     Record,
     Restriction,
+    Run,
     Source,
     Standing,
     TaskState,
@@ -62,8 +66,10 @@ from memory_admin_client._tools import AsyncMemoryTools, MemoryTools, ToolResult
 __all__ = [
     "AccessRequest",
     "ApiError",
+    "Arm",
     "AsyncClient",
     "AsyncMemoryTools",
+    "Attempt",
     "AuditEvent",
     "AuditPlace",
     "Authority",
@@ -72,9 +78,11 @@ __all__ = [
     "BulkPreview",
     "Category",
     "Client",
+    "Comparison",
     "Conflict",
     "Consent",
     "CustomerDetails",
+    "Effect",
     "Erased",
     "Erasure",
     "ErasurePreview",
@@ -103,6 +111,7 @@ __all__ = [
     "Refused",
     "Restriction",
     "ResultNotRecorded",
+    "Run",
     "ServerError",
     "Source",
     "Standing",
@@ -110,6 +119,7 @@ __all__ = [
     "Token",
     "TooLarge",
     "ToolResult",
+    "Trial",
     "Unauthenticated",
     "Undone",
     "UnfinishedCall",

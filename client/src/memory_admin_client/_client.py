@@ -7,21 +7,24 @@ import os
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
-from inspect import isawaitable, iscoroutinefunction
-from numbers import Integral
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from inspect import isawaitable, iscoroutine, iscoroutinefunction
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 from uuid import UUID
 
 import httpx
 
-from memory_admin_client import _audit, _state, _steps
+from memory_admin_client import _audit, _comparing, _state, _steps
 from memory_admin_client._models import Token
-from memory_admin_client._routes import customers, privacy, records, review
-from memory_admin_client._steps import Caller, Pause, Steps
+from memory_admin_client._routes import customers, privacy, records, review, runs
+from memory_admin_client._steps import Call, Caller, Pause, Steps, id_as_text
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Operation = Callable[Concatenate[Caller, P], Steps[T]]
+
+
+class _Raised(NamedTuple):
+    error: Exception
 
 
 class Scoped:
@@ -31,19 +34,34 @@ class Scoped:
         self._caller = Caller(url.rstrip("/").removesuffix("/api/v1"), key.strip(), retries)
         self._owns_connections = owns_connections
 
-    def for_customer(self, customer: str | int | UUID, *, purpose: str | None = None, case: str | None = None) -> Self:
-        """A client that reaches no other customer. It makes no request, and shares this one's connections."""
-        if not isinstance(customer, str | Integral | UUID) or isinstance(customer, bool):
-            raise TypeError(f"for_customer needs the customer's id, and got {type(customer).__name__}.")
-        return self._with(customer=customer if isinstance(customer, str) else str(customer), purpose=purpose, case=case)
+    def for_customer(
+        self,
+        customer: str | int | UUID,
+        *,
+        purpose: str | None = None,
+        case: str | None = None,
+        run: str | int | UUID | None = None,
+        baseline: bool | None = None,
+    ) -> Self:
+        """A client that reaches no other customer. It makes no request, and shares this one's connections.
+
+        `run` names the conversation that its calls belong to. `baseline` chooses that run's arm, which is else drawn.
+        """
+        scope: dict[str, Any] = {
+            "purpose": purpose,
+            "case": case,
+            "run": None if run is None else id_as_text(run, "run"),
+        }
+        return self._as(replace(self._caller, customer=id_as_text(customer), baseline=baseline, **scope))
 
     def using(self, token: Token) -> Self:
         """A client that calls with the token, so that the server holds it to one customer."""
-        return self._with(secret=token.token, customer=token.customer, purpose=token.purpose, case=token.case)
+        scope = token.model_dump(include={"customer", "purpose", "case", "run"})
+        return self._as(replace(self._caller, secret=token.token, baseline=None, **scope))
 
-    def _with(self, **changes: Any) -> Self:
+    def _as(self, caller: Caller) -> Self:
         other = copy.copy(self)
-        other._caller, other._owns_connections = replace(self._caller, **changes), False
+        other._caller, other._owns_connections = caller, False
         return other
 
 
@@ -130,6 +148,11 @@ class Client(Scoped):
     set_labels = _blocking(review.set_labels)
     set_sensitive_action = _blocking(review.set_sensitive_action)
     sensitive_actions = _blocking(review.sensitive_actions)
+    report_outcome = _blocking(runs.report_outcome)
+    list_runs = _blocking(runs.list_runs)
+    get_baseline = _blocking(runs.get_baseline)
+    set_baseline = _blocking(runs.set_baseline)
+    compare = _blocking(_comparing.compare)
     audit_feed = _blocking(_audit.audit_feed)
     list_all = _blocking(_steps.list_all)
     request = _blocking(_steps.request)
@@ -162,19 +185,31 @@ class Client(Scoped):
         self.close()
 
     def _run(self, steps: Steps[T]) -> T:
-        answer: httpx.Response | httpx.RequestError | None = None
+        answer: Any = None
         while True:
             try:
-                step = steps.send(answer)
+                step = steps.throw(answer.error) if isinstance(answer, _Raised) else steps.send(answer)
             except StopIteration as done:
                 return done.value
             if isinstance(step, Pause):
                 time.sleep(step.seconds)
-                continue
-            try:
-                answer = self._http.request(**step._asdict())
-            except httpx.RequestError as error:
-                answer = error
+            elif isinstance(step, Call):
+                answer = self._call(step)
+            else:
+                try:
+                    answer = self._http.request(**step._asdict())
+                except httpx.RequestError as error:
+                    answer = error
+
+    def _call(self, step: Call) -> Any:
+        try:
+            result = step.function(self._as(step.caller), step.argument)
+        except Exception as error:
+            return _Raised(error)
+        if iscoroutine(result):
+            result.close()
+            raise TypeError("For an async function, use AsyncClient.")
+        return result
 
 
 class AsyncClient(Scoped):
@@ -240,6 +275,11 @@ class AsyncClient(Scoped):
     set_labels = _awaited(review.set_labels)
     set_sensitive_action = _awaited(review.set_sensitive_action)
     sensitive_actions = _awaited(review.sensitive_actions)
+    report_outcome = _awaited(runs.report_outcome)
+    list_runs = _awaited(runs.list_runs)
+    get_baseline = _awaited(runs.get_baseline)
+    set_baseline = _awaited(runs.set_baseline)
+    compare = _awaited(_comparing.compare)
     audit_feed = _awaited(_audit.audit_feed)
     list_all = _awaited(_steps.list_all)
     request = _awaited(_steps.request)
@@ -274,16 +314,25 @@ class AsyncClient(Scoped):
         await self.close()
 
     async def _run(self, steps: Steps[T]) -> T:
-        answer: httpx.Response | httpx.RequestError | None = None
+        answer: Any = None
         while True:
             try:
-                step = steps.send(answer)
+                step = steps.throw(answer.error) if isinstance(answer, _Raised) else steps.send(answer)
             except StopIteration as done:
                 return done.value
             if isinstance(step, Pause):
                 await asyncio.sleep(step.seconds)
-                continue
-            try:
-                answer = await self._http.request(**step._asdict())
-            except httpx.RequestError as error:
-                answer = error
+            elif isinstance(step, Call):
+                answer = await self._call(step)
+            else:
+                try:
+                    answer = await self._http.request(**step._asdict())
+                except httpx.RequestError as error:
+                    answer = error
+
+    async def _call(self, step: Call) -> Any:
+        try:
+            result = step.function(self._as(step.caller), step.argument)
+            return await result if isawaitable(result) else result
+        except Exception as error:
+            return _Raised(error)

@@ -48,12 +48,13 @@ class RecordParts(TypedDict):
 
 
 class NewRecord(RecordParts):
-    """One record of a batch. It may name its own purpose and case, and its customer if the client has none."""
+    """One record of a batch. It may name its own purpose, case and run, and its customer if the client has none."""
 
     text: NotRequired[str | None]
     customer: NotRequired[str | int]
     purpose: NotRequired[str]
     case: NotRequired[str]
+    run: NotRequired[str]
 
 
 class Reply(pydantic.BaseModel):
@@ -125,6 +126,7 @@ class Recall(Reply):
     newer: list[Record] = pydantic.Field(default_factory=list)
     ranking: str
     notice: str | None
+    baseline: bool = False  # whether the run gets no optional memory
 
     def overruled_by(self, record: Record) -> Record | None:
         """The record that prevails over this one, if they give one key different values."""
@@ -136,6 +138,7 @@ class Profile(Reply):
     text: str
     record_ids: list[str]
     omitted: int = 0  # how many records did not fit
+    baseline: bool = False
 
 
 class Outdated(Reply):
@@ -204,6 +207,36 @@ class Token(Reply):
     case: str | None
     read_only: bool
     expires_at: datetime
+    run: str | None = None
+    baseline: bool = False
+
+
+class Run(Reply):
+    id: str
+    run: str
+    customer: str
+    got: list[str]
+    wrote: list[str]
+    wrong: list[str]
+    outcome: Literal["success", "failure"] | None
+    baseline: bool
+    chosen: bool  # the caller chose its arm
+    started_at: datetime
+
+
+class Arm(Reply):
+    runs: int  # with an outcome
+    successes: int
+    unreported: int
+
+
+class Effect(Reply):
+    share: float
+    with_memory: Arm
+    without_memory: Arm
+    difference: float | None
+    interval: tuple[float, float] | None
+    verdict: str
 
 
 class Field(Reply):

@@ -1,18 +1,19 @@
 """Requests and their retries, with no I/O.
 
-Each operation is written once, as a generator that yields what it needs done: a request or a pause. `Client` and
-`AsyncClient` differ only in how they do those.
+Each operation is written once, as a generator that yields what it needs done: a request, a pause, or a call of
+the application's own function. `Client` and `AsyncClient` differ only in how they do those.
 """
 
 import json
 import random
 import re
 import uuid
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
+from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, quote
 
@@ -41,8 +42,16 @@ class Pause(NamedTuple):
     seconds: float
 
 
+class Call(NamedTuple):
+    """Answered with `function(client, argument)`, where the client is the caller's. What that raises is thrown in."""
+
+    function: Callable[[Any, Any], Any]
+    caller: "Caller"
+    argument: Any
+
+
 T = TypeVar("T")
-Steps = Generator[Send | Pause, Any, T]
+Steps = Generator[Send | Pause | Call, Any, T]
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,8 @@ class Caller:
     customer: str | None = None
     purpose: str | None = None
     case: str | None = None
+    run: str | None = None
+    baseline: bool | None = None
 
     def __post_init__(self) -> None:
         if not re.match(r"https?://[^/]", self.url):
@@ -64,6 +75,8 @@ class Caller:
             raise ValueError("Give a key or a token, with no spaces in it, or set MEMORY_ADMIN_KEY.")
         if self.retries < 0:
             raise ValueError("retries must not be negative.")
+        if self.baseline is not None and self.run is None and not self.has_token:
+            raise ValueError("baseline chooses the arm of a run, so name the run too.")
 
     @property
     def has_token(self) -> bool:
@@ -71,7 +84,20 @@ class Caller:
 
     @property
     def scope(self) -> dict[str, str]:
-        return given(customer=self.customer, purpose=self.purpose, case=self.case)
+        return given(customer=self.customer, purpose=self.purpose, case=self.case, run=self.run)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """These reach every route, so that the arm is chosen whichever call is a run's first."""
+        arm = None if self.baseline is None else str(self.baseline).lower()
+        named = given(Customer=self.customer, Run=self.run, Baseline=arm)
+        return {f"Memory-Admin-{name}": quote(part, safe="") for name, part in named.items()}
+
+
+def id_as_text(id: str | int | uuid.UUID, whose: str = "customer") -> str:
+    if not isinstance(id, str | Integral | uuid.UUID) or isinstance(id, bool):
+        raise TypeError(f"A {whose}'s id is text, a whole number or a UUID, not {type(id).__name__}.")
+    return id if isinstance(id, str) else str(id)
 
 
 def given(**parts: Any) -> dict[str, Any]:
@@ -99,9 +125,7 @@ def request(
 ) -> Steps[Any]:
     """Calls any route under /api/v1, such as `request("POST", "/holds", {...})`, and returns its JSON."""
     method = method.upper()
-    headers = {"Authorization": f"Bearer {caller.secret}", "Content-Type": "application/json"}
-    if caller.customer is not None:
-        headers["Memory-Admin-Customer"] = quote(caller.customer, safe="")
+    headers = {"Authorization": f"Bearer {caller.secret}", "Content-Type": "application/json", **caller.headers}
     if method == "POST":
         idempotency_key = headers["Idempotency-Key"] = _checked_key(idempotency_key)
     content = None if body is None else json.dumps(dict(body), separators=(",", ":")).encode()

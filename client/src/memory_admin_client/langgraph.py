@@ -47,6 +47,7 @@ from memory_admin_client._steps import Caller, Steps, given
 __all__ = ["OTHER_RECORDS", "MemoryAdminStore"]
 
 _SOURCE_SYSTEM = "langgraph"
+_IN_CONFIG = ("purpose", "case", "run", "baseline")
 _LONGEST_QUERY = 64 * 1024  # bytes: the server's default limit
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _CALLS = frozenset({"get", "search", "put", "delete", "aget", "asearch", "aput", "adelete"})
@@ -74,7 +75,7 @@ class MemoryAdminStore(BaseStore):
 
     @classmethod
     def per_run(cls, memory: Client, *, default_ttl: float | None = None, refresh_on_read: bool = False) -> Self:
-        """One store for all customers: each run names its `customer`, and any `purpose` and `case`, in its config."""
+        """One store for all customers: each run's config has its `customer`, and what else `for_customer` takes."""
 
         def memory_of_run(config: RunnableConfig) -> Client:
             named = config["configurable"]
@@ -83,7 +84,7 @@ class MemoryAdminStore(BaseStore):
                     'Name the customer of this run: config={"configurable": {"customer": ...}}. '
                     "To call the store yourself outside a graph, do so inside `with store.for_run(config):`."
                 )
-            return memory.for_customer(named["customer"], purpose=named.get("purpose"), case=named.get("case"))
+            return memory.for_customer(named["customer"], **{name: named.get(name) for name in _IN_CONFIG})
 
         store = cls(lambda: memory_of_run(ensure_config()), default_ttl=default_ttl, refresh_on_read=refresh_on_read)
         store._memory_of_run = memory_of_run

@@ -16,7 +16,7 @@ from memory_admin_client._steps import Caller, Steps, given, list_all, request
 
 
 def issue_token(caller: Caller, *, ttl_seconds: int | None = None, read_only: bool = False) -> Steps[Token]:
-    """A short-lived credential that reaches only this client's customer, purpose and case."""
+    """A short-lived credential that reaches only this client's customer, purpose and case, within its run."""
     body = caller.scope | given(ttl_seconds=ttl_seconds, read_only=read_only)
     return Token(**(yield from request(caller, "POST", "/tokens", body)))
 
