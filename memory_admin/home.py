@@ -8,6 +8,8 @@ from tempfile import NamedTemporaryFile
 from platformdirs import user_data_path
 
 SECRET_NAMES = ("secret_key", "receipt_key")
+# Marks a home as the demo's, which alone may be wiped. It stays empty until the seeding has finished.
+DEMO_LOGIN = "demo-login.json"
 
 
 def home_folder() -> Path:

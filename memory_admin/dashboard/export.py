@@ -17,7 +17,7 @@ from django.utils.safestring import SafeString
 from django_tables2 import Table
 
 from records.actor import Actor
-from records.models import Customer
+from records.models import Customer, Run
 from records.reads import log_read
 from records.sight import Sight, current_sight, looking, showing
 from records.vocabulary import Way
@@ -53,11 +53,12 @@ def _chunks(
     """It runs after the view has returned, so it brings the request's time zone and sight along."""
     assert sight
     remaining = rows.iterator(CHUNK_ROWS) if isinstance(rows, QuerySet) else (each for each in rows)
-    customers: list[UUID] = []
+    customers: set[UUID] = set()
     yield BYTE_ORDER_MARK + _as_csv(table_of([]).as_values())
     try:
         while chunk := list(islice(remaining, CHUNK_ROWS)):
-            customers += [each.id for each in chunk if isinstance(each, Customer)]
+            customers.update(each.id for each in chunk if isinstance(each, Customer))
+            customers.update(each.customer_id for each in chunk if isinstance(each, Run))
             with timezone.override(zone), looking(sight):
                 table = table_of(chunk)
                 with showing():

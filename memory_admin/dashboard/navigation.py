@@ -32,6 +32,7 @@ SECTIONS = [
     Link("Review", "review:index", "inbox", count=_waiting_for_review),
     Link("Records", "records:index", "database"),
     Link("Customers", "customers:index", "users"),
+    Link("Runs", "runs:index", "timeline"),
     Link("Quarantine", "quarantine:index", "biohazard"),
     Link("Requests", "requests:index", "user-x"),
     Link("Purposes", "purposes:index", "scale"),

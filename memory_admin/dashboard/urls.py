@@ -2,7 +2,7 @@ from django.urls import include, path
 
 AREAS = [
     *("review", "records", "customers", "quarantine", "requests", "purposes", "holds", "retention"),
-    *("search", "audit", "settings", "connectors", "imports"),
+    *("runs", "search", "audit", "settings", "connectors", "imports"),
 ]
 
 urlpatterns = [

@@ -3,7 +3,7 @@ from random import Random
 
 from django.utils import timezone
 
-from memory_admin.demo import backlog, consents, governance, notes, sensitive, several_ids, stories
+from memory_admin.demo import backlog, consents, governance, notes, runs, sensitive, several_ids, stories
 from memory_admin.demo.clock import at, play
 from memory_admin.demo.company import Company
 from memory_admin.demo.everyday import customer_life
@@ -37,6 +37,8 @@ def seed(password: str) -> Company:
             backlog.long_chats(company, english[6:18]),
             backlog.the_same_for_many(company, ids[60:84]),
             backlog.spot_checked(company, ids[84:98]),
+            runs.measured_month(company, ids[140:]),
+            runs.misled(company),
             governance.requests(company),
             consents.offers(company),
             consents.contested_record(company),

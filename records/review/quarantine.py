@@ -119,10 +119,13 @@ def preview(criteria: Criteria, *, actor: Actor) -> Preview:
     return Preview(records, counts, who_recalled(actor.workspace, records), len(staying))
 
 
-def who_recalled_from(quarantine: Quarantine) -> Readership:
+def once_covered(quarantine: Quarantine) -> RecordQuerySet:
     """Decided records count too: an agent that got one may have acted on it."""
-    records = Record.objects.filter(quarantine.criteria(), created_at__lte=quarantine.marked_at or timezone.now())
-    return who_recalled(quarantine.workspace, records)
+    return Record.objects.filter(quarantine.criteria(), created_at__lte=quarantine.marked_at or timezone.now())
+
+
+def who_recalled_from(quarantine: Quarantine) -> Readership:
+    return who_recalled(quarantine.workspace, once_covered(quarantine))
 
 
 def later_writes(quarantine: Quarantine) -> RecordQuerySet:

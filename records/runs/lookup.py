@@ -67,6 +67,12 @@ def latest_that_got(actor: Actor, records: Records, limit: int) -> list[Run]:
         read *= 4
 
 
+def first_that_wrote(actor: Actor, record_id: UUID) -> Run | None:
+    """Later ones only said the same again."""
+    wrote = RunLink.objects.filter(kind=RunLink.Kind.WROTE, record_id=record_id).order_by("at")
+    return runs_in_reach(actor).filter(pk__in=wrote.values("run")[:1]).first()
+
+
 def _links(records: Records) -> QuerySet[RunLink]:
     links = RunLink.objects.filter(kind=RunLink.Kind.GOT)
     if isinstance(records, QuerySet):

@@ -92,6 +92,9 @@ def test_approve_correct_erase_and_sweep(demo, chromium):
     expect(page.get_by_role("heading", level=1)).to_contain_text("Completed", timeout=60_000)
     assert demo.files_holding("Alder Street") == demo.files_holding("900291") == []
 
+    page.goto("/runs/effect/")
+    expect(page.locator("main")).to_contain_text(re.compile("are invented.*The difference is", re.DOTALL))
+
     page.goto("/retention/")
     page.get_by_role("link", name="Sweeps").click()
     rows = page.locator("#results tbody tr").count()

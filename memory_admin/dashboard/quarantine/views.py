@@ -26,7 +26,15 @@ from records.credentials import revoke_key
 from records.errors import Invalid
 from records.models import Quarantine, Record
 from records.permissions import Permission
-from records.review.quarantine import Settled, get_quarantine, later_writes, reject, release, who_recalled_from
+from records.review.quarantine import (
+    Settled,
+    get_quarantine,
+    later_writes,
+    once_covered,
+    reject,
+    release,
+    who_recalled_from,
+)
 
 NUMBER = {"th": {"class": "text-end"}, "td": {"class": "text-end"}}
 
@@ -108,6 +116,7 @@ class QuarantinePage(OneQuarantine, RecordList):
             to_reject=held + later,
             more_may_come=self.quarantine.covers_writes_after(timezone.now()) and not is_revoked,
             readership=readership,
+            covered=once_covered(self.quarantine),
             **kwargs,
         )
 

@@ -19,8 +19,9 @@ from records.models import Customer, Record
 from records.permissions import Permission
 from records.recall.access_log import who_recalled
 from records.review import queue
+from records.runs.lookup import first_that_wrote
 from records.visibility import is_recallable
-from records.vocabulary import Authority, Category, Status
+from records.vocabulary import Authority, Category, State, Status
 from records.writing.statements import other_statements
 from retention.expiry.deletion_date import deletion_date_of
 from retention.holds import Holds
@@ -88,9 +89,11 @@ class RecordPage(OneRecord, Page):
             corrected_elsewhere=record.authority == Authority.SYSTEM and contract.why_not_correctable(record),
             is_restorable=record.delete_after is not None and record.delete_after > timezone.now(),
             versions=_paired(versions),
+            corrects=next((v for v in versions if v.replaced_by_id == record.id and v.state == State.CORRECTED), None),
             proposals=queue.candidates(self.workspace).filter(replaces=record)[:5],
             picture=picture.draw(record, lineage_of(record), versions),
             readership=who_recalled(self.workspace, Record.objects.filter(id=record.id)),
+            written_in=first_that_wrote(self.actor, record.id),
             deletion=deletion,
             is_overdue=deletion.goes_at is not None and deletion.goes_at <= timezone.now(),
             holds=Holds.active(self.workspace).keeping([record.customer_id], [record.id]).order_by("placed_at"),

@@ -10,13 +10,13 @@ from filelock import FileLock, Timeout
 
 from memory_admin.demo.company import ADMIN_EMAIL, AGENT_KEY
 from memory_admin.demo.seed import seed
+from memory_admin.home import DEMO_LOGIN
 from memory_admin.management.base import ProductCommand
 from memory_admin.server import listen, serve
 from memory_admin.setup import create_installation
 from memory_admin.startup import prepare_to_serve
 
-# Marks a home as the demo's, which alone may be wiped. It stays empty until the seeding has finished.
-LOGIN_FILE = settings.HOME / "demo-login.json"
+LOGIN_FILE = settings.HOME / DEMO_LOGIN
 
 
 class Command(ProductCommand):
