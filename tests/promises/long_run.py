@@ -13,7 +13,7 @@ from tests.promises.restores import PromisesThroughRestores as Machine
 from tests.promises.restores import ledger_in_memory, uncompacted  # noqa: F401
 
 STEPS, FIRST_SEED = int(os.environ.get("STEPS") or 100_000), int(os.environ.get("SEED") or 0)
-ROUND = settings(max_examples=25, stateful_step_count=50, derandomize=False)
+ROUND = settings(max_examples=12, stateful_step_count=100, derandomize=False)
 
 
 @pytest.mark.timeout(0)

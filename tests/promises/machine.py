@@ -10,7 +10,7 @@ import time_machine
 from django.db import connection, transaction
 from django.utils import timezone
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from records.audit.chain import verify_chain
 from records.customers.cases import close_case, reopen_case
@@ -66,6 +66,7 @@ class Promises(RuleBasedStateMachine):
         self.clock = self.undo.enter_context(time_machine.travel(timezone.now(), tick=False))
         self.cast, self.outsider = (Cast(Workspace.objects.create(slug=slug)) for slug in ("northwind", "contoso"))
         self.model, self.quarantines, self.requests = Reference(), [], []
+        self.has_aged = False  # since the last sweep
         self.said = {}  # by word: about whom, also where a restore has lost it
         self.writers = {}  # by word: the keys that wrote one memory only
         save_policy(PolicyDraft(name="Everything", max_age_days=MAX_AGE.days), actor=self.cast.operator)
@@ -253,10 +254,12 @@ class Promises(RuleBasedStateMachine):
     @rule(days=st.sampled_from([1, 3, 8]))
     def move_the_clock_with_no_worker(self, days):
         self.clock.shift(timedelta(days=days))
+        self.has_aged = True
 
+    @precondition(lambda self: self.has_aged)  # or half the sweeps, the dearest step, would find nothing new
     @rule()
     def sweep(self):
-        now = self.tick()
+        now, self.has_aged = self.tick(), False
         assert sweep(self.cast.workspace).status == "completed"
         self.model.run_jobs(now)
         self.model.delete(
@@ -302,11 +305,13 @@ class Promises(RuleBasedStateMachine):
     def every_change_has_an_event_without_a_users_words(self):
         """Promise 8."""
         (records_before, head_before), self.seen = self.seen, self.snapshot()
+        if self.seen == (records_before, head_before):
+            return
         events = str(list(AuditEvent.objects.filter(workspace=self.cast.workspace, sequence__gt=head_before).values()))
         assert events != "[]" or self.seen[0] == records_before
         assert not any(word in events for word in (*CUSTOMERS, "Litigation", *(m.word for m in self.model.memories)))
 
     def snapshot(self):
         columns = ("id", "state", "valid_until", "stale_at", "hidden_at", "quarantine")
-        head = Workspace.objects.get(pk=self.cast.workspace.pk).audit_sequence
+        head = Workspace.objects.values_list("audit_sequence", flat=True).get(pk=self.cast.workspace.pk)
         return set(Record.objects.values_list(*columns)), head
