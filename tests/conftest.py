@@ -22,6 +22,8 @@ from tests.installation import Installation, scratch_database, scratch_redis
 from tests.scene import Scene
 from tests.server import running_server
 
+pytest.register_assert_rewrite("tests.promises")
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

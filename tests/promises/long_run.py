@@ -5,7 +5,7 @@ import time
 from itertools import count
 
 import pytest
-from hypothesis import seed, settings
+from hypothesis import Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from tests.promises.merges import PromisesThroughMerges
@@ -13,7 +13,8 @@ from tests.promises.restores import PromisesThroughRestores as Machine
 from tests.promises.restores import ledger_in_memory, uncompacted  # noqa: F401
 
 STEPS, FIRST_SEED = int(os.environ.get("STEPS") or 100_000), int(os.environ.get("SEED") or 0)
-ROUND = settings(max_examples=12, stateful_step_count=100, derandomize=False)
+# Shrinking a history of 100 steps takes twenty minutes.
+ROUND = settings(max_examples=12, stateful_step_count=100, derandomize=False, phases=[Phase.generate])
 
 
 @pytest.mark.timeout(0)

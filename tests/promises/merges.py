@@ -155,8 +155,13 @@ class PromisesThroughMerges(PromisesThroughRestores):
                 commit(), self.restore()
 
     # Among twenty rules, one would come up about once in a history.
-    merge_or_undo_too = rule(choice=choices)(lambda self, choice: self.merge_or_undo(choice))
-    merge_or_undo_again = rule(choice=choices)(lambda self, choice: self.merge_or_undo(choice))
+    @rule(choice=choices)
+    def merge_or_undo_too(self, choice):
+        self.merge_or_undo(choice)
+
+    @rule(choice=choices)
+    def merge_or_undo_again(self, choice):
+        self.merge_or_undo(choice)
 
     def _merge(self):
         secret = "" if self.model.holds or self.model.erased else issue_token(GUEST, actor=self.cast.agent)[1]
