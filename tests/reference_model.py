@@ -25,6 +25,8 @@ class Memory:
     inputs: set = field(default_factory=set)
     successor: "Memory | None" = None
     outdates: object = None  # the id of the first memory that it was said to outdate
+    health: bool = False
+    runs: frozenset = frozenset()  # those that wrote it
     stale: bool = False
     quarantined: bool = False
     hidden: bool = False
@@ -37,6 +39,14 @@ class Memory:
     @property
     def place(self):
         return self.slot, self.start, self.outdates
+
+    @property
+    def is_vouched_for(self):
+        return self.verified or self.authority == "system"
+
+    @property
+    def binds(self):
+        return self.authority in ("system", "staff") or self.category in ("instruction", "task_state") or self.health
 
     def is_valid(self, at):
         return self.state == "accepted" and self.start <= at and (self.end is None or at < self.end)
@@ -84,9 +94,11 @@ class Reference:
         return {m.id for m in scope if m.case in (case, "") and m.is_served(at) and customer not in self.erased}
 
     def profile(self, customer, purpose, case, at):
-        """What a person vouched for. Under one key, the case's own prevails, then the newer."""
+        """What a person or a system vouched for. Under one key, the case's own prevails, then the newer."""
         served = self.recall(customer, purpose, case, at)
-        vouched = sorted((m for m in self.memories if m.id in served and m.verified), key=lambda m: (m.case, m.start))
+        vouched = sorted(
+            (m for m in self.memories if m.id in served and m.is_vouched_for), key=lambda m: (m.case, m.start)
+        )
         return set({m.key or m: m for m in vouched}.values())
 
     def holder(self, slot, now):

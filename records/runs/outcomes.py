@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from records.actor import Actor
 from records.change import Change, change
@@ -45,6 +45,11 @@ def report_outcome(customer: str | None, run: str, outcome: str, *, actor: Actor
             _withdraw(found, before - wrong)
             tx.audit("run.reported", customer=found.customer_id, run=found.id, outcome=outcome, records=sorted(wrong))
     return found
+
+
+def times_reported(records: Iterable[Record]) -> dict[UUID, int]:
+    """By how many of the runs that are stored."""
+    return dict(_reports_of({each.id for each in records}).values_list("record_id").annotate(Count("run")))
 
 
 def _set_outcome(tx: Change, run: Run, outcome: str) -> None:

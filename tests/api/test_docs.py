@@ -17,10 +17,11 @@ needs_shell_tools = pytest.mark.skipif(not all(map(shutil.which, ("bash", "curl"
 
 @pytest.mark.process
 @needs_shell_tools
-def test_the_api_snippets_print_what_their_comments_say(server):
-    promised = re.findall(r"^# (.*)$", "".join(snippets("docs/api.md", "sh")), re.M)
-    assert len(promised) > 5
-    assert run_snippets("docs/api.md", "sh", server.installation).splitlines() == promised
+@pytest.mark.parametrize(("doc", "under"), [("docs/api.md", None), ("docs/runs.md", "Name a run")])
+def test_the_api_snippets_print_what_their_comments_say(server, doc, under):
+    promised = re.findall(r"^# (.*)$", "".join(snippets(doc, "sh", under)), re.M)
+    assert promised
+    assert run_snippets(doc, "sh", server.installation, under).splitlines() == promised
 
 
 @pytest.mark.process

@@ -24,6 +24,7 @@ from records.review import spot_checks
 from records.review.plan import plan_of
 from records.review.similar import similar_to
 from records.review.spot_checks import Verdict
+from records.runs.outcomes import times_reported
 from records.writing.correct import Correction
 
 ORDER = ("created_at", "id")
@@ -39,9 +40,10 @@ class SpotChecksPage(ReviewPage):
             found, after = page_after(self.request.GET.get("after", ""), waiting, ORDER, PER_PAGE)
         except BadCursor:
             raise Invalid.at("after", "is not a place in this queue. Open the queue again.") from None
+        reports = times_reported(found)
         wrong = spot_checks.wrong_and_in_use(self.workspace)
         return super().get_context_data(
-            items=[(Item(each), Occasion(vars(each)["occasion"])) for each in found],
+            items=[(Item(each), Occasion(vars(each)["occasion"]), reports.get(each.id, 0)) for each in found],
             after=after,
             plan=plan_of(self.workspace),
             wrong=list(wrong.select_related("customer").order_by(*ORDER)[:WRONG_SHOWN]),

@@ -1,0 +1,100 @@
+"""What a baseline run gets, and what becomes of its writes."""
+
+import pytest
+from hypothesis import Phase, settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from records.extraction.job import extract
+from records.models import Record
+from tests.api.caller import ids, record
+from tests.cast import days
+from tests.erasing import uncompacted  # noqa: F401
+from tests.mcp.test_tools import Model
+from tests.promises.runs import PromisesInRuns
+from tests.records.extraction.test_extraction import WET, configured, hand_in, lists  # noqa: F401
+from tests.records.recall.conftest import endpoint  # noqa: F401
+
+
+@pytest.fixture
+def baseline(api):
+    return api.agent.token(run="chat-1", baseline=True)
+
+
+def codes(reply):
+    return [each["code"] for each in reply["reasons"]]
+
+
+@pytest.mark.usefixtures("db", "uncompacted")
+def test_in_random_histories_it_gets_all_that_binds_and_nothing_optional_from_outside():
+    run_state_machine_as_test(
+        PromisesInRuns, settings=settings(max_examples=2, stateful_step_count=12, phases=[Phase.generate])
+    )
+    assert min(PromisesInRuns.withheld, PromisesInRuns.bound, PromisesInRuns.own) > 5
+
+
+def test_it_gets_a_customers_instruction_and_shared_rules_and_no_other_label(api, cast, baseline):
+    def approved(customer="C-1", **parts):
+        return api.reviewer.post(f"/records/{cast.write(customer, **parts).id}/approve")["id"]
+
+    binding = {approved(category="instruction", authority="customer", valid_until=days(1))}
+    binding.add(api.source.write(None, authority="system")["id"])
+    optional = {approved(None, category="procedure", authority="model"), api.agent.write(sensitive=["religion"])["id"]}
+    assert ids(baseline.recall()) == binding
+    assert ids(api.agent.recall(run="chat-2", baseline=False)) == binding | optional
+
+
+def test_what_one_baseline_run_wrote_is_optional_for_the_next(api, baseline):
+    note = baseline.write()["id"]
+    assert ids(baseline.recall()) == ids(api.agent.recall()) == {note}
+    assert api.agent.recall(run="chat-2", baseline=True) == []
+
+
+def test_words_that_were_there_already_count_as_its_own(api, baseline):
+    old = api.agent.write(text="Has a dog", metadata={"from": "an earlier chat"})["id"]
+    assert baseline.write(text="Has a dog", status=200)["metadata"] == {}
+    assert ids(baseline.recall()) == {old}
+
+
+@pytest.mark.parametrize("guard", [{}, {"if_absent": True}])
+def test_its_write_over_a_key_that_it_was_not_shown_waits_for_a_reviewer(api, baseline, guard):
+    old = api.agent.write(key="town", text="Ghent")["id"]
+    new = baseline.write(key="town", text="Porto", **guard)
+    assert (new["outcome"], codes(new)) == ("review", ["not_shown", "change_pending"])
+    assert (ids(api.agent.recall()), baseline.recall()) == ({old}, [])
+    api.operator.post(f"/records/{new['id']}/approve")
+    assert ids(api.agent.recall()) == ids(baseline.recall()) == {new["id"]}
+
+
+def test_its_waiting_write_does_not_hold_up_the_same_from_a_run_with_memory(api, baseline):
+    api.agent.write(key="town", text="Ghent")
+    baseline.write(key="town", text="Porto")
+    assert baseline.write(key="town", text="Porto", status=200)["outcome"] == "duplicate"
+    assert api.agent.write(key="town", text="Porto")["outcome"] == "accepted"
+
+
+def test_it_replaces_what_it_gets_without_review(api, baseline):
+    api.agent.write(category="task_state", key="refund", value=1)
+    assert baseline.write(category="task_state", key="refund", value=2)["outcome"] == "accepted"
+    batch = baseline.post("/records/batch", {"records": [record(key="town"), record(key="town")]})["results"]
+    assert [each["outcome"] for each in batch] == ["accepted", "accepted"]
+    corrected = baseline.post(f"/records/{batch[1]['id']}/correct", {"text": "Porto", "authority": "tool"}, 201)
+    assert corrected["outcome"] == "accepted"
+    assert corrected["id"] in ids(baseline.recall())
+
+
+def test_a_correction_does_not_bring_it_the_words_that_it_was_not_shown(api, baseline):
+    old = api.agent.write(authority="model", text="Has a dog")["id"]
+    assert "waits for staff" in Model(baseline)("correct_memory", id=old, valid_until=f"{days(9):%Y-%m-%d}")
+    api.operator.post(f"/records/{Record.objects.get(state='candidate').id}/approve")
+    assert ([each["text"] for each in api.agent.recall()], baseline.recall()) == (["Has a dog"], [])
+
+
+def test_its_extraction_is_shown_nothing_optional_and_writes_in_the_run(api, baseline, endpoint):  # noqa: F811
+    api.agent.write(text="The last parcel went to Ghent", valid_from=days(-1))
+    rule = api.operator.write(authority="staff", text="Parcels need a signature", valid_from=days(-1))["id"]
+    extract(hand_in(api.agent, run="chat-1")["id"])
+    (run,) = api.agent.get("/runs")["results"]
+    assert (run["got"], len(run["wrote"])) == ([rule], 1)
+    assert ids(baseline.recall()) == {rule, *run["wrote"]}
+    assert "signature" in str(endpoint.requests)
+    assert "Ghent" not in str(endpoint.requests)
