@@ -86,7 +86,7 @@ def start_run(actor: Actor, at: datetime) -> UUID | None:
     """Inside a transaction. None with no run, or if nothing may be stored about its customer."""
     run = actor.run
     if run is None or run.id:
-        return run and run.id
+        return run.id if run else None
     customer = _open_customer(actor, run.customer)
     if customer is None:
         return None

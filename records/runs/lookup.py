@@ -76,7 +76,7 @@ def first_that_wrote(actor: Actor, record_id: UUID) -> Run | None:
 def _links(records: Records) -> QuerySet[RunLink]:
     links = RunLink.objects.filter(kind=RunLink.Kind.GOT)
     if isinstance(records, QuerySet):
-        return links.filter(record_id__in=records.order_by().values("id"))
+        return links.filter(Q(record_id__in=records.order_by().values("id")))
     ids = list(records)
     # Only with one id does the index give the order too.
     return links.filter(record_id=ids[0]) if len(ids) == 1 else links.filter(record_id__in=id_list(ids))

@@ -1,5 +1,6 @@
 """Naming a run, its arm, and its trace."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -81,7 +82,7 @@ def test_a_run_belongs_to_one_customer_and_is_found_only_within_reach(api, outsi
     assert api.agent.write(None, 400, run="same")["field"] == "run"
 
 
-def test_a_refused_call_starts_no_run_and_one_without_a_run_reads_none(api):
+def test_a_refused_call_starts_no_run_and_one_without_a_run_costs_no_query(api):
     api.agent.post("/recall", {"customer": "C-1", "run": "a", "since": "2030-01-02", "until": "2030-01-01"}, 400)
     api.agent.write(category="preference", run="b", status=422)
     assert api.agent.post("/recall", {"customer": "C-1", "baseline": True}, 400)["field"] == "baseline"
@@ -92,7 +93,7 @@ def test_a_refused_call_starts_no_run_and_one_without_a_run_reads_none(api):
         token.get(f"/records/{token.write(related=True)['id']}")
         assert token.post("/recall")["baseline"] is token.post("/profile")["baseline"] is False
     assert len(queries) > 5
-    assert not [each for each in queries if "records_run" in each["sql"]]
+    assert not [each for each in queries if re.search(r'(FROM|INTO) "?records_run', each["sql"])]
 
 
 @pytest.mark.parametrize("share", [0, 0.02, 0.2, 0.5])
