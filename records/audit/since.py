@@ -35,9 +35,13 @@ class Bookmark:
 
     def changed_since(self, tx: Change) -> set[UUID] | None:
         """The ids that later events name. None means that anything may have changed."""
+        return self.changed_until(Bookmark(tx.workspace.audit_sequence, tx.workspace.audit_digest), tx.workspace)
+
+    def changed_until(self, end: "Bookmark", workspace: Workspace) -> set[UUID] | None:
         named: set[UUID | None] = set()
         digest = self.digest
-        for event in tx.workspace.audit_events.filter(sequence__gt=self.sequence).order_by("sequence"):
+        events = workspace.audit_events.filter(sequence__gt=self.sequence, sequence__lte=end.sequence)
+        for event in events.order_by("sequence"):
             if event.action not in NAME_WHAT_THEY_CHANGE and event.action not in (KEY_REFUSED, SIGN_IN_FAILED):
                 return None
             named.update(
@@ -45,4 +49,4 @@ class Bookmark:
             )
             digest = event.digest_after(digest)
         # The chain shows that no event is missing, as one would be after a restore.
-        return set(filter(None, named)) if digest == tx.workspace.audit_digest else None
+        return set(filter(None, named)) if digest == end.digest else None

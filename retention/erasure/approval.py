@@ -75,7 +75,7 @@ def approve_erasure(
 def survey_for_approval(request_id: UUID, *, actor: Actor) -> Survey:
     """A caller that takes the lock before it approves has to make this earlier still."""
     request = _approvable(request_id, actor)
-    return Survey(target_to_approve(request.workspace, request))
+    return Survey(target_to_approve(request.workspace, request), after_preview=True)
 
 
 def save_progress(request: ErasureRequest) -> None:

@@ -126,14 +126,20 @@ def find_mentions(
     """One pass over each table, or none if `only` names the rows. `own` are the person's own customer rows."""
     if only is not None and not only:
         return []
-    mentions = _without_strangers(workspace, person, own, list(_matching(workspace, person, own, only, within or {})))
+    return mentions_among(workspace, person, own, list(_matching(workspace, person, own, only, within or {})))
+
+
+def rows_naming(workspace: Workspace, person: Identifiers, own: Collection[UUID]) -> list[Mention]:
+    """No other row is a mention until its text changes, whatever becomes of other customers and of holds."""
+    return list(_matching(workspace, person, own, None, {}))
+
+
+def mentions_among(
+    workspace: Workspace, person: Identifiers, own: Collection[UUID], naming: list[Mention]
+) -> list[Mention]:
+    mentions = _without_strangers(workspace, person, own, naming)
     _mark_held(workspace, mentions)
     return sorted(mentions, key=lambda mention: mention.id)
-
-
-def rows_naming(workspace: Workspace, person: Identifiers, own: Collection[UUID]) -> set[UUID]:
-    """No other row is a mention until its text changes, whatever becomes of other customers and of holds."""
-    return {each.id for each in _matching(workspace, person, own, None, {})}
 
 
 def _matching(

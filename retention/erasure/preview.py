@@ -16,7 +16,7 @@ from retention.erasure.mentions import Mention
 from retention.erasure.others import Other
 from retention.erasure.people import identify
 from retention.erasure.shredders import SHREDDERS, Shredder, Tally
-from retention.erasure.survey import Findings, search_everything
+from retention.erasure.survey import Findings, search_for_preview
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdict, Verdicts
 from retention.models.erasure import UNAPPROVED, ErasureRequest
@@ -62,7 +62,7 @@ class Preview:
 def preview_erasure(request_id: UUID, *, actor: Actor) -> Preview:
     request = _undecided(request_id, actor)
     target = target_to_approve(request.workspace, request)
-    return look_ahead(target, search_everything(target))
+    return look_ahead(target, search_for_preview(target))
 
 
 def count_outside(request_id: UUID, *, actor: Actor) -> list[CopyCount]:

@@ -11,7 +11,7 @@ from records.permissions import Permission
 from retention.erasure.approval import approve_erasure
 from retention.erasure.intake import verify_identity
 from retention.erasure.preview import Preview, look_ahead, target_to_approve
-from retention.erasure.survey import Survey, search_everything
+from retention.erasure.survey import Survey, search_for_preview
 from retention.models.erasure import UNAPPROVED, ErasureRequest, ErasureStatus
 from retention.requests.lookup import erasures_for, get_erasure
 
@@ -23,7 +23,7 @@ def preview_together(request_ids: Collection[UUID], *, actor: Actor) -> list[Pre
     _check(request_ids, actor)
     requests = erasures_for(actor).filter(id__in=request_ids, status__in=UNAPPROVED).order_by("due_on", "id")
     targets = (target_to_approve(actor.workspace, request) for request in requests)
-    return [look_ahead(target, search_everything(target)) for target in targets]
+    return [look_ahead(target, search_for_preview(target)) for target in targets]
 
 
 def approve_together(
@@ -48,7 +48,7 @@ def _approve(request_id: UUID, digest: str, identity_verified: bool, actor: Acto
         return request
     if request.status not in UNAPPROVED:
         raise Conflict("This request has been decided already.", code="wrong_status")
-    survey = Survey(target_to_approve(actor.workspace, request))
+    survey = Survey(target_to_approve(actor.workspace, request), after_preview=True)
     with change(actor):
         if identity_verified and get_erasure(actor, request_id).status == ErasureStatus.RECEIVED:
             verify_identity(request_id, actor=actor)

@@ -16,6 +16,7 @@ from records.review import decisions
 from records.writing.correct import Correction, correct
 from records.writing.write import write_records
 from retention.erasure import others, sieve
+from retention.erasure import survey as surveys
 from retention.erasure.approval import approve_erasure
 from retention.erasure.preview import preview_erasure, target_to_approve
 from retention.erasure.survey import Survey, search_everything
@@ -105,8 +106,8 @@ def test_a_log_that_does_not_go_on_from_the_bookmark_says_nothing(cast):
 def just_before_the_lock(monkeypatch, write):
     made, begin = [], Survey.__init__
 
-    def survey_then_write(self, target):
-        begin(self, target)
+    def survey_then_write(self, target, **options):
+        begin(self, target, **options)
         made.extend([] if made else [write()])
 
     monkeypatch.setattr(Survey, "__init__", survey_then_write)
@@ -157,3 +158,20 @@ def test_under_the_lock_no_record_or_customer_is_searched_that_has_not_changed(c
         assert reply.status_code == 202
     assert run(request).status == "completed"
     assert (searched, read) == ({mention.id}, {"C-1"})
+
+
+@pytest.mark.parametrize(("between", "passes"), [(None, 0), ("write", 0), ("withdraw", 1)])
+def test_an_approval_makes_its_own_pass_only_if_the_previews_may_have_missed_something(
+    cast, monkeypatch, between, passes
+):
+    describe(cast)
+    plain, mention, request = cast.write("C-2"), cast.write("C-2", text=f"Ask {EMAIL}"), verified(cast)
+    digest = preview_erasure(request.id, actor=cast.operator).digest
+    if between == "write":
+        cast.write("C-3")
+    elif between:
+        withdraw_source(plain.source_system, plain.source_ref, actor=cast.operator)
+    made, rows_naming = [], surveys.rows_naming
+    monkeypatch.setattr(surveys, "rows_naming", lambda *given: made.append(is_in_a_change()) or rows_naming(*given))
+    assert approve_erasure(request.id, digest, actor=cast.operator).to_redact == [str(mention.id)]
+    assert made == [False] * passes
