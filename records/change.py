@@ -140,12 +140,14 @@ def _extending_chain(workspace: Workspace, events: list[AuditEvent]) -> list[Sta
 
 
 def without_prose(detail: Any) -> Any:
+    if isinstance(detail, UUID):
+        return str(detail)
     if isinstance(detail, dict):
         return {without_prose(name): without_prose(part) for name, part in detail.items()}
     if isinstance(detail, list | tuple | set):
         return [without_prose(part) for part in detail]
     if isinstance(detail, int | None):
         return detail
-    if isinstance(detail, UUID | str) and _CODE.fullmatch(str(detail)):
+    if isinstance(detail, str) and _CODE.fullmatch(detail):
         return str(detail)
     raise TypeError("An audit event holds only ids, codes and counts.")

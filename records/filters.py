@@ -18,19 +18,21 @@ from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
-from records.db.dialect import id_list
+from records.db.dialect import id_list, is_postgresql
 from records.models import Customer, IndexEntry, Record, RecordQuerySet, Workspace
-from records.models.record import is_sensitive
+from records.models.record import FOR_LISTS, LIST_INDEXES, is_sensitive
 from records.normal_forms import normalise
 from records.recall.terms import query_terms
 from records.recall.trigrams import may_hold
 from records.sight import may_search_sensitive
 from records.spelling import fold
-from records.vocabulary import CATEGORY_GROUPS, Authority, Category, Sensitive, Status
+from records.vocabulary import CATEGORY_GROUPS, GENERAL_PURPOSE, Authority, Category, Sensitive, Status
 
 MAX_QUERY_LENGTH = 200
 NEWEST_FIRST = ("-created_at", "-id")
 _COMMON_FROM = 1000
+_NARROW = {"q", "customer", "customer_id", "shared", "source_ref", "quarantined", "quarantine", "import_id"}
+_USUAL = ("purpose", GENERAL_PURPOSE)
 _UNSPACED = regex.compile(r"[\p{Line_Break=ID}\p{Line_Break=SA}\p{Hangul}]")
 
 
@@ -100,7 +102,7 @@ class RecordFilter(filters.FilterSet):
     case = NameFilter(label="Case")
     key = NameFilter(label="Key")
     source_system = NameFilter(label="Source system")
-    source_ref = NameFilter(label="Source ref")
+    source_ref = filters.CharFilter(method="from_ref", label="Source ref")
     verified = YesNoFilter(label="Verified")
     sensitive = filters.ChoiceFilter(
         method="labelled_as",
@@ -115,6 +117,8 @@ class RecordFilter(filters.FilterSet):
     created_from = TimeFilter("created_at", "gte", label="Written from")
     created_until = TimeFilter("created_at", "lt", label="Written before")
 
+    is_of_few = False  # its records come from an index of their own, as a queue's do
+
     def __init__(self, data: Any = None, queryset: Any = None, *, workspace: Workspace, **kwargs: Any) -> None:
         self.workspace = workspace
         if queryset is None:
@@ -123,7 +127,17 @@ class RecordFilter(filters.FilterSet):
 
     def filter_queryset(self, queryset: RecordQuerySet) -> RecordQuerySet:
         # Dropping a filter that is wrong would widen the list, and with it a bulk decision.
-        return queryset.none() if self.errors else super().filter_queryset(queryset)
+        return queryset.none() if self.errors else super().filter_queryset(queryset).filter(self._by_index())
+
+    def _by_index(self) -> Q:
+        """Changes no result. It opens the indexes of the filters that are set, unless a narrower filter has its own."""
+        given = {name: value for name, value in self.form.cleaned_data.items() if value}
+        if self.is_of_few or given.keys() & _NARROW or given.get("status", Status.ACTIVE) != Status.ACTIVE:
+            return Q()
+        usable = [rows for name, rows in LIST_INDEXES.items() if name in given and (name, given[name]) != _USUAL]
+        usable += [is_sensitive()] * (given.get("sensitive", "none") != "none")
+        # SQLite would sort all the records of a kind, however many.
+        return Q(FOR_LISTS, *usable) if usable or ("group" in given and is_postgresql()) else Q()
 
     def search(self, records: RecordQuerySet, _: str, words: str) -> RecordQuerySet:
         found = containing(words)
@@ -139,6 +153,12 @@ class RecordFilter(filters.FilterSet):
 
     def in_group(self, records: RecordQuerySet, _: str, group: str) -> RecordQuerySet:
         return records.filter(category__in=CATEGORY_GROUPS[group])
+
+    def from_ref(self, records: RecordQuerySet, _: str, ref: str) -> RecordQuerySet:
+        """Looks first whether it is rare, as `containing` does, and for the same reason."""
+        found = Q(source_ref=normalise("NFC", ref))
+        ids = list(Record.objects.filter(found).values_list("id", flat=True)[:_COMMON_FROM])
+        return records.filter(Q(id__in=id_list(ids)) if len(ids) < _COMMON_FROM else found)
 
     def of_customer(self, records: RecordQuerySet, _: str, external_id: str) -> RecordQuerySet:
         named = Customer.objects.filter(workspace=self.workspace, external_id=normalise("NFC", external_id))

@@ -12,17 +12,18 @@ Nothing is archived first: an archive would be one more copy. Callers write the 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
+from operator import attrgetter
 from typing import Any, Literal
 from uuid import UUID
 
 from django.db.models import Q, Value, prefetch_related_objects
 from django.db.models.functions import Coalesce
 
-from records.change import Change, owners_of
+from records.change import Change
 from records.content import text_from_value
 from records.db.batches import chunks
 from records.db.dialect import id_array, id_list, is_among
-from records.db.sql import together
+from records.db.sql import rows, together
 from records.fingerprints import content_digest, ids_to_mark, save_tombstones, sweep_mark, tombstones_for
 from records.models import Record, Tombstone
 from records.recall.index import reindex_records
@@ -64,7 +65,7 @@ class Destruction:
         """The details by which each record's and each customer's events show this deletion."""
         counts = {"deleted": len(self.deleted), "held": len(self.held)}
         hidden = {"hidden": sorted(self.held)} if self.held else {}
-        return counts | hidden | {"records": sorted(self.deleted), "customers": self.customers}
+        return counts | hidden | {"records": _in_order(self.deleted), "customers": self.customers}
 
 
 def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruction:
@@ -77,12 +78,27 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
         Record.objects.filter(pk__in=chunk).update(
             hidden_at=Coalesce("hidden_at", Value(tx.now)), hidden_reason=HiddenReason.HOLD, delete_after=None
         )
-    marks = _mark_imported(tx, doomed) if cause == "retention" else []
-    customers = owners_of(reach.everything)
+    customers, has_imports = _owners_and_origin(reach.everything)
+    marks = _mark_imported(tx, doomed) if cause == "retention" and has_imports else []
     _relink_survivors(doomed)
     for chunk in chunks(doomed):
         _run_on(chunk, *_DELETE)
     return Destruction(doomed, reach.held, customers, marks)
+
+
+def _owners_and_origin(ids: frozenset[UUID]) -> tuple[list[UUID], bool]:
+    """Their customers, and whether any may have come from a file. Written out, so that a sweep reads each row once."""
+    sql = f"""
+        SELECT DISTINCT customer_id, import_id IS NOT NULL OR also_said IS NOT NULL
+        FROM records_record WHERE id {is_among("ids")}
+    """
+    found = rows(sql, ids=id_array(ids))
+    owners = {owner if isinstance(owner, UUID) else UUID(owner) for owner, _ in found if owner}
+    return _in_order(owners), any(is_imported for _, is_imported in found)
+
+
+def _in_order(ids: Iterable[UUID]) -> list[UUID]:
+    return sorted(ids, key=attrgetter("int"))  # comparing the ids themselves takes five times as long
 
 
 def _mark_imported(tx: Change, doomed: frozenset[UUID]) -> list[list[str]]:
@@ -91,9 +107,9 @@ def _mark_imported(tx: Change, doomed: frozenset[UUID]) -> list[list[str]]:
     for chunk in chunks(doomed):
         found = Record.objects.filter(Q(import_id__isnull=False) | Q(also_said__isnull=False), pk__in=id_list(chunk))
         for record in found.select_related("customer"):
-            rows = [record, *(each.said for each in other_statements(record))]
+            said = [record, *(each.said for each in other_statements(record))]
             ways = list(product(ids_to_mark(record), (False, True)))
-            made = (sweep_mark(tx.workspace, r, under, undated=u) for r in rows if r.import_id for under, u in ways)
+            made = (sweep_mark(tx.workspace, r, under, undated=u) for r in said if r.import_id for under, u in ways)
             marks |= {mark.fingerprint: mark for mark in made}
     return save_tombstones(list(marks.values()))
 

@@ -6,6 +6,7 @@ from django.db.models import QuerySet, Subquery
 
 from records.audit.moves import Move, as_written, moves_of
 from records.models import AuditEvent, Workspace
+from records.models.audit import IN_THE_CHAIN
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class ChainCheck:
 
 def chain_of(workspace: Workspace) -> QuerySet[AuditEvent]:
     """The events, without any row that was put before the first or past the head."""
-    return workspace.audit_events.filter(sequence__gte=1, sequence__lte=_head(workspace))
+    return workspace.audit_events.filter(IN_THE_CHAIN, sequence__lte=_head(workspace))
 
 
 def verify_chain(workspace: Workspace, *, last: int | None = None, loading: Move | None = None) -> ChainCheck:

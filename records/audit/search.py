@@ -3,13 +3,13 @@
 import re
 from uuid import UUID
 
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
-from django.db.models.lookups import Contains
+from django.db.models.lookups import Contains, Exact
 
 from records.db.dialect import has_id_among
 from records.models import AuditEvent, Record
-from records.models.audit import NOT_A_WRITE
+from records.models.audit import NOT_A_WRITE, ShownId
 
 Events = QuerySet[AuditEvent]
 
@@ -43,7 +43,8 @@ def of_customer(events: Events, customer_id: UUID | str) -> Events:
 
 def _of(events: Events, column: str, wanted: UUID | str, listed: Q) -> Events:
     """Separate queries, so that each has its index: in one, the planner walks the whole log in order."""
-    own = events.filter(**{column if isinstance(wanted, UUID) else f"{column}__endswith": wanted})
+    # Without the workspace, which the last filter adds: SQLite would prefer an index that starts with it.
+    own = AuditEvent.objects.filter(Exact(F(column) if isinstance(wanted, UUID) else ShownId(column), wanted))
     parts = (own, events.filter(NOT_A_WRITE, listed))
     return events.filter(
         has_id_among({each for part in parts for each in part.order_by().values_list("id", flat=True)})

@@ -9,6 +9,15 @@ from records.validation import to_json
 
 # Nearly every event is a write, so a filter that cannot match one adds this, and skips them by an index.
 NOT_A_WRITE = ~models.Q(action="record.written")
+# Only lists say this, so no other query takes their indexes for a better one.
+IN_THE_CHAIN = models.Q(sequence__gte=1)
+
+
+class ShownId(models.Func):
+    """The last eight characters of an id, which is how tables show it."""
+
+    template = "substr(CAST(%(expressions)s AS text), length(CAST(%(expressions)s AS text)) - 7)"
+    output_field = models.TextField()
 
 
 class ActorKind(models.TextChoices):
@@ -17,6 +26,9 @@ class ActorKind(models.TextChoices):
     TOKEN = "token"
     CUSTOMER = "customer"
     SYSTEM = "system"
+
+
+BY_NO_MEMBER_OR_KEY = models.Q(actor_kind__in=[ActorKind.SYSTEM, ActorKind.CUSTOMER])
 
 
 class AuditEvent(Identified):
@@ -39,6 +51,20 @@ class AuditEvent(Identified):
             models.Index(fields=["record_id"], name="audit_by_record"),
             models.Index(fields=["customer_id"], name="audit_by_customer"),
             models.Index(fields=["workspace", "sequence"], condition=NOT_A_WRITE, name="audit_without_writes"),
+            models.Index(fields=["workspace", "action", "sequence"], condition=NOT_A_WRITE, name="audit_by_action"),
+            models.Index(fields=["workspace", "at", "sequence"], condition=IN_THE_CHAIN, name="audit_by_time"),
+            models.Index(
+                fields=["workspace", "actor_id", "sequence"],
+                condition=IN_THE_CHAIN & models.Q(actor_id__isnull=False),
+                name="audit_by_actor",
+            ),
+            models.Index(
+                fields=["workspace", "actor_kind", "sequence"],
+                condition=IN_THE_CHAIN & BY_NO_MEMBER_OR_KEY,
+                name="audit_by_actor_kind",
+            ),
+            models.Index(ShownId("record_id"), name="audit_by_shown_record"),
+            models.Index(ShownId("customer_id"), name="audit_by_shown_customer"),
         ]
 
     def digest_after(self, previous: str) -> str:

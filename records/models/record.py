@@ -31,6 +31,20 @@ _IS_EDIT = Q(decided_at=F("created_at"), stored_at__lt=F("created_at"))
 WRITTEN_AS: dict[str, Q] = {Outcome.ACCEPTED.value: Q(reasons=[]), Outcome.REVIEW.value: ~Q(reasons=[]) & ~_IS_EDIT}
 
 
+# True of every record. Only a query that says so can use the indexes of `LIST_INDEXES`: with no statistics on these
+# columns, a planner might otherwise take one of them where a customer's or a source's records are far fewer.
+FOR_LISTS = Q(priority__gte=0)
+# By column, the rows that its index holds. A write pays nothing for one that leaves it out.
+LIST_INDEXES = {
+    **dict.fromkeys(("category", "authority", "source_system"), Q()),
+    "author_id": Q(author_id__isnull=False),
+    "key": ~Q(key=""),
+    "case": ~Q(case=""),
+    "purpose": ~Q(purpose=GENERAL_PURPOSE),
+    "verified": Q(verified=True),
+}
+
+
 def not_ended(at: datetime) -> Q:
     return Q(valid_until=None) | Q(valid_until__gt=at) & Q(valid_until__gt=F("valid_from"))
 
@@ -187,6 +201,13 @@ class Record(Identified):
                 fields=["workspace", "state", "created_at"],
                 condition=Q(state__in=[State.CANDIDATE, State.REJECTED, State.CORRECTED]),
                 name="record_not_accepted",
+            ),
+            *(
+                models.Index(fields=["workspace", name, "created_at"], condition=FOR_LISTS & rows, name=f"list_{name}")
+                for name, rows in LIST_INDEXES.items()
+            ),
+            models.Index(
+                fields=["workspace", "created_at"], condition=FOR_LISTS & is_sensitive(), name="list_sensitive"
             ),
             # A write to a key reads neither its ended history nor all its candidates.
             models.Index(

@@ -70,7 +70,8 @@ IDLE = Clock(
     "after it was last recalled",
     F("last_recalled_at"),
     lambda record: record.last_recalled_at,
-    lambda moment: Q(last_recalled_at__lte=moment),  # without an index, which would slow every recall
+    # An index on the first would slow every recall. The second has one, and allows for a server's clock being wrong.
+    lambda moment: Q(last_recalled_at__lte=moment, stored_at__lte=moment + timedelta(days=1)),
     "idle_days",
     margin=timedelta(days=1),
 )

@@ -12,7 +12,8 @@ class ForgetRequest(Identified):
     """A customer's wish to forget a record that they may not delete themselves. It goes with the record."""
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+")
-    record = models.OneToOneField(Record, models.DO_NOTHING, related_name="forget_request")
+    # The workspace's lock keeps this link and a withholding's whole. A foreign key costs a sweep a check for each row.
+    record = models.OneToOneField(Record, models.DO_NOTHING, related_name="forget_request", db_constraint=False)
     asked_at = models.DateTimeField()
     due_on = models.DateField()
     declined_at = models.DateTimeField(null=True)
@@ -24,7 +25,7 @@ class Withholding(Identified):
     """A record that is left out of one access request's copy. It goes with the record."""
 
     request = models.ForeignKey(AccessRequest, models.CASCADE, related_name="withholdings", db_index=False)
-    record = models.ForeignKey(Record, models.DO_NOTHING, related_name="withholdings")
+    record = models.ForeignKey(Record, models.DO_NOTHING, related_name="withholdings", db_constraint=False)
     reason = models.TextField()  # the customer does not read it
     created_at = models.DateTimeField()
     created_by = models.UUIDField(null=True)

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from records.audit import search
 from records.filters import TimeFilter
 from records.models import ActorKind, AuditEvent, Customer, Workspace
-from records.models.audit import NOT_A_WRITE
+from records.models.audit import BY_NO_MEMBER_OR_KEY, NOT_A_WRITE
 from records.normal_forms import normalise
 
 Events = QuerySet[AuditEvent]
@@ -68,8 +68,15 @@ class EventFilter(filters.FilterSet):
         kinds = [(ActorKind.SYSTEM, "Memory Admin"), (ActorKind.CUSTOMER, "A customer")]
         self.filters["actor"].extra["choices"] = [*kinds, *named]
 
+    def filter_queryset(self, events: Events) -> Events:
+        """Between dates the order is by time, which an index has. It is the chain's, unless a clock was wrong."""
+        events = super().filter_queryset(events)
+        given = {name for name, value in self.form.cleaned_data.items() if value}
+        return events.order_by("-at", "-sequence") if given & {"since", "before"} else events
+
     def by_actor(self, events: Events, _: str, actor: str) -> Events:
-        return events.filter(actor_kind=actor) if actor in ActorKind.values else events.filter(actor_id=actor)
+        is_kind = actor in ActorKind.values
+        return events.filter(BY_NO_MEMBER_OR_KEY, actor_kind=actor) if is_kind else events.filter(actor_id=actor)
 
     def on_topic(self, events: Events, _: str, slug: str) -> Events:
         events = events if slug == "records" else events.filter(NOT_A_WRITE)
@@ -88,4 +95,4 @@ class EventFilter(filters.FilterSet):
         return search.of_record(events, record_id)
 
     def naming(self, events: Events, _: str, internal_id: UUID) -> Events:
-        return events.filter(search.naming(internal_id))
+        return events.filter(NOT_A_WRITE, search.naming(internal_id))

@@ -16,6 +16,7 @@ REJECTION_REASONS = ["Not true", "Not worth keeping", "Already known", "Too sens
 
 
 class CandidateFilter(RecordFilter):
+    is_of_few = True
     reason = filters.ChoiceFilter(
         method="held_because", choices=list(REASON_LABELS.items()), label="Held because", empty_label="Any reason"
     )
@@ -25,6 +26,7 @@ class CandidateFilter(RecordFilter):
 
 
 class StaleFilter(RecordFilter):
+    is_of_few = True
     reason = filters.ChoiceFilter(
         "stale_reason", choices=StaleReason.choices, label="Stale because", empty_label="Any reason"
     )

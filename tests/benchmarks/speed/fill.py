@@ -103,10 +103,16 @@ def multiply(url):
     }
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute("SET maintenance_work_mem = '512MB'")
+        connection.execute("SET session_replication_role = replica")  # no checks of foreign keys
+        # Building this index afterwards takes a fraction of the time that adding to it does.
+        (trigrams,) = connection.execute("SELECT pg_get_indexdef('index_entry_trigrams'::regclass)").fetchone()
+        connection.execute("DROP INDEX index_entry_trigrams")
         for table, changed in changes.items():
             names = [column.name for column in connection.execute(f"SELECT * FROM {table} LIMIT 0").description]
             values = ", ".join(changed.get(name, f'"{name}"') for name in names)
             connection.execute(f"INSERT INTO {table} SELECT {values} FROM {table}, generate_series(1, {COPIES}) n")
+        connection.execute(trigrams)
+        connection.execute("ALTER INDEX index_entry_trigrams ALTER COLUMN 1 SET STATISTICS 0")
         add_logs(connection)
         connection.execute("VACUUM ANALYZE")
 

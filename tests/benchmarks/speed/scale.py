@@ -3,9 +3,11 @@
 import random
 from contextlib import contextmanager
 from functools import partial
+from uuid import UUID
 
 from memory_admin.addresses import address_in
 from records.models import Record
+from retention.expiry.policies import PolicyDraft, save_policy
 from retention.expiry.sweep import sweep
 from retention.models import Policy
 from tests import erasing
@@ -33,11 +35,22 @@ QUERIES = (
     ("records:index", "status=candidate"),
     ("records:index", "status=rejected"),
     ("records:index", "category=preference"),
+    # These match few records or none, so without an index each reads them all.
+    *(("records:index", query) for query in ("category=procedure", "group=working", "authority=staff")),
+    *(("records:index", query) for query in ("key=gate", "source_system=crm", "source_ref=chat-7", "case=T-7")),
+    *(("records:index", query) for query in ("purpose=marketing", "verified=true", "sensitive=health", "shared=true")),
+    ("records:index", f"author_id={UUID(int=7)}"),
+    ("records:index", "created_until=2020-01-01"),
+    ("records:index", "key=interest.7"),
+    ("records:index", "source_system=chat&authority=tool"),
     ("records:index", "customer=C-7"),
     ("records:index", "q=kettle"),
     ("customers:index", "q=Karimova"),
     ("audit:index", "topic=retention"),
     ("audit:index", "customer=C-7"),
+    *(("audit:index", query) for query in ("actor=customer", "actor=system", "record=0123abcd", "customer=0123abcd")),
+    *(("audit:index", query) for query in ("before=2020-01-01", "since=2020-01-01", "since=2999-01-01")),
+    ("audit:index", f"request_id={UUID(int=7)}"),
     ("search:index", "q=kettle"),
     ("search:index", "q=dilnoza1@post.example"),
     ("search:index", "q=nothing+like+it"),
@@ -103,4 +116,8 @@ def urls_in(ours):
     urls = {f"{area}:{page}": at(f"{area}:{page}") for area, pages in PLAIN_PAGES.items() for page in pages}
     for area, pages in about.items():
         urls |= {f"{area}:{page}": at(f"{area}:{page}", each.id) for page, each in pages.items()}
+    idleness = save_policy(PolicyDraft(name="Idle", idle_days=800), actor=ours.scene.operator)
+    urls["retention:policy, on idleness"] = at("retention:policy", idleness.id)
+    urls["audit:index?actor=KEY"] = f"{at('audit:index')}?actor={ours.agent.id}"
+    urls["audit:index?record=ID"] = f"{at('audit:index')}?record={record.id}"
     return dict(sorted((urls | {f"{name}?{query}": f"{at(name)}?{query}" for name, query in QUERIES}).items()))
