@@ -13,7 +13,7 @@ from records.audit.refusals import count_refusal
 from records.change import Change, change
 from records.customers.details import open_customer
 from records.db.joined import fetch_joined
-from records.db.waiting import write_when_free
+from records.db.noting import write_when_free
 from records.errors import Invalid, NotFound, Unauthenticated
 from records.ledger.entry import Step
 from records.ledger.replay import replays

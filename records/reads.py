@@ -17,8 +17,8 @@ from records.actor import Actor
 from records.change import change
 from records.customers.merged import account_of, former_rows
 from records.db.dialect import id_list
+from records.db.noting import write_when_free
 from records.db.sql import adapted, cursor
-from records.db.waiting import write_when_free
 from records.errors import NotFound, TooLarge
 from records.lookup import records_in_reach
 from records.models import ActorKind, Customer, Read, Workspace

@@ -11,8 +11,8 @@ from django.db import transaction
 from records.actor import Actor, InRun
 from records.change import change, is_in_a_change
 from records.customers.details import check_open, erased_mark, open_customer
+from records.db.noting import write_when_free
 from records.db.sql import execute
-from records.db.waiting import write_when_free
 from records.errors import Conflict, Forbidden, Gone, Invalid
 from records.models import Customer, Record, Run, RunLink, RunStep, Workspace
 from records.validation import clean_name

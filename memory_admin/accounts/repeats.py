@@ -22,7 +22,8 @@ from django.utils.translation import gettext_noop
 from memory_admin.accounts import notes
 from memory_admin.accounts.middleware import Handler
 from memory_admin.redirects import go_to
-from records.db.waiting import Busy, Wait, write_when_free
+from records.db.noting import write_when_free
+from records.db.waiting import Busy, Wait
 
 REMEMBERED = timedelta(days=1)
 COOKIE_SECONDS = 30  # they carry the message, and may carry a new session, which a late copy must not get

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.change import change
-from records.db.waiting import write_when_free
+from records.db.noting import write_when_free
 from records.jobs import enqueue, resuming_task
 from records.models import ActorKind, RefusalTally, Workspace
 

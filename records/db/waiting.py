@@ -3,23 +3,16 @@
 The two database backends call `Wait.go_on` for as long as a statement is kept waiting.
 """
 
-import logging
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
-from threading import Lock, local
+from threading import local
 
-from django.db import OperationalError, connection
-
-logger = logging.getLogger(__name__)
+from django.db import OperationalError
 
 MOMENT_SECONDS = 0.25  # a shorter wait is the ordinary taking of turns
 JOB_SECONDS = 600.0
-MAX_PUT_OFF = 10_000
-
-Note = Callable[[], object]
 
 
 class Busy(OperationalError):
@@ -59,47 +52,3 @@ class Wait(ExitStack):
         if waited >= MOMENT_SECONDS and not self._is_aside:
             self.enter_context(this_thread.stepping_aside())
             self._is_aside = True
-
-
-class _NoteTaker:
-    """What a read notes down, such as its line in the access log, must not make it wait for SQLite's one writer."""
-
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "notes")  # Python lets it finish before the process exits
-        self._put_off, self._counting = 0, Lock()
-        self._is_held_long = False
-
-    def write(self, note: Note, instead: Callable[[], Note] | None = None) -> None:
-        """Now, or as soon as the lock is free. If not now, `instead` runs at once, and gives the note for later."""
-        if connection.in_atomic_block or self._put_off >= MAX_PUT_OFF:
-            note()
-        elif self._is_held_long or not self._write_now(note):
-            later = instead() if instead else note
-            self._count(1)
-            self._is_held_long = True
-            self._thread.submit(self._write_later, later)
-
-    def _write_now(self, note: Note) -> bool:
-        try:
-            with waiting_at_most(0):
-                note()
-        except Busy:
-            return False
-        return True
-
-    def _write_later(self, note: Note) -> None:
-        try:
-            note()
-        except Exception as error:
-            logger.error("A read could not be noted (%s).", type(error).__name__)
-        self._is_held_long = False
-        if not self._count(-1):
-            connection.close()
-
-    def _count(self, more: int) -> int:
-        with self._counting:
-            self._put_off += more
-            return self._put_off
-
-
-write_when_free = _NoteTaker().write

@@ -17,9 +17,9 @@ from django.utils import timezone
 from records.actor import Actor
 from records.db.batches import chunks
 from records.db.dialect import id_array, is_among, row_lock
+from records.db.noting import write_when_free
 from records.db.shelf import shelve, taken_from_shelf
 from records.db.sql import execute, together
-from records.db.waiting import write_when_free
 from records.jobs import resuming_task
 from records.models import Access, Customer, Merge, Record, RecordQuerySet, Workspace
 from records.models.columns import new_id

@@ -22,8 +22,8 @@ from memory_admin.tasks import pick_up
 from records.change import change
 from records.db import health
 from records.db.dialect import is_postgresql
+from records.db.noting import write_when_free
 from records.db.postgresql import base as postgresql
-from records.db.waiting import write_when_free
 from records.models import Access, Record
 from tests.api.caller import Caller, record
 from tests.cast import fresh, marker

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Lock
 
-from records.db.waiting import MOMENT_SECONDS, Wait
+from records.db.waiting import MOMENT_SECONDS, Wait, patience
 
 _queues: dict[str, deque[Event]] = defaultdict(deque)  # in each, it is the turn of the first
 _changing = Lock()
@@ -20,10 +20,13 @@ def turn_at(database: str, wait: Wait) -> Iterator[None]:
     with _changing:
         queue = _queues[database]
         queue.append(turn)
-        queue[0].set()
+        (first := queue[0]).set()
     try:
         while not turn.wait(MOMENT_SECONDS):
-            wait.go_on()
+            # Who has no patience for a long change still waits in a queue that moves.
+            if patience.get() or queue[0] is first:
+                wait.go_on()
+            first = queue[0]
         yield
     finally:
         with _changing:
