@@ -52,8 +52,11 @@ def using_index(name: str) -> str:
 
 def id_array(ids: Iterable[UUID]) -> str:
     """Many ids as one parameter: binding thousands one by one costs more than the query."""
-    listed = [each.hex for each in ids]
-    return "{" + ",".join(listed) + "}" if is_postgresql() else json.dumps(listed)
+    return hex_array(each.hex for each in ids)
+
+
+def hex_array(ids: Iterable[str]) -> str:
+    return "{" + ",".join(ids) + "}" if is_postgresql() else json.dumps(list(ids))
 
 
 def id_list(ids: Iterable[UUID]) -> RawSQL:

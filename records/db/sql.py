@@ -104,17 +104,19 @@ def fetch(model: type[M], where: str, **parameters: Any) -> list[M]:
 
 
 @cache
-def columns(model: type[Model], table: str = "r") -> str:
+def columns(model: type[Model], table: str = "r", only: tuple[str, ...] = ()) -> str:
     """Not `*`: a prepared statement fails once a migration changes what it returns."""
     zone = "" if is_postgresql() else f" || '{_IN_UTC}'"
-    return ", ".join(
-        f'{table}."{each.column}"' + zone * isinstance(each, DateTimeField) for each in model._meta.concrete_fields
-    )
+    return ", ".join(f'{table}."{f.column}"' + zone * isinstance(f, DateTimeField) for f in _fields(model, only))
 
 
-def instances(model: type[M], found: Iterable[Sequence[Any]]) -> list[M]:
-    """From rows that start with `columns(model)`."""
-    names, converters = _reading(model)
+def _fields(model: type[Model], only: tuple[str, ...]) -> "list[Field[Any, Any]]":
+    return [field for field in model._meta.concrete_fields if not only or field.name in only]
+
+
+def instances(model: type[M], found: Iterable[Sequence[Any]], only: tuple[str, ...] = ()) -> list[M]:
+    """From rows that start with `columns(model)`. As with the ORM's `only`, another field is read when it is used."""
+    names, converters = _reading(model, only)
     made = []
     for row in found:
         values = dict(zip(names, row, strict=False))
@@ -217,9 +219,9 @@ def update(changed: Sequence[Model], names: Sequence[str]) -> None:
 
 
 @cache
-def _reading(model: type[Model]) -> tuple[list[str], list[tuple[str, Callable[[Any], Any]]]]:
+def _reading(model: type[Model], only: tuple[str, ...]) -> tuple[list[str], list[tuple[str, Callable[[Any], Any]]]]:
     """The attributes' names, and what to apply to each."""
-    fields = model._meta.concrete_fields
+    fields = _fields(model, only)
     return [field.attname for field in fields], [
         (field.attname, each) for field in fields for each in _converters(field)
     ]

@@ -37,7 +37,7 @@ def ask_for_list(name: str, schema: dict[str, Any], messages: list[Message]) -> 
         raise ExtractionFailed("content_filtered" if _was_filtered(reply) else "request_refused")
     if not reply.is_success:
         code = "rate_limited" if reply.status_code == 429 else "endpoint_error"
-        raise ExtractionFailed(code, retry_after=seconds_to_wait(reply))
+        raise ExtractionFailed(code, retry_after=seconds_to_wait(reply.headers))
     try:
         return list_in(_answer_in(reply.json()), name)
     except _UNEXPECTED_SHAPE:

@@ -10,7 +10,7 @@ from records.recall.access_log import note_use
 from records.recall.asking_again import mark_unconfirmed
 from records.recall.conflicts import KeyConflict, find_conflicts
 from records.recall.copies import with_copies_moved_down
-from records.recall.fetch import RecalledRecord, visible_among, visible_entries, visible_records
+from records.recall.fetch import RecalledRecord, visible_by_id, visible_by_key, visible_entries, visible_records
 from records.recall.newer import MOST_NEWER, newer_than
 from records.recall.question import Question
 from records.recall.ranking import Ranked
@@ -105,7 +105,7 @@ def _fetched(ranked: Ranked, places: list[int], scope: Scope) -> dict[int, Recal
     if keys := {ranked.keys[each] for each in places} - {""}:
         places = [*places, *(each for each, key in enumerate(ranked.keys) if key in keys)]
     place_of = {ranked.ids[each]: each for each in places}
-    found = {place_of[record.id.hex]: record for record in visible_among(scope, "id", place_of)}
+    found = {place_of[each]: record for each, record in visible_by_id(scope, place_of).items()} if places else {}
     for place, record in found.items():
         record.similarity = ranked.similarity(place)
     return found
@@ -113,7 +113,7 @@ def _fetched(ranked: Ranked, places: list[int], scope: Scope) -> dict[int, Recal
 
 def rivals_of(records: Sequence[RecalledRecord], scope: Scope) -> list[RecalledRecord]:
     """Every recallable record with one of these records' keys, so that no query or limit hides a conflict."""
-    return visible_among(scope, "key", {record.key for record in records} - {""})
+    return visible_by_key(scope, {record.key for record in records} - {""})
 
 
 def recall(question: Question, *, actor: Actor) -> Recalled:

@@ -1,14 +1,14 @@
 """Reads what a scope may get. The SQL is written out, since building it in the ORM takes longer than running it."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Iterable
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
-from records.db.dialect import as_hex, as_sortable, id_array, id_list, is_among, primary_index, using_index
+from records.db.dialect import as_hex, as_sortable, hex_array, id_list, is_among, primary_index, using_index
 from records.db.sql import columns, instances, listed, rows
 from records.models import Pair, Record
 from records.recall.index import terms_of
@@ -29,6 +29,13 @@ else:
     RecalledRecord = Record
 
 _BY_CUSTOMER = "record_by_customer"
+# What it takes to hand a record to an agent: half of the columns.
+_SERVED = (
+    *("id", "workspace", "customer", "case", "purpose", "category", "key", "text", "value", "metadata", "typed"),
+    *("schema_version", "sensitive", "authority", "verified", "confidence", "import_id", "authority_stated"),
+    *("source_system", "source_ref", "source_version", "valid_from", "valid_until", "ended_by", "state", "stale_at"),
+    *("hidden_at", "created_at", "last_recalled_at"),
+)
 _CHANGE_PENDING = """EXISTS (
     SELECT 1 FROM records_record c
     WHERE (c.slot = r.slot OR c.replaces_id = r.id) AND c.state || '' = 'candidate'
@@ -41,10 +48,15 @@ END"""
 _IN_A_PAIR = "EXISTS (SELECT 1 FROM records_pair p WHERE p.older_id = r.id AND p.kept || '' = '')"
 
 
-def visible_records(scope: Scope, rest: str, index: str = _BY_CUSTOMER, **parameters: Any) -> list[RecalledRecord]:
-    """Whole records. `rest` goes on from the filter: more conditions on `r`, an order, a limit."""
-    found = _select(f"{columns(Record)}, {_IN_A_PAIR}, {_CHANGE_PENDING}", "", scope, rest, parameters, index)
-    records = instances(RecalledRecord, found)
+def visible_records(
+    scope: Scope, rest: str, index: str = _BY_CUSTOMER, *, whole: bool = False, **parameters: Any
+) -> list[RecalledRecord]:
+    """`rest` goes on from the filter: more conditions on `r`, an order, a limit."""
+    only = () if whole else _SERVED
+    found = _select(
+        f"{columns(Record, 'r', only)}, {_IN_A_PAIR}, {_CHANGE_PENDING}", "", scope, rest, parameters, index
+    )
+    records = instances(RecalledRecord, found, only)
     doubted = _maybe_outdated(scope, [record for record, row in zip(records, found, strict=True) if row[-2]])
     for record, row in zip(records, found, strict=True):
         record.change_pending = bool(row[-1])
@@ -62,14 +74,15 @@ def _maybe_outdated(scope: Scope, older: list[RecalledRecord]) -> dict[UUID, UUI
     return dict(pairs.order_by("newer__valid_from", "newer").values_list("older", "newer"))
 
 
-def visible_among(scope: Scope, column: str, values: Collection[str]) -> list[RecalledRecord]:
-    if not values:
-        return []
-    if column == "id":  # one parameter, so that PostgreSQL plans one statement for any number of them
-        ids = id_array(map(UUID, values))
-        return visible_records(scope, f"AND r.id {is_among('ids')}", primary_index(Record._meta.db_table), ids=ids)
-    markers, parameters = listed(values)
-    return visible_records(scope, f"AND r.{column} IN ({markers})", **parameters)
+def visible_by_id(scope: Scope, ids: Iterable[str], *, whole: bool = False) -> dict[str, RecalledRecord]:
+    """Ids are in hex. They go as one parameter, so that PostgreSQL plans one statement for any number of them."""
+    rest, index = f"AND r.id {is_among('ids')}", primary_index(Record._meta.db_table)
+    return {each.id.hex: each for each in visible_records(scope, rest, index, whole=whole, ids=hex_array(ids))}
+
+
+def visible_by_key(scope: Scope, keys: Iterable[str]) -> list[RecalledRecord]:
+    markers, parameters = listed(keys)
+    return visible_records(scope, f"AND r.key IN ({markers})", **parameters) if parameters else []
 
 
 def count_visible(scope: Scope, rest: str) -> int:

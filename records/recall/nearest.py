@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from records.models import Record
 from records.recall.copies import COMPARED_AT_MOST, likeness
-from records.recall.fetch import RecalledRecord, visible_among, visible_entries
+from records.recall.fetch import RecalledRecord, visible_by_id, visible_entries
 from records.recall.index import searchable_text, terms_of
 from records.recall.ranking import Entry, Ranked, pack
 from records.recall.terms import keywords_of
@@ -65,5 +65,5 @@ def _others(to: str | Record, scope: Scope, model: str | None, before: datetime 
 
 
 def _in_order(ids: list[str], scope: Scope) -> list[RecalledRecord]:
-    found = {record.id.hex: record for record in visible_among(scope, "id", ids)}
+    found = visible_by_id(scope, ids, whole=True) if ids else {}
     return [found[each] for each in ids if each in found]

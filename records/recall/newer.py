@@ -1,5 +1,6 @@
 """Records dated after a result that may have overtaken it, which the query itself did not find."""
 
+from bisect import bisect_left
 from itertools import islice
 
 import numpy as np
@@ -19,7 +20,7 @@ _STEPS = 1 << 23  # in whole steps a share is summed without rounding, so that e
 def newer_than(ranked: Ranked, page: Numbers) -> dict[int, int]:
     """Each with the result that it follows, the closest first. None is on the page."""
     results = page[:_RESULTS_FOLLOWED]
-    later = [ranked.since.index(ranked.since[each]) for each in results.tolist()]  # how many records are, for each
+    later = [_count_later(ranked, each) for each in results.tolist()]
     if not any(later):
         return {}
     count = max(later)
@@ -41,6 +42,10 @@ def newer_than(ranked: Ranked, page: Numbers) -> dict[int, int]:
         if len(newer) < MOST_NEWER:
             newer.setdefault(each, int(results[closeness[:, each].argmax()]))
     return newer
+
+
+def _count_later(ranked: Ranked, record: int) -> int:
+    return bisect_left(ranked.since, True, hi=record, key=lambda since: since == ranked.since[record])
 
 
 def _closeness(ranked: Ranked, results: Numbers, count: int) -> Numbers:

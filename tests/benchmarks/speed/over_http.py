@@ -1,6 +1,7 @@
 """A mixed load through real servers, beside the first release, and the memory that each process then holds."""
 
 import json
+import os
 import re
 import threading
 from contextlib import ExitStack, contextmanager, suppress
@@ -55,7 +56,14 @@ class Contender:
     def __init__(self, installation, ports):
         self.installation, secret = installation, installation.key("agent")
         self.agents = [(ports[n % len(ports)], secret) for n in range(AGENTS)]
-        self.calls, self.seconds = [], 0
+        self.calls, self.seconds, self.cpu_seconds = [], 0, 0
+
+    def take_a_turn(self, seconds, seed):
+        used = sum(map(_cpu_seconds, self.installation.processes))
+        calls, taken = load.send(self.agents, MIX, seconds, seed)
+        self.calls += calls
+        self.seconds += taken
+        self.cpu_seconds += sum(map(_cpu_seconds, self.installation.processes)) - used
 
     @property
     def rate(self):
@@ -71,7 +79,8 @@ class Contender:
 
 def http(rounds):
     """A turn lasts a second for every 100 rounds."""
-    heading("Installation", "Requests a second", "p50", "p99", "Failed", *(f"p99 of {each}" for each in MIX), "Memory")
+    by_kind = [f"p99 of {each}" for each in MIX]
+    heading("Installation", "Requests a second", "p50", "p99", "Failed", *by_kind, "CPU a request", "Memory")
     with common_settings() as settings:
         with (
             stores.installation_copy("sqlite", **settings, DATABASE_URL="") as ours,
@@ -109,16 +118,20 @@ def _compare(name, both, seconds):
         load.send(each.agents, MIX, 2 * seconds, "warming up")
     for turn in range(TURNS):
         for each in both[:: -1 if turn % 2 else 1]:
-            calls, taken = load.send(each.agents, MIX, seconds, turn)
-            each.calls += calls
-            each.seconds += taken
+            each.take_a_turn(seconds, turn)
     for each, version in zip(both, ("this version", "the first release"), strict=True):
         times = ms(each.percentile(50)), ms(each.percentile(99))
         by_kind = [ms(each.percentile(99, [kind])) for kind in MIX]
         failed, memory = load.failures(each.calls), f"{each.megabytes:.0f} MB"
-        row(f"{name}: {version}", f"{each.rate:.0f}", *times, failed, *by_kind, memory)
+        cpu = ms(1000 * each.cpu_seconds / len(each.calls))
+        row(f"{name}: {version}", f"{each.rate:.0f}", *times, failed, *by_kind, cpu, memory)
     ours, first = both
     return ours.rate / first.rate, ours.percentile(99) / first.percentile(99), ours.megabytes
+
+
+def _cpu_seconds(process):
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _peak_megabytes(process):

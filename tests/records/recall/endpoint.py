@@ -38,7 +38,7 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script, self.usual = [], vectors_by_topic
-        self.requests, self.calls = [], []
+        self.requests, self.calls, self.headers = [], [], []
         self.closing = threading.Event()
 
 
@@ -48,6 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         endpoint.requests.append(request)
         endpoint.calls.append((self.path, self.headers["Authorization"]))
+        endpoint.headers.append(self.headers)
         reply = endpoint.script.pop(0) if endpoint.script else endpoint.usual
         reply = reply(request) if callable(reply) else reply
         if reply is HANG:

@@ -1,0 +1,19 @@
+"""Each statement is a round trip to a database that may be far away."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+pytestmark = pytest.mark.each_database
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "reads"), [("/recall", {"query": "gate"}, 3), ("/recall", {}, 2), ("/profile", {}, 3)]
+)
+def test_a_read_takes_one_statement_for_its_credential_and_none_for_each_record(api, cast, path, body, reads):
+    cast.write(text="Has a side gate", authority="system")
+    cast.write(key="gate", value="green", category="fact", authority="system")
+    for caller in (api.agent, api.agent.token()):
+        with CaptureQueriesContext(connection) as queries:
+            assert "side gate" in caller.send("POST", path, {"customer": "C-1"} | body).text
+        assert sum(each["sql"].startswith("SELECT") for each in queries) == reads
