@@ -1,5 +1,6 @@
 """Runs, and their outcomes."""
 
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID
@@ -12,6 +13,7 @@ from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import MAX_ITEMS, Body, CustomerId, Id, Name
 from memory_admin.api.shapes import Read, Reply, about, one_of, optional
 from records.actor import Actor
+from records.db.noting import catch_up_on_notes
 from records.errors import NotFound
 from records.models import Run, RunLink
 from records.permissions import Permission
@@ -78,6 +80,10 @@ class Outcome(ApiView):
         names = body.get("customer"), body.get("run", "")
         run = report_outcome(*names, body["outcome"], wrong=body.get("wrong", ()), actor=self.actor)
         return Done(200, {"id": run.id}, [run.customer_id])
+
+    def prepared(self) -> AbstractContextManager[None]:
+        catch_up_on_notes()  # the run's last recall may be among them
+        return nullcontext()
 
     def reply(self, done: Done, body: Fields) -> Fields:
         if run := _ready_to_show(runs_in_reach(self.actor), self.actor).filter(pk=done.facts["id"]).first():

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import Context
 from threading import Lock
 
 from django.db import connection, transaction
 
 from records.db.dialect import is_postgresql
-from records.db.waiting import Busy, waiting_at_most
+from records.db.waiting import MOMENT_SECONDS, Busy, Wait, waiting_at_most
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +74,14 @@ class _NoteTaker:
             self._is_held_long = True
             self._thread.submit(self._write_later, later)
 
+    def catch_up(self) -> None:
+        """Waits for the notes that this process has put off. They need the lock, so call it outside a change."""
+        if self._put_off and not connection.in_atomic_block:
+            last = self._thread.submit(lambda: None)
+            with Wait() as waiting:
+                while not wait([last], MOMENT_SECONDS).done:
+                    waiting.go_on()
+
     def _write_now(self, note: Note) -> bool:
         try:
             self._commit.write(note)
@@ -96,4 +104,5 @@ class _NoteTaker:
             return self._put_off
 
 
-write_when_free = _NoteTaker().write
+_notes = _NoteTaker()
+write_when_free, catch_up_on_notes = _notes.write, _notes.catch_up

@@ -5,7 +5,17 @@ from django.utils import timezone
 from records.models import Record
 from records.permissions import Permission
 from records.review.spot_checks import settle
-from tests.dashboard.memories import EVERY_TEXT, asked_about, candidate, marked_customer, stale_summary, write_many
+from records.runs.outcomes import report_outcome
+from records.tracing import in_run
+from tests.dashboard.memories import (
+    EVERY_TEXT,
+    asked_about,
+    candidate,
+    marked_customer,
+    recalled,
+    stale_summary,
+    write_many,
+)
 from tests.pages import ARABIC, MARKUP, Visit
 
 
@@ -22,6 +32,8 @@ def visits(scene):
         scene.write(MARKUP, text=f"{MARKUP} {n}", source_ref=MARKUP, metadata={MARKUP: 1}) for n in (1, 2)
     )
     asked_about(scene, checked, wrong)
+    recalled(scene, MARKUP, actor=in_run(scene.agent, MARKUP, "chat-1"), query=checked.text)
+    report_outcome(MARKUP, "chat-1", "failure", wrong=[checked.id], actor=scene.agent)
     settle(wrong.id, "wrong", actor=scene.reviewer)
     group = json.dumps([{f"row-{waiting.id}": "", "decision": "reject"}])
     verdicts = json.dumps([{"id": str(checked.id), "decision": "right"}])

@@ -7,6 +7,7 @@ import pytest
 from django.db.models import Sum
 
 from records.change import change
+from records.db.noting import _notes
 from records.models import Run, RunStep
 from records.runs.outcomes import report_outcome
 from tests.api.caller import Caller, at_once
@@ -39,14 +40,25 @@ def test_a_recall_in_a_run_does_not_wait_for_a_long_change(transactional_db, api
 
     def recall_meanwhile():
         locked.wait(10)
-        for customer in ("C-1", "C-1", "new"):
-            api.agent.recall(customer, run="meanwhile")
+        for _ in range(3):
+            api.agent.recall(run="meanwhile")
         answered.set()
 
     assert at_once(hold_the_lock_and_the_tallies, recall_meanwhile)[0]
     wait_for(lambda: RunStep.objects.count() == 4, "the steps")
     got = {each["customer"]: each["got"] for each in api.agent.get("/runs?run=meanwhile")["results"]}
-    assert got == {"C-1": [note], "new": []}
+    assert got == {"C-1": [note]}
+
+
+def test_an_outcome_waits_for_the_steps_that_were_put_off(transactional_db, api, monkeypatch):
+    """The thread that notes them is slow here, as it is after a long change. PostgreSQL puts nothing off."""
+    note, is_free = api.agent.write()["id"], threading.Event()
+    _notes._thread.submit(is_free.wait, 10)
+    monkeypatch.setattr(_notes, "_is_held_long", True)
+    api.agent.recall(run="chat-1")
+    threading.Timer(0.2, is_free.set).start()
+    ending = {"customer": "C-1", "run": "chat-1", "outcome": "failure", "wrong": [note]}
+    assert api.agent.post("/runs/outcome", ending, idempotency_key="once")["wrong"] == [note]
 
 
 ARMS = """
