@@ -13,6 +13,8 @@ from django.core.management import execute_from_command_line, find_commands
 from memory_admin.home import home_folder, missing_secrets, use_demo_home
 
 RUN_WITHOUT_A_HOME = {"init", "demo", "verify_receipt", "help", "version", "check", "makemigrations"}
+# At Python's default, a third of the start goes on looking for garbage among modules that are being loaded.
+GARBAGE_THRESHOLD = 10_000
 FROM_DJANGO = ("check", "migrate")
 # A command is listed under the first heading that has the start of its name.
 HEADINGS = {
@@ -70,8 +72,7 @@ def _allow_only_forwards(options: list[str]) -> None:
 
 
 def run(arguments: list[str]) -> None:
-    # At Python's default, a third of the start goes on looking for garbage among modules that are being loaded.
-    gc.set_threshold(10_000)
+    gc.set_threshold(GARBAGE_THRESHOLD)
     os.umask(0o077)  # whatever a command or a library creates may hold customers' data
     if isinstance(sys.stdout, TextIOWrapper):  # a report may quote text that the terminal's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")

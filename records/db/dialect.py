@@ -52,7 +52,8 @@ def using_index(name: str) -> str:
 
 def id_array(ids: Iterable[UUID]) -> str:
     """Many ids as one parameter: binding thousands one by one costs more than the query."""
-    return hex_array(each.hex for each in ids)
+    listed = b"".join([each.int.to_bytes(16) for each in ids]).hex(" ", 16)  # twice as fast as each one's `hex`
+    return hex_array(listed.split())
 
 
 def hex_array(ids: Iterable[str]) -> str:

@@ -61,14 +61,15 @@ def clear_leftovers(workspace: Workspace, on_progress: Callable[[], None]) -> di
 def _clear(workspace: Workspace, kind: str, find: Finder, on_progress: Callable[[], None]) -> int:
     total = 0
     found = find(workspace, timezone.now())
-    needed = still_named(workspace, found) if found.model is Customer else set()
-    for number, chunk in enumerate(chunks([pk for pk in found.values_list("pk", flat=True) if pk not in needed])):
+    ids = list(found.values_list("pk", flat=True))
+    needed = still_named(workspace, found) if ids and found.model is Customer else set()
+    for number, chunk in enumerate(chunks([pk for pk in ids if pk not in needed])):
         if number:
             let_writers_in()
         with change(Actor.system(workspace)) as tx:
             rows = find(tx.workspace, tx.now).filter(pk__in=chunk)
-            if kind in _PERSONAL and (ids := list(rows.values_list("pk", flat=True))):
-                tx.ledger("cleared", what=kind, ids=ids)
+            if kind in _PERSONAL and (going := list(rows.values_list("pk", flat=True))):
+                tx.ledger("cleared", what=kind, ids=going)
             if count := _delete(tx, rows):
                 tx.audit("sweep.cleared", kind=kind, count=count)
             on_progress()

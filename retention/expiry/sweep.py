@@ -144,11 +144,12 @@ def _end_grace_periods(run: SweepRun) -> None:
 
 def _delete_due_records(run: SweepRun) -> None:
     workspace = run.workspace
-    due = Record.objects.filter(Rulebook.of(workspace).due_by(timezone.now()), workspace=workspace)
+    book = Rulebook.of(workspace)
+    due = Record.objects.filter(book.due_by(timezone.now()))
     # A webhook gets a message for each customer in a batch, so a customer's records are then kept together.
     order = ["customer_id", "id"] if expiry_is_announced(workspace) else ["id"]
     found, protected = (
-        list(due.order_by(*order).values_list("id", flat=True)),
+        list(due.filter(workspace=workspace).order_by(*order).values_list("id", flat=True)),
         Holds.against_sweeps(workspace).record_ids(),
     )
     ids = [each for each in found if each not in protected]
@@ -157,7 +158,9 @@ def _delete_due_records(run: SweepRun) -> None:
         if number:
             let_writers_in()
         with change(Actor.system(workspace)) as tx:
-            still_due = Record.objects.filter(Rulebook.of(tx.workspace).due_by(tx.now), id__in=id_list(batch))
+            if not (present := Rulebook.of(tx.workspace)).says_the_same_as(book):  # building the filter is dear
+                book, due = present, Record.objects.filter(present.due_by(tx.now))
+            still_due = due.filter(id__in=id_list(batch))
             # Nearly always all of them are, and counting is cheaper than reading the ids again.
             doomed = batch if still_due.count() == len(batch) else list(still_due.values_list("id", flat=True))
             announce_expiry(tx, doomed)

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import openpyxl
 
-from tests.installation import COMMAND, Installation, scratch_database
+from tests.installation import Installation, scratch_database
 
 SIZES = (10_000, 100_000)
 MAX_TIME_RATIO, MAX_MEMORY_RATIO = 12, 1.5
@@ -74,17 +74,17 @@ def write_file(path, count):
 
 
 def measure(installation, path):
-    command = [*COMMAND, "import_records", path, "--workspace", "northwind", "--json"]
+    command = [*installation.command, "import_records", path, "--workspace", "northwind", "--json"]
     started = time.monotonic()
-    with subprocess.Popen(command, env=installation.env, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, env=installation.env, cwd=installation.folder, stdout=subprocess.PIPE) as process:
         printed = process.stdout.read()
         _, _, usage = os.wait4(process.pid, 0)
     return Run(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.loads(printed))
 
 
-def new_installation(stack, postgres):
+def new_installation(stack, postgres, kind=Installation):
     settings = {"DATABASE_URL": stack.enter_context(scratch_database())} if postgres else {}
-    return Installation(stack.enter_context(tempfile.TemporaryDirectory()), **settings).init()
+    return kind(stack.enter_context(tempfile.TemporaryDirectory()), **settings).init()
 
 
 def refusals():
@@ -108,14 +108,19 @@ def refusals():
     return min(runs.values(), key=lambda run: run.cpu_seconds)
 
 
+def one_import(suffix, count, postgres, kind=Installation):
+    with ExitStack() as stack:
+        installation = new_installation(stack, postgres, kind)
+        write_file(path := Path(installation.folder, f"notes.{suffix}"), count)
+        run = measure(installation, path)
+    assert run.report["accepted"] == count, run.report
+    return run
+
+
 def growth(suffix, postgres, start):
     runs = []
     for count in SIZES:
-        with ExitStack() as stack:
-            installation = new_installation(stack, postgres)
-            write_file(path := Path(installation.folder, f"notes.{suffix}"), count)
-            runs.append(measure(installation, path))
-        assert runs[-1].report["accepted"] == count, runs[-1].report
+        runs.append(one_import(suffix, count, postgres))
         print(f"{suffix:>6} {count:>7,} {runs[-1]}", flush=True)
     small, large = runs
     ratios = large.seconds / small.seconds, large.cpu_seconds / small.cpu_seconds, large.megabytes / small.megabytes

@@ -13,6 +13,7 @@ PARTS = {
     "calls": "beside_peers",
     "erasure": "beside_peers",
     "sweep": "beside_peers",
+    "imports": "importing",
     "scale": "scale",
     "http": "over_http",
     "sizing": "sizing",

@@ -2,7 +2,9 @@
 
 import random
 import statistics
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from threading import Event
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from tests.benchmarks.speed.timing import heading, medians, ms, row, seconds, ve
 
 WARM_UP, SWEEPS, CHECKED_QUERIES = 20, 3, 50
 RECALL_TARGETS, RECALLS_PER_WRITE = {"48": 0.75, "1,000": 1.0}, 4
+SECONDS_BETWEEN_WRITES = 0.1
 COLUMNS = (Ours.name, LangGraph.name, Mem0.name)
 SIZES = {"48": [each for each in corpus.SMALL if each not in corpus.WITH_A_CANDIDATE], "1,000": corpus.LARGE}
 
@@ -60,26 +63,55 @@ def erasure(_):
         times = medians([each.erase for each in everyone], [(customer,) for customer in corpus.LARGE])
         _expect(everyone, records=0, mentions=0)
     heading("Work", *COLUMNS, "Ratio", "Target")
-    row("Erase a customer of 1,000", *map(ms, times), verdict(times[0] / times[2], 0.2), "0.2 x mem0")
+    row("Erase a customer of 1,000", *map(ms, times), verdict(times[0] / times[2], 0.15), "0.15 x mem0")
 
 
 def sweep(_):
     def check(store):
-        stores.on_server("CHECKPOINT")
         deleted = []
         taken = seconds(lambda: deleted.append(store.sweep()))
         assert deleted == [corpus.DUE]
         return 1000 * taken
 
-    rounds = []
+    rounds, waits = [], []
     for _ in range(SWEEPS):
         with Ours.filled() as ours, LangGraph.filled() as langgraph:
             ours.expire()
             langgraph.expire()
-            rounds.append((check(ours), check(langgraph)))
-    times = [statistics.median(each) for each in zip(*rounds, strict=True)]
+            stores.on_server("CHECKPOINT")
+            with _writing_meanwhile(ours) as writes:
+                taken = check(ours)
+            stores.on_server("CHECKPOINT")
+            rounds.append((taken, check(langgraph)))
+            waits.append((max(writes) / taken, max(writes)))
+    times, (share, slowest) = [statistics.median(each) for each in zip(*rounds, strict=True)], max(waits)
     heading("Work", *COLUMNS, "Ratio", "Target")
-    row(f"Sweep {corpus.DUE:,}", *map(ms, times), "has none", verdict(times[0] / times[1], 3), "3 x LangGraph")
+    row(f"Sweep {corpus.DUE:,}", *map(ms, times), "has none", verdict(times[0] / times[1], 2.5), "2.5 x LangGraph")
+    row("The slowest write meanwhile", ms(slowest), "", "", verdict(share, 0.1), "0.1 x its sweep")
+
+
+@contextmanager
+def _writing_meanwhile(ours):
+    """Yields the list of the writes' times in ms. They come from a thread with a connection of its own."""
+    times, chance, warm, over = [], random.Random(3), Event(), Event()
+
+    def write():
+        writer = Ours(ours.url, ours.ledger)
+        with closing(writer.connection):
+            writer.write(corpus.SMALL[0], corpus.sentence(chance))
+            warm.set()
+            while not over.wait(SECONDS_BETWEEN_WRITES):
+                times.append(1000 * seconds(writer.write, chance.choice(corpus.SMALL), corpus.sentence(chance)))
+
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(write)
+        writing.add_done_callback(lambda _: warm.set())
+        warm.wait()
+        try:
+            yield times
+        finally:
+            over.set()
+        writing.result()
 
 
 def _expect(everyone, records, mentions):

@@ -6,6 +6,7 @@ from functools import cached_property
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.files.storage import storages
 from django.db import connections
 
 from records.models import IndexEntry, Record, Workspace
@@ -23,8 +24,8 @@ from tests.scene import Scene
 class Ours:
     name = "Memory Admin"
 
-    def __init__(self, url):
-        self.connection = connections["default"].copy()
+    def __init__(self, url, ledger):
+        self.url, self.ledger, self.connection = url, ledger, connections["default"].copy()
         self.connection.settings_dict["NAME"] = urlsplit(url).path[1:]
         self.use()
         self.scene = Scene(Workspace.objects.get())
@@ -33,8 +34,8 @@ class Ours:
     @classmethod
     @contextmanager
     def filled(cls, name="ours"):
-        with stores.database_copy(name) as url:
-            ours = cls(url)
+        with stores.database_copy(name) as url, stores.folder_copy("ours") as folder:
+            ours = cls(url, str(folder / "home-ledger"))
             try:
                 yield ours
             finally:
@@ -42,7 +43,7 @@ class Ours:
 
     def use(self):
         """Points Django at this store, so that two of different sizes can take turns in one process."""
-        connections["default"] = self.connection
+        connections["default"], storages["ledger"].location = self.connection, self.ledger
 
     @cached_property
     def browser(self):

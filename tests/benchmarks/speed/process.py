@@ -1,9 +1,11 @@
 """Runs the product inside the benchmark's own process."""
 
+import gc
 import os
 
 import django
 
+from memory_admin.cli import GARBAGE_THRESHOLD
 from tests.benchmarks.speed import corpus
 
 
@@ -11,6 +13,7 @@ def set_up(installation):
     """With the installation's production settings. Import the product's modules afterwards."""
     os.environ.clear()
     os.environ |= installation.env | {"DJANGO_SETTINGS_MODULE": "memory_admin.settings"}
+    gc.set_threshold(GARBAGE_THRESHOLD)
     django.setup()
     from django.conf import settings
 
