@@ -12,7 +12,7 @@ from records.models import IndexEntry
 from records.recall.index import EMBED_TASK, searchable_text
 from records.recall.ranking import pack
 from records.recall.vectors.embedders import Embedder, EmbeddingFailed, TextRefused, current_embedder
-from records.recall.vectors.progress import PROBLEM_KEY, waiting_for
+from records.recall.vectors.progress import PROBLEM_KEY, lacking_vector_of, waiting_for
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,10 @@ def take_a_turn() -> None:
 
 def embed_batch(embedder: Embedder, size: int = BATCH_SIZE) -> int:
     """Returns how many entries it settled."""
-    entries = list(waiting_for(embedder).select_related("record").defer("vector", "terms")[:size])
+    if not lacking_vector_of(embedder).exists():  # each turn ends so, and the query below takes long to build
+        return 0
+    needed = "folded", "record__text", "record__key", "record__value"
+    entries = list(waiting_for(embedder).select_related("record").only(*needed)[:size])
     if not entries:
         return 0
     vectors = _vectors(embedder, [searchable_text(entry.record) for entry in entries])

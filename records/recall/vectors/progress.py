@@ -15,12 +15,15 @@ PROBLEM_KEY = "embedding-problem"
 _MOST_COUNTED = 10_000
 
 
+def lacking_vector_of(embedder: Embedder) -> QuerySet[IndexEntry]:
+    # Two ranges rather than `<>`, so that the index answers at once when there is none.
+    return IndexEntry.objects.filter(Q(vector_model__lt=embedder.id) | Q(vector_model__gt=embedder.id))
+
+
 def waiting_for(embedder: Embedder) -> QuerySet[IndexEntry]:
     """Entries without this model's vector. What is hidden, restricted or without consent is not shown to any model."""
-    # Two ranges rather than `<>`, so that the index answers at once when nothing waits.
-    other_model = Q(vector_model__lt=embedder.id) | Q(vector_model__gt=embedder.id)
     may_be_shown = Record.objects.filter(permitted(), pk=OuterRef("record"), hidden_at=None)
-    return IndexEntry.objects.filter(other_model, Exists(may_be_shown))
+    return lacking_vector_of(embedder).filter(Exists(may_be_shown))
 
 
 @dataclass(frozen=True)
