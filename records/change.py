@@ -48,6 +48,7 @@ class Change:
     events: list[AuditEvent] = field(default_factory=list)
     ledger_steps: list[Step] = field(default_factory=list)
     writes: list[tuple[str, str, str]] = field(default_factory=list)  # to count: a category, authority and outcome each
+    last: list[Statement] = field(default_factory=list)  # they go with the audit events, and cost no round trip
 
     def audit(self, action: str, *, record: UUID | None = None, customer: UUID | None = None, **details: Any) -> None:
         """Adds an event. Details are internal ids, codes and counts, or lists and dicts of those.
@@ -96,7 +97,7 @@ def change(actor: Actor) -> Iterator[Change]:
             yield tx
         finally:
             _open_change.reset(reset)
-        run_together([*_counting(tx), *_extending_chain(workspace, tx.events)])
+        run_together([*tx.last, *_counting(tx), *_extending_chain(workspace, tx.events)])
         if tx.ledger_steps:
             append(workspace, tx.ledger_steps)
     health.note_commit()
@@ -113,12 +114,12 @@ def is_in_a_change() -> bool:
 
 
 def _inside(outer: Change, actor: Actor) -> Iterator[Change]:
-    events, steps, writes = len(outer.events), len(outer.ledger_steps), len(outer.writes)
+    events, steps, writes, last = map(len, (outer.events, outer.ledger_steps, outer.writes, outer.last))
     try:
         with transaction.atomic():
             yield replace(outer, actor=actor)
     except BaseException:
-        del outer.events[events:], outer.ledger_steps[steps:], outer.writes[writes:]
+        del outer.events[events:], outer.ledger_steps[steps:], outer.writes[writes:], outer.last[last:]
         raise
 
 

@@ -86,7 +86,7 @@ class ApiView(View):
     def routes(cls) -> dict[str, Route]:
         return {method.upper(): getattr(cls, method) for method in cls.http_method_names if hasattr(cls, method)}
 
-    def prepared(self) -> AbstractContextManager[None]:
+    def prepared(self, body: Fields) -> AbstractContextManager[None]:
         """For work that a `changes` route can do before the lock, which an `Idempotency-Key` takes early."""
         return nullcontext()
 
@@ -132,7 +132,7 @@ class ApiView(View):
             named = arguments.get("query", {}).get("customer", "")
             log = partial(log_reply, customer=named, actor=self.actor) if is_look and is_logged(self.actor) else None
             return route.respond(next(iter(route.replies)), act(), log)
-        with self.prepared():
+        with self.prepared(arguments.get("body", {})):
             done = once(self.request, self.sent, self.actor, act)
         response = route.respond(done.status, self.reply(done, arguments.get("body", {})))
         if done.is_repeat:

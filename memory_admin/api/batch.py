@@ -53,7 +53,7 @@ class WriteBatch(ApiView):
         customers = [each.record.customer_id for each in results if isinstance(each, Written)]
         return Done(200, {"results": facts}, customers, results)
 
-    def prepared(self) -> AbstractContextManager[None]:
+    def prepared(self, body: Fields) -> AbstractContextManager[None]:
         return worked_ahead([each for each in self.drafts if isinstance(each, Draft)], self.actor.workspace)
 
     @cached_property

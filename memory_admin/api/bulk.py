@@ -118,7 +118,7 @@ class BulkFixes(BulkView):
         return Done(202, {"id": start_fix(self.found, body["digest"], body.get("reason", ""), actor=self.actor).id})
 
     @contextmanager
-    def prepared(self) -> Iterator[None]:
+    def prepared(self, body: Fields) -> Iterator[None]:
         self.found = self.preview(NewBulkFix.parse(self.sent, self.actor.workspace.zone))
         yield
 

@@ -146,7 +146,7 @@ class Reject(ErasureView):
 class Approve(ErasureView):
     survey: Survey | None = None
 
-    def prepared(self) -> AbstractContextManager[None]:
+    def prepared(self, body: Fields) -> AbstractContextManager[None]:
         with suppress(Problem):  # the approval raises it again, unless this is a repeat
             self.survey = survey_for_approval(self.kwargs["id"], actor=self.actor)
         return nullcontext()

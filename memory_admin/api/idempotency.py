@@ -14,7 +14,7 @@ from django.http import HttpRequest
 
 from records.actor import Actor
 from records.change import change, without_prose
-from records.db.sql import fetch, insert
+from records.db.sql import fetch, insertion
 from records.errors import Conflict, Invalid, Problem
 from records.models import IdempotentReply
 from records.validation import clean_name
@@ -59,7 +59,7 @@ def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done])
                 customer_ids=" ".join(sorted({each.hex for each in done.customers if each})),
                 created_at=tx.now,
             )
-            insert([reply])
+            tx.last.append(insertion(reply))
             return done
     raise refusal
 

@@ -1,5 +1,7 @@
 """Writing, reading and correcting records."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 from uuid import UUID
 
@@ -23,6 +25,7 @@ from memory_admin.api.runs import RUN
 from memory_admin.api.shapes import Reply, about, one_of, optional
 from memory_admin.api.written import WrittenRecordReply
 from records.actor import Actor
+from records.errors import Problem
 from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.lookup import get_record, records_in_reach
 from records.models import RecordQuerySet
@@ -32,10 +35,11 @@ from records.tracing import in_run_about
 from records.visibility import is_recallable, kept_from_baseline
 from records.vocabulary import Authority, Category, Outcome, Sensitive, Status
 from records.writing.correct import Correction, correct
+from records.writing.draft import Draft
 from records.writing.outdate import outdate
 from records.writing.propose import authorise
 from records.writing.related import related_to_write
-from records.writing.write import write_record
+from records.writing.write import Written, ready_to_write
 
 
 class RecordCriteria(BaseModel):
@@ -117,6 +121,8 @@ def _without_run(body: Fields) -> Fields:
 
 
 class Records(ApiView):
+    write: Callable[[], list[Written | Problem]]
+
     @route("List records", query=RecordQuery, replies={200: paging.page_of(RecordReply)}, needs=Permission.INSPECT)
     def get(self, query: Fields) -> Fields:
         """In every status, newest first."""
@@ -128,8 +134,19 @@ class Records(ApiView):
     )
     def post(self, body: Fields) -> Done:
         """The write policy accepts it, holds it for review, or refuses it. A duplicate is 200 with the existing id."""
-        result = write_record(draft_of(body, self.actor), actor=self.actor)
+        (result,) = self.write()
+        if isinstance(result, Problem):
+            raise result
         return Done(written.status_of(result), written.facts_of(result), [result.record.customer_id], result.draft)
+
+    @contextmanager
+    def prepared(self, body: Fields) -> Iterator[None]:
+        try:
+            draft: Draft | Problem = draft_of(body, self.actor)
+        except Problem as problem:
+            draft = problem
+        with ready_to_write([draft], actor=self.actor) as self.write:
+            yield
 
     def reply(self, done: Done, body: Fields) -> Fields:
         whole = written.records_for_operator(self.actor, [done.facts]).get(done.facts["id"])

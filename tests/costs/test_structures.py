@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+from functools import partial
 
 import pytest
 from django.db import connection, connections
@@ -107,6 +108,19 @@ def test_the_work_under_the_lock_does_not_grow_with_a_batchs_content(api, header
         keyed = {name: f"{value}-{words}" for name, value in headers.items()}
         reply = api.agent.send("POST", "/records/batch", {"records": records}, keyed)
         assert all("id" in each for each in json.loads(reply.content)["results"])
+
+    calls_under_the_lock(1)
+    assert calls_under_the_lock(4000) < 2.5 * calls_under_the_lock(10)
+
+
+def test_nor_with_that_of_one_write_that_has_an_idempotency_key(api):
+    database = connections["default"]
+    depth = len(database.savepoint_ids)
+
+    def calls_under_the_lock(words):
+        sent = record(text=" ".join(f"Wörd{each}" for each in range(words)))
+        write = partial(api.agent.post, "/records", sent, 201, idempotency_key=str(words))
+        return calls_of(write, only_while=lambda: len(database.savepoint_ids) > depth)
 
     calls_under_the_lock(1)
     assert calls_under_the_lock(4000) < 2.5 * calls_under_the_lock(10)

@@ -14,7 +14,7 @@ import httpx
 import psycopg
 import pytest
 from django.conf import settings
-from django.db import OperationalError, connection, connections
+from django.db import IntegrityError, OperationalError, connection, connections
 from django.test import Client
 
 from memory_admin.asgi import application
@@ -22,7 +22,7 @@ from memory_admin.tasks import pick_up
 from records.change import change
 from records.db import health
 from records.db.dialect import is_postgresql
-from records.db.noting import write_when_free
+from records.db.noting import _SharedCommit, write_when_free
 from records.db.postgresql import base as postgresql
 from records.models import Access, Record
 from tests.api.caller import Caller, record
@@ -116,6 +116,35 @@ def test_what_is_served_during_a_long_change_is_in_the_access_log_even_if_the_pr
     pick_up()
     run_jobs()
     assert not Access.objects.exists()
+
+
+def test_reads_that_wait_together_share_a_commit_and_one_that_fails_fails_alone(cast):
+    threads_seen = []
+
+    class WaitsForThree(_SharedCommit):
+        def _commit(self, notes, committed):
+            wait_for(lambda: len(notes) == 3)
+            super()._commit(notes, committed)
+
+    def note(purpose):
+        threads_seen.append(threading.get_ident())
+        Access.objects.create(workspace=cast.workspace, at=cast.workspace.created_at, purpose=purpose)
+
+    def log(purposes):
+        shared = WaitsForThree()
+
+        def read(purpose):
+            with closing(connection):
+                shared.write(lambda: note(purpose))
+                return Access.objects.filter(purpose=purpose).count()
+
+        with ThreadPoolExecutor(3) as threads:
+            reads = [threads.submit(read, each) for each in purposes]
+        return [type(each.exception()) if each.exception() else each.result() for each in reads]
+
+    assert log(["a", "b", "c"]) == [1, 1, 1]
+    assert len(set(threads_seen)) == 1
+    assert log(["d", None, "e"]) == [1, IntegrityError, 1]
 
 
 def test_each_way_in_gives_up_and_says_to_try_again(api, scene, settings):
