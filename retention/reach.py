@@ -151,5 +151,6 @@ def reach_of(
         followed = follow(asked={}, due=starts, held=holds.among(named))
     else:
         followed = follow(asked=starts, due={}, held=frozenset())
-    everything = frozenset(followed.times)
-    return Reach(everything, versions, frozenset(followed.taken_by), holds.among(everything))
+    everything, derived = frozenset(followed.times), frozenset(followed.taken_by)
+    held = frozenset() if by_policy and not derived else holds.among(everything)  # a policy starts at none that is held
+    return Reach(everything, versions, derived, held)

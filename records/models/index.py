@@ -6,6 +6,7 @@ from records.models.record import Record
 class IndexEntry(models.Model):
     """A record's row in the search index: an ordinary table, so that it goes in the record's transaction."""
 
+    # On PostgreSQL a migration makes its foreign key cascade.
     record = models.OneToOneField(Record, models.DO_NOTHING, primary_key=True, related_name="index_entry")
     terms_version = models.PositiveSmallIntegerField(default=1)  # the TERMS_VERSION that made the next three
     terms = models.TextField()  # each with a space on both sides

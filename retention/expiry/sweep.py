@@ -41,7 +41,7 @@ from retention.models.sweep import SweepRun
 logger = logging.getLogger(__name__)
 
 RESUME_TASK = "retention.resume_sweeps"
-BATCH_SIZE = 2500
+BATCH_SIZE = 3400  # a write waits for at most one
 
 Status, Step, Trigger = SweepRun.Status, SweepRun.Step, SweepRun.Trigger
 
