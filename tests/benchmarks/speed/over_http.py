@@ -65,6 +65,15 @@ class Contender:
         self.seconds += taken
         self.cpu_seconds += sum(map(_cpu_seconds, self.installation.processes)) - used
 
+    def load_the_rest(self):
+        """A process loads MCP and the pages' templates on first use, and its memory should count them."""
+        with self.installation.client(self.agents[0][1]) as client:
+            token = client.post("/tokens", json={"customer": corpus.SMALL[0]}).json()["token"]
+            headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
+            tools = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+            client.post(f"{self.installation.url}/mcp", json=tools, headers=headers).raise_for_status()
+            client.get(self.installation.url, follow_redirects=True).raise_for_status()
+
     @property
     def rate(self):
         return len(self.calls) / self.seconds
@@ -120,6 +129,7 @@ def _compare(name, both, seconds):
         for each in both[:: -1 if turn % 2 else 1]:
             each.take_a_turn(seconds, turn)
     for each, version in zip(both, ("this version", "the first release"), strict=True):
+        each.load_the_rest()
         times = ms(each.percentile(50)), ms(each.percentile(99))
         by_kind = [ms(each.percentile(99, [kind])) for kind in MIX]
         failed, memory = load.failures(each.calls), f"{each.megabytes:.0f} MB"
