@@ -5,9 +5,11 @@ import statistics
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from threading import Event
+from unittest.mock import patch
 
 import numpy as np
 
+from records.recall import answer
 from records.recall.ranking import pack
 from tests.benchmarks.speed import corpus, stores
 from tests.benchmarks.speed.ours import Ours
@@ -121,18 +123,21 @@ def _expect(everyone, records, mentions):
 
 
 def _top_ten(everyone, chance):
-    """With queries that share no word with any record, so that all three rank by cosine alone."""
-    heading("Share of the true top ten", *COLUMNS, f"{Ours.name}, against its one-byte vectors")
+    """With queries that share no part of a word with any record, so that all three rank by cosine alone."""
+    ours = "Our ranking, by its stored vectors", "Our ranking, by 32-bit vectors", "Ours, with near copies moved down"
+    heading("Share of the true top ten", *ours, *COLUMNS[1:])
     for size, customers in SIZES.items():
         shares = []
         for _ in range(CHECKED_QUERIES):
-            customer, query = chance.choice(customers), "zq" + "".join(chance.choices("bdgkmnprtvz", k=10))
+            customer, query = chance.choice(customers), f"zq{chance.randrange(10**9)}"
             theirs = [each for each in corpus.memories() if each.customer == customer]
             plain = [corpus.embed(each.text) for each in theirs]
             keyed = [corpus.embed(f"{each.text} {each.key}") for each in theirs]  # we embed a record's key too
             packed = [np.frombuffer(pack(vector), np.int8) for vector in keyed]
             found = [set(each.recall(customer, query)) for each in everyone]
-            pairs = zip([*found, found[0]], (keyed, plain, plain, packed), strict=True)
+            with patch.object(answer, "with_copies_moved_down", lambda ranked, order: (order, ranked.scores[order])):
+                as_ranked = set(everyone[0].recall(customer, query))
+            pairs = zip([as_ranked, as_ranked, *found], (packed, keyed, keyed, plain, plain), strict=True)
             shares.append([len(texts & _nearest(theirs, vectors, query)) / 10 for texts, vectors in pairs])
         row(f"Customer of {size}", *(f"{share:.1%}" for share in np.mean(shares, axis=0)))
 
