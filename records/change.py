@@ -114,7 +114,7 @@ def is_in_a_change() -> bool:
 
 
 def _inside(outer: Change, actor: Actor) -> Iterator[Change]:
-    events, steps, writes, last = map(len, (outer.events, outer.ledger_steps, outer.writes, outer.last))
+    events, steps, writes, last = len(outer.events), len(outer.ledger_steps), len(outer.writes), len(outer.last)
     try:
         with transaction.atomic():
             yield replace(outer, actor=actor)

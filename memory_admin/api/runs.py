@@ -81,7 +81,7 @@ class Outcome(ApiView):
         run = report_outcome(*names, body["outcome"], wrong=body.get("wrong", ()), actor=self.actor)
         return Done(200, {"id": run.id}, [run.customer_id])
 
-    def prepared(self) -> AbstractContextManager[None]:
+    def prepared(self, body: Fields) -> AbstractContextManager[None]:
         catch_up_on_notes()  # the run's last recall may be among them
         return nullcontext()
 
