@@ -103,6 +103,19 @@ def change(actor: Actor) -> Iterator[Change]:
     health.note_commit()
 
 
+@contextmanager
+def backdated(tx: Change, at: datetime) -> Iterator[Change]:
+    """The open change at an earlier time, also for the changes inside it. The audit log keeps the real one."""
+    then, audited = replace(tx, now=at), len(tx.events)
+    reset = _open_change.set(then)
+    try:
+        yield then
+    finally:
+        _open_change.reset(reset)
+    for event in tx.events[audited:]:
+        event.at = tx.now
+
+
 def owners_of(record_ids: Iterable[UUID]) -> list[UUID]:
     records = Record.objects.filter(id__in=dialect.id_list(record_ids), customer__isnull=False)
     return sorted(records.values_list("customer", flat=True).distinct())

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from records.change import Change
+from records.change import Change, backdated
 from records.db.dialect import id_list
 from records.errors import Problem
 from records.ledger.entry import NOTES, LedgerError, Step
@@ -31,13 +31,15 @@ def replayers() -> dict[str, Replayer]:
 
 
 def replay(tx: Change, step: Step) -> None:
+    """At the step's own time, so that each later step finds its effects in the past, as it did then."""
     if step.kind in NOTES:
         return
     replayer = replayers().get(step.kind)
     if replayer is None:
         raise LedgerError(f"This release cannot replay the ledger's {step.kind!r} entries. Upgrade it.")
     noted = len(tx.ledger_steps)
-    replayer(tx, step)
+    with backdated(tx, step.at) as then:
+        replayer(then, step)
     del tx.ledger_steps[noted:]  # the ledger has them already
 
 
@@ -48,7 +50,7 @@ def records_among(tx: Change, ids: Iterable[str | None]) -> RecordQuerySet:
 
 @contextmanager
 def as_decided(tx: Change, step: Step) -> Iterator[Change]:
-    """Repeats a review at its time and in the name of the step's `by`, unless the backup's state refuses it."""
+    """Repeats a review in the name of the step's `by`, unless the backup's state refuses it."""
     reviewer = replace(tx.actor, id=step.data["by"] and UUID(step.data["by"]), is_only_reviewer=True)
     with suppress(Problem), transaction.atomic():
-        yield replace(tx, actor=reviewer, now=step.at)
+        yield replace(tx, actor=reviewer)

@@ -1,7 +1,7 @@
 """A reviewer's decisions on candidates."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -239,7 +239,7 @@ def _reject(tx: Change, record_id: UUID, note: str, *, was_read: bool) -> Record
 def _count_again(tx: Change, step: Step) -> None:
     """Otherwise a restore would bring back the approvals alone, and flatter the figures."""
     for candidate in records_among(tx, [step.data["record"]]).filter(state=State.CANDIDATE):
-        count_decision(replace(tx, now=step.at), candidate, wrong=True)
+        count_decision(tx, candidate, wrong=True)
 
 
 def take_back(tx: Change, record: Record, tombstones: list[list[str]], note: str = "") -> None:

@@ -1,7 +1,5 @@
 """A source's new version makes what came from its other versions stale."""
 
-from dataclasses import replace
-
 from records.actor import Actor
 from records.change import Change, change
 from records.db.batches import chunks
@@ -69,7 +67,7 @@ def _publish_again(tx: Change, step: Step) -> None:
     version = tx.workspace.name_behind(step.data["version"], [source.version, *source.retired_versions])
     if version != source.version:
         shared = list(records_among(tx, step.data.get("with_other_sources", [])))
-        _publish(replace(tx, now=step.at), source, version, records_among(tx, step.data["records"]), shared)
+        _publish(tx, source, version, records_among(tx, step.data["records"]), shared)
 
 
 def _source(tx: Change, fingerprint: str) -> PublishedSource:

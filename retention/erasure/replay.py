@@ -30,7 +30,7 @@ def _restrict_again(tx: Change, step: Step) -> None:
         ids = [each.external_id for each in _find_customers(tx, request, step)]
         request.identifiers["ids"] = list(dict.fromkeys([*request.identifiers.get("ids", []), *ids]))
         request.save()
-        restrict(replace(tx, now=step.at), request, request.identifiers["ids"])
+        restrict(tx, request, request.identifiers["ids"])
 
 
 @replays("request_rejected")
@@ -57,8 +57,7 @@ def _erase_again(tx: Change, step: Step) -> None:
     request.to_redact = [str(each.id) for each in Target.of(tx.workspace, request).mentions()]
     steps.redact(tx, request)
     read_uploads(Target.of(tx.workspace, request))  # under the lock, but nothing is served yet
-    # At the step's time: that is the date before which a reinstated customer's data stays out.
-    steps.shred(replace(tx, now=step.at), request)
+    steps.shred(tx, request)
     save_progress(request)
 
 

@@ -94,7 +94,7 @@ def merge_customers(customer: str, into: str, *, actor: Actor) -> Merging:
 @replays("merged")
 def _merge_again(tx: Change, step: Step) -> None:
     """Slots are made from the account's id, which the ledger lacks. If the backup does too, the records stay."""
-    then = replace(tx, now=step.at, actor=replace(tx.actor, id=step.data["by"] and UUID(step.data["by"])))
+    then = replace(tx, actor=replace(tx.actor, id=step.data["by"] and UUID(step.data["by"])))
     old, account = (from_ledger(tx, step.data[part], step.at) for part in ("customer", "into"))
     is_nameless = account.external_id == step.data["into"]["stand_in"]
     if old.merged_into_id or account.merged_into_id or (is_nameless and old.records.exists()):

@@ -1,6 +1,6 @@
 """Undoing a merge. Each moved record goes back with its later versions, and what it displaced holds again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -106,7 +106,7 @@ def unmerge_customer(customer: str, *, actor: Actor) -> dict[str, int]:
 def _unmerge_again(tx: Change, step: Step) -> None:
     old = from_ledger(tx, step.data["customer"], step.at)
     if merge := standing_merge(old):
-        _carry_out(replace(tx, now=step.at), _plan(merge))
+        _carry_out(tx, _plan(merge))
     else:  # the merge could not be done again, but the answers that it brought were
         for account in Customer.objects.filter(consents__merged_from=old.id).distinct():
             take_answers_back(tx, old, account)

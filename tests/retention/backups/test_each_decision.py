@@ -9,7 +9,7 @@ from records.actor import Actor
 from records.credentials import authenticate, issue_token, revoke_token
 from records.customers.cases import close_case, reopen_case
 from records.importing.jobs import cancel_import, start_import
-from records.models import Customer, Quarantine
+from records.models import AuditEvent, Customer, Quarantine
 from records.review import quarantine as quarantines
 from records.review.decisions import approve, reject
 from records.review.error_rates import Rate
@@ -33,6 +33,7 @@ from retention.erasure.intake import reject_erasure
 from retention.expiry.decisions import extend_awaiting
 from retention.expiry.policies import remove_policy
 from retention.expiry.sweep import sweep
+from retention.forget import withdraw_source
 from retention.models.erasure import ErasureRequest
 from retention.requests.notices import notify, recipient_of, stop_notifying
 from tests.cast import days, exists, fresh, marker
@@ -181,6 +182,25 @@ def test_a_published_source_and_the_reviews_of_what_went_stale(cast, restored, v
     assert [fresh(each).status for each in (waiting, confirmed, ended)] == ["stale", "active", "expired"]
     assert [cast.write(**source, source_version=each).status for each in versions] == ["stale", "active"]
     assert publish() == 0
+
+
+def test_a_summary_that_was_confirmed_after_a_quarantine_stays_in_use(cast, restored):
+    note = cast.write(source_system="crm")
+    confirmed, waiting = (cast.write(category="summary", authority="model", derived_from=(note.id,)) for _ in range(2))
+
+    def doubt_and_release():
+        quarantine = open_quarantine(Criteria(source_system="crm"), actor=cast.operator)
+        quarantines.release(quarantine.id, actor=cast.operator)
+
+    restored(doubt_and_release, lambda: confirm(confirmed.id, actor=cast.operator))
+    assert [fresh(each).status for each in (confirmed, waiting)] == ["active", "stale"]
+
+
+def test_the_audit_log_dates_what_a_replay_adds_by_the_restore(cast, restored):
+    cast.write(source_system="crm", source_ref="42")
+    restored(lambda: withdraw_source("crm", "42", actor=cast.operator))
+    restore, withdrawal = AuditEvent.objects.order_by("-sequence")[:2]
+    assert (withdrawal.action, withdrawal.at) == ("source.withdrawn", restore.at)
 
 
 def test_cases_are_closed_and_reopened(cast, restored):

@@ -6,6 +6,7 @@ from django.urls import reverse
 from records.credentials import authenticate, issue_token
 from records.errors import Conflict, Refused, Unauthenticated
 from records.purposes import declare_purpose
+from records.writing.outdate import outdate
 from retention.backups import replay_ledger
 from retention.consent import record_answer
 from retention.forget import finish_forgetting
@@ -79,6 +80,17 @@ def test_if_the_backup_lacks_the_account_the_guests_tokens_end_and_the_merge_can
         authenticate(secret)
     merge_customers("guest", "C-1", actor=cast.agent), town(cast, "C-1", "Porto", 0)
     assert texts(cast) == ["Porto"]
+
+
+def test_a_summary_of_an_outdated_value_stays_stale_when_an_undo_is_replayed(cast, after_the_backup):  # noqa: F811
+    old, _ = town(cast, "C-1", "Ghent", -3), town(cast, "guest", "Porto", -2)
+    summary = cast.write(category="summary", authority="model", derived_from=(old.id,))
+    with after_the_backup():
+        outdate(old.id, cast.write(text="Has moved away").id, actor=cast.operator)
+        merge(cast), undo(cast)
+    assert cast.recallable() == {old, summary}
+    replay_ledger()
+    assert cast.recallable() == set()
 
 
 def test_a_second_guests_no_outlasts_the_undo_of_the_first(cast, offers):
