@@ -1,7 +1,7 @@
 """Putting a call into a run, and noting what it got and wrote there. A call that names no run pays nothing here."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from uuid import UUID
@@ -115,7 +115,7 @@ def _open_customer(actor: Actor, external_id: str) -> Customer | None:
 def note_got(way: str, ids: Sequence[UUID], purpose: str, at: datetime, *, actor: Actor) -> None:
     def note() -> None:
         with transaction.atomic():
-            note_step(way, ids, purpose, at, actor=actor, link=RunLink.Kind.GOT)
+            note_step(way, ids, purpose, at, actor=actor, links=(RunLink.Kind.GOT, ids))
 
     if actor.run and actor.run.chosen and not actor.run.id:
         note()  # the next call may leave the arm out, and could not draw it again
@@ -131,9 +131,9 @@ def note_step(
     *,
     actor: Actor,
     outcomes: Sequence[str] = (),
-    link: str = "",
+    links: tuple[str, Iterable[UUID]] | None = None,
 ) -> None:
-    """Inside a transaction."""
+    """Inside a transaction. `links` has a kind of link, and the records that get one."""
     if not (run_id := start_run(actor, at)):
         return
     RunStep.objects.create(
@@ -146,11 +146,12 @@ def note_step(
         record_ids=" ".join(each.hex for each in ids),
         outcomes=" ".join(outcomes),
     )
-    if link:
+    if links:
+        kind, linked = links
         # In order, so that two calls of one run cannot deadlock.
-        links = [RunLink(run_id=run_id, kind=link, record_id=each, at=at) for each in sorted(set(ids))]
+        rows = [RunLink(run_id=run_id, kind=kind, record_id=each, at=at) for each in sorted(set(linked))]
         one = ["run", "kind", "record_id"]
-        RunLink.objects.bulk_create(links, update_conflicts=True, unique_fields=one, update_fields=["at"])
+        RunLink.objects.bulk_create(rows, update_conflicts=True, unique_fields=one, update_fields=["at"])
 
 
 def purpose_digest(workspace: Workspace, purpose: str) -> str:

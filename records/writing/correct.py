@@ -111,9 +111,9 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
 
 def _noted(tx: Change, written: Written, old: Record) -> Written:
     """A correction copies from the old record, so a baseline run that does not get that one gets neither."""
-    link = "" if kept_from_baseline(tx.actor.run, [old]) else RunLink.Kind.WROTE
     ids, outcomes = [written.record.id], [written.outcome]
-    note_step(RunStep.Way.CORRECT, ids, old.purpose, tx.now, actor=tx.actor, outcomes=outcomes, link=link)
+    links = None if kept_from_baseline(tx.actor.run, [old]) else (RunLink.Kind.WROTE, ids)
+    note_step(RunStep.Way.CORRECT, ids, old.purpose, tx.now, actor=tx.actor, outcomes=outcomes, links=links)
     return written
 
 

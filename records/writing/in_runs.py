@@ -17,6 +17,7 @@ class InRuns:
         self._tx = tx
         self._named: dict[tuple[str | None, str], Actor] = {}
         self._written: dict[tuple[str | None, str, str], list[tuple[UUID, str]]] = defaultdict(list)
+        self._own: dict[tuple[str | None, str, str], set[UUID]] = defaultdict(set)
 
     def _actor(self, customer: str | None, run: str) -> Actor:
         if run and (customer, run) not in self._named:
@@ -30,16 +31,23 @@ class InRuns:
         """Those that the draft's run does not get, for being a baseline run."""
         if not self.is_baseline(draft):
             return set()
-        own = self._written.get((draft.customer, draft.run, draft.purpose), ())
-        return kept_from_baseline(self._actor(draft.customer, draft.run).run, records) - {each for each, _ in own}
+        own = self._own[draft.customer, draft.run, draft.purpose]
+        return kept_from_baseline(self._actor(draft.customer, draft.run).run, records) - own
 
-    def add(self, draft: Draft, record: Record, outcome: str) -> None:
+    def add(self, draft: Draft, record: Record, outcome: str, repeat: Record | None) -> None:
+        """A baseline run gets what it wrote, so a duplicate that says more than its `repeat` is not its own."""
         if draft.run or self._tx.actor.run:
             self._written[draft.customer, draft.run, draft.purpose].append((record.id, outcome))
+            if not (repeat and _says_more(record, repeat) and self.is_baseline(draft)):
+                self._own[draft.customer, draft.run, draft.purpose].add(record.id)
 
     def note(self) -> None:
         """Once the batch's new customers are stored."""
         for (customer, run, purpose), written in self._written.items():
             ids, outcomes = zip(*written, strict=True)
-            actor, link = self._actor(customer, run), RunLink.Kind.WROTE
-            note_step(RunStep.Way.WRITE, ids, purpose, self._tx.now, actor=actor, outcomes=outcomes, link=link)
+            actor, links = self._actor(customer, run), (RunLink.Kind.WROTE, self._own[customer, run, purpose])
+            note_step(RunStep.Way.WRITE, ids, purpose, self._tx.now, actor=actor, outcomes=outcomes, links=links)
+
+
+def _says_more(stored: Record, repeat: Record) -> bool:
+    return stored.content_digest != repeat.content_digest or (stored.value is not None and repeat.value is None)

@@ -112,7 +112,7 @@ def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None
     for position, proposal in proposals.items():
         try:
             results[position] = written = _write(tx, proposal, known, store, grid, runs)
-            runs.add(written.draft, written.record, written.outcome)
+            runs.add(written.draft, written.record, written.outcome, written.repeat)
         except Problem as problem:
             results[position] = problem
     store.flush()

@@ -55,6 +55,16 @@ def test_words_that_were_there_already_count_as_its_own(api, baseline):
     assert ids(baseline.recall()) == {old}
 
 
+def test_a_duplicate_does_not_bring_it_a_record_that_says_more(api, baseline):
+    api.agent.write(text="Has a dog", value={"name": "Rex"})
+    again = baseline.write(text="Has a dog", status=200)["id"]
+    assert baseline.recall() == []
+    assert "Rex" not in str(baseline.get(f"/records/{again}"))
+    both = [record(text="Has a dog"), record(text="Has no dog", replaces=again)]
+    results = baseline.post("/records/batch", {"records": both})["results"]
+    assert [each["outcome"] for each in results] == ["duplicate", "review"]
+
+
 @pytest.mark.parametrize("guard", [{}, {"if_absent": True}])
 def test_its_write_over_a_key_that_it_was_not_shown_waits_for_a_reviewer(api, baseline, guard):
     old = api.agent.write(key="town", text="Ghent")["id"]
