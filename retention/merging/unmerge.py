@@ -15,7 +15,7 @@ from records.db.sql import update
 from records.errors import Conflict
 from records.ledger.entry import Step
 from records.ledger.replay import replays
-from records.models import Announcement, Customer, Derivation, Merge, Pair, Record
+from records.models import Announcement, Customer, Derivation, Merge, Pair, Record, Token, Transcript
 from records.outbox import announce
 from records.permissions import Permission
 from records.vocabulary import EndedBy, Keep, State
@@ -212,6 +212,9 @@ def _give_back_the_rest(tx: Change, parting: Parting) -> None:
     for model in FOLLOWING:
         moved = model.objects.filter(customer=merge.into, first_customer__in=[e.external_id for e in parting.rows])
         moved.update(customer=old, first_customer=first)
+    # The account's calls must not go on in a run that is another customer's again.
+    Token.objects.filter(customer=merge.into, run__customer=old, revoked_at=None).update(revoked_at=tx.now)
+    Transcript.objects.filter(customer=merge.into, run__customer=old).update(run=None)
     take_answers_back(tx, old, merge.into)
     Customer.objects.filter(id__in=[each.id for each in nested]).update(merged_into=old)
     Customer.objects.filter(id=old.id).update(merged_into=None, has_former_ids=bool(nested))

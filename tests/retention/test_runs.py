@@ -114,3 +114,12 @@ def test_runs_follow_a_merge_and_its_undo_and_one_name_under_both_stays_two_runs
     merge_customers("guest", "C-1", actor=cast.agent)
     assert erase(cast).receipt["counts"]["runs"] == 3
     assert stored() == []
+
+
+def test_an_undo_ends_the_accounts_tokens_for_a_run_that_goes_back(api, cast):
+    talk(api, "guest"), talk(api, "C-1", "own")
+    merge_customers("guest", "C-1", actor=cast.agent)
+    moved, own, plain = api.agent.token(run="chat-1"), api.agent.token(run="own"), api.agent.token()
+    unmerge_customer("guest", actor=cast.operator)
+    assert moved.get("/runs", status=401)["code"] == "credential_revoked"
+    assert [each["run"] for token in (own, plain) for each in token.get("/runs")["results"]] == ["own", "own"]
