@@ -27,7 +27,7 @@ from langgraph.store.base import (
 
 from memory_admin_client import _slots
 from memory_admin_client._client import Client
-from memory_admin_client._errors import Conflict, Erased, Forbidden, NotFound, Refused
+from memory_admin_client._errors import Conflict, Erased, Forbidden, HeldForReview, NotFound, Refused
 from memory_admin_client._graph_filters import fits, matches
 from memory_admin_client._graph_items import (
     OTHER_RECORDS,
@@ -41,7 +41,7 @@ from memory_admin_client._graph_items import (
     value_of,
 )
 from memory_admin_client._models import Record
-from memory_admin_client._routes.records import correct
+from memory_admin_client._routes.records import correct, write
 from memory_admin_client._steps import Caller, Steps, given
 
 __all__ = ["OTHER_RECORDS", "MemoryAdminStore"]
@@ -59,7 +59,7 @@ class MemoryAdminStore(BaseStore):
 
     `memory` is a client for that customer, or a function that returns one for the current run. `default_ttl` is in
     minutes, and `refresh_on_read` is the default of `refresh_ttl`. A `put` that is held for review raises
-    `HeldForReview`, and the earlier item stays.
+    `HeldForReview`, unless it waits only for being a baseline run's, and the earlier item stays.
     """
 
     supports_ttl = True
@@ -160,7 +160,7 @@ def _batch(caller: Caller, ops: list[Op]) -> Steps[list[Result]]:
 
 def _put(caller: Caller, key: str, value: dict[str, Any], ttl: float | None) -> Steps[None]:
     sentence, shape = sentence_and_shape(value)
-    yield from _slots.put(
+    written = yield from write(
         caller,
         sentence,
         value=None if sentence else value,
@@ -172,6 +172,9 @@ def _put(caller: Caller, key: str, value: dict[str, Any], ttl: float | None) -> 
         metadata=given(format=1, ttl_minutes=ttl, shape=shape),
         valid_until=None if ttl is None else datetime.now(UTC) + timedelta(minutes=ttl),
     )
+    # A baseline run cannot know that the item is there. To raise would fail the run, and flatter memory.
+    if written.is_held and {reason.code for reason in written.reasons} != {"not_shown", "change_pending"}:
+        raise HeldForReview(written)
 
 
 def _get(caller: Caller, op: GetOp) -> Steps[Item | None]:
