@@ -6,7 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import Context
 from threading import Lock
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from records.db.dialect import is_postgresql
 from records.db.waiting import MOMENT_SECONDS, Busy, Wait, waiting_at_most
@@ -16,6 +17,12 @@ logger = logging.getLogger(__name__)
 MAX_PUT_OFF = 10_000
 
 Note = Callable[[], object]
+
+
+def _on(database: BaseDatabaseWrapper, note: Note) -> None:
+    """In a thread with an event loop, a new context would open a second connection, and wait for the first's lock."""
+    connections[DEFAULT_DB_ALIAS] = database
+    note()
 
 
 class _SharedCommit:
@@ -44,7 +51,9 @@ class _SharedCommit:
             with waiting_at_most(0), transaction.atomic():
                 self._stop_gathering(notes)
                 for note in notes:
-                    Context().run(note)  # without what this thread's request has set
+                    Context().run(
+                        _on, connections[DEFAULT_DB_ALIAS], note
+                    )  # without what this thread's request has set
         except BaseException as error:
             self._stop_gathering(notes)
             committed.set_exception(error)
