@@ -67,10 +67,10 @@ def latest_that_got(actor: Actor, records: Records, limit: int) -> list[Run]:
         read *= 4
 
 
-def first_that_wrote(actor: Actor, record_id: UUID) -> Run | None:
-    """Later ones only said the same again."""
-    wrote = RunLink.objects.filter(kind=RunLink.Kind.WROTE, record_id=record_id).order_by("at")
-    return runs_in_reach(actor).filter(pk__in=wrote.values("run")[:1]).first()
+def run_that_wrote(actor: Actor, record: Record) -> Run | None:
+    """Not one that only said the same again later."""
+    wrote = RunLink.objects.filter(kind=RunLink.Kind.WROTE, record_id=record.id)
+    return runs_in_reach(actor).filter(pk__in=wrote.values("run"), steps__at=record.created_at).first()
 
 
 def _links(records: Records) -> QuerySet[RunLink]:

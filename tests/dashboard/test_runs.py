@@ -63,6 +63,7 @@ def test_a_runs_page_tells_in_order_what_it_got_and_wrote_and_what_became_of_tha
     assert "Correct" not in words(viewer.get(f"/runs/{run.id}/"))
     assert {wrong.id, gone.id} < set(Read.objects.get(actor_id=scene.actor("viewer").id).records)
 
+    converse(scene, "C-1", "chat-2", writes="Lives in Ghent")
     written = Record.objects.get(text="Asked about a lamp")
     assert ["Written in the run" in words(viewer.get(f"/records/{each.id}/")) for each in (written, wrong)] == [1, 0]
 

@@ -19,7 +19,7 @@ from records.models import Customer, Record
 from records.permissions import Permission
 from records.recall.access_log import who_recalled
 from records.review import queue
-from records.runs.lookup import first_that_wrote
+from records.runs.lookup import run_that_wrote
 from records.visibility import is_recallable
 from records.vocabulary import Authority, Category, State, Status
 from records.writing.statements import other_statements
@@ -93,7 +93,7 @@ class RecordPage(OneRecord, Page):
             proposals=queue.candidates(self.workspace).filter(replaces=record)[:5],
             picture=picture.draw(record, lineage_of(record), versions),
             readership=who_recalled(self.workspace, Record.objects.filter(id=record.id)),
-            written_in=first_that_wrote(self.actor, record.id),
+            written_in=run_that_wrote(self.actor, record),
             deletion=deletion,
             is_overdue=deletion.goes_at is not None and deletion.goes_at <= timezone.now(),
             holds=Holds.active(self.workspace).keeping([record.customer_id], [record.id]).order_by("placed_at"),

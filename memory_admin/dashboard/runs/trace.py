@@ -25,7 +25,7 @@ class RunPage(Page):
         page = Paginator(steps, STEPS_A_PAGE).get_page(self.request.GET.get("page"))
         reported = {entry.record_id: entry for step in steps for entry in step.entries if entry.is_reported}
         entries = [*reported.values(), *(entry for step in page for entry in step.entries)]
-        records = [entry.record for entry in entries if entry.record]
+        records: list[Any] = [entry.record for entry in entries if entry.record]
         later = Record.objects.in_bulk({each.replaced_by_id for each in records if each.replaced_by_id})
         for each in records:
             each.next_version = later.get(each.replaced_by_id)
