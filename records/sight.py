@@ -102,8 +102,11 @@ def note_opened(customer_id: UUID | None, way: str) -> None:
 
 class CoveredAttribute(DeferredAttribute):
     def __get__(self, record: Any, cls: Any = None) -> Any:
-        if record is None or (sight := _showing.get()) is None:
-            return super().__get__(record, cls)
+        if record is None:
+            return self
+        if (sight := _showing.get()) is None:
+            stored, name = record.__dict__, self.field.name
+            return stored[name] if name in stored else super().__get__(record, cls)
         if mask := sight.mask_for(record):
             return mask if self.field.name == "text" else COVERED[self.field.name]()
         sight.shown[record.id] = record.customer_id

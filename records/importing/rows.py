@@ -18,7 +18,7 @@ from django.conf import settings
 
 from records.actor import Actor
 from records.change import change
-from records.db.batches import Turns, chunks
+from records.db.batches import Turns, chunks, large_page_cache
 from records.errors import Forbidden, Invalid, Problem, TooLarge
 from records.importing.readers.dates import ORDERS, DateOrder
 from records.importing.readers.drafts import Drafter
@@ -91,7 +91,7 @@ def stage_file(
     actor.require(Permission.IMPORT)
     layout, date_order = Layout(), DateOrder(options.date_order)
     schemas = Field.objects.filter(workspace=actor.workspace).values_list("key", "schema")
-    with closing(Spool()) as spool:
+    with closing(Spool()) as spool, large_page_cache():
         with closing(read_rows(file, name, options, layout, watch)) as rows:
             rows_total = spool.fill(watch(rows), date_order)
         drafter = Drafter(
@@ -121,8 +121,8 @@ def import_rows(
     turns = Turns()
     for part in chunks(rows, _chunk_rows()):
         ready = ready_to_write(_drafts(staged, part, import_id), actor=staged.actor, handed_in=started_at)
-        with ready as write, turns.next(), change(staged.actor):
-            save(chunk := _tally(staged, part, write()))
+        with ready as write, turns.next(), change(staged.actor) as tx:
+            save(chunk := _tally(staged, part, write(tx)))
         yield chunk
 
 
@@ -132,7 +132,7 @@ def rehearse_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk],
         ready = ready_to_write(_drafts(staged, again + part, import_id), actor=staged.actor)
         room.look_up()
         with suppress(_RollBack), ready as write, turns.next(), change(staged.actor) as tx:
-            results = [room.admit(result) for result in write()[len(again) :]]
+            results = [room.admit(result) for result in write(tx)[len(again) :]]
             chunk = _tally(staged, part, results)
             stored = [each.record.id for each in results if isinstance(each, Written) and _is_new(each)]
             chunk.due_at_next_sweep = count_due(tx.workspace, stored)

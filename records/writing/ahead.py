@@ -14,6 +14,8 @@ from records.writing import field_schemas, screening
 from records.writing.draft import Draft
 from records.writing.propose import COPIED
 
+_LINE = 200  # characters
+
 
 @contextmanager
 def worked_ahead(drafts: Collection[Draft], workspace: Workspace) -> Iterator[None]:
@@ -32,10 +34,11 @@ def worked_ahead(drafts: Collection[Draft], workspace: Workspace) -> Iterator[No
 
 
 def _read(draft: Draft, workspace: Workspace) -> None:
-    record = unsaved(Record, id=None, **{name: getattr(draft, name) for name in COPIED})
-    record.text, record.sensitive = draft.text or text_from_value(draft.key, draft.value), draft.guessed_kinds
+    text, _ = draft.text or text_from_value(draft.key, draft.value), draft.guessed_kinds
     if draft.secret:
         return
     if draft.import_id or draft.authority not in TRUSTED_AUTHORITIES:
-        screening.suspicions([record.text, *draft.shown_beside_text], workspace.screened_terms)
-    entry_for(record)
+        screening.suspicions([text, *draft.shown_beside_text], workspace.screened_terms)
+    is_a_line = len(text) <= _LINE and draft.value is None and not (draft.metadata or draft.source_excerpt)
+    if not is_a_line:  # whose terms cost less than making its record twice
+        entry_for(unsaved(Record, **{name: getattr(draft, name) for name in COPIED} | {"text": text}))

@@ -1,7 +1,7 @@
 """The one way that a record gets in."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -63,14 +63,14 @@ def write_records(
     A job gives `handed_in`, so that the withdrawals and quarantines since then apply to what it writes.
     """
     with ready_to_write(drafts, actor=actor, handed_in=handed_in) as write:
-        return write()
+        return write(None)
 
 
 @contextmanager
 def ready_to_write(
     drafts: Sequence[Draft | Problem], *, actor: Actor, handed_in: datetime | None = None
-) -> Iterator[Callable[[], list[Written | Problem]]]:
-    """`write_records` in two steps, for a caller that takes the lock in between. A `Problem` is its own result."""
+) -> Iterator[Callable[[Change | None], list[Written | Problem]]]:
+    """`write_records` in two steps, for a caller that opens the change in between. A `Problem` is its own result."""
     actor.require(Permission.WRITE)
     if len(drafts) > settings.MAX_BATCH_RECORDS:
         raise TooLarge(f"A batch holds at most {settings.MAX_BATCH_RECORDS:,} records. Split it.", field="records")
@@ -85,9 +85,9 @@ def ready_to_write(
         except Problem as problem:
             results[position] = problem
 
-    def write() -> list[Written | Problem]:
+    def write(opened: Change | None) -> list[Written | Problem]:
         if allowed:
-            with change(actor) as tx:
+            with nullcontext(opened) if opened else change(actor) as tx:
                 meanwhile = Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None
                 results.update(_write_all(tx, allowed, meanwhile))
         return [results[position] for position in range(len(drafts))]

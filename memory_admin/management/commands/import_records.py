@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -90,6 +91,7 @@ class Command(ProductCommand):
     def run(self, stack: ExitStack, report: Report, given: dict[str, Any]) -> None:
         options = _options(given)
         prepare_to_start()
+        gc.freeze()  # searching what is loaded for garbage would take a tenth of the time
         actor, path = Actor.system(workspace_named(given["workspace"])), given["file"]
         file = stack.enter_context(open_input(path))
         console = Console(stderr=True)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +62,15 @@ class _Lists:
             kept_in = self.beginnings if word.endswith("*") else self.endings if word.startswith("*") else self.whole
             kept_in.add(word.strip("*"))
 
+    def starting_with(self, word: Slot, following: Slot) -> list[tuple[str, tuple[Slot, ...]]]:
+        """The phrases that may start with these two words of a text, each without its first."""
+        return [
+            (name, rest)
+            for entry in word
+            for name, rest in self.by_first_word.get(entry, ())
+            if not rest or not rest[0] or not rest[0].isdisjoint(following)
+        ]
+
     def entries_for(self, token: str) -> Slot:
         """The words of the lists, as they are written there, that this word of a text matches."""
         word = _STOPS.get(token) or plain(token)
@@ -96,13 +106,12 @@ def phrases_in(text: str) -> list[Phrase]:
     entries = notebook("entries")
     entries |= {token: lists.entries_for(token) for token in set(tokens).difference(entries)}
     words = [entries[token] for token in tokens] + [frozenset([STOP])]
+    pairs, starts = list(pairwise([*words, frozenset()])), notebook("starts")
+    starts |= {pair: lists.starting_with(*pair) for pair in set(pairs).difference(starts)}
     found = {
         (first, last, name)
-        for first, word in enumerate(words)
-        if word
-        for entry in word
-        for name, rest in lists.by_first_word.get(entry, ())
-        if not rest or not rest[0] or (first + 1 < len(words) and not rest[0].isdisjoint(words[first + 1]))
+        for first, pair in enumerate(pairs)
+        for name, rest in starts[pair]
         for last in _ends(rest, words, first + 1)
     }
     if not found:
