@@ -135,6 +135,7 @@ class RecordFilter(filters.FilterSet):
         if self.is_of_few or given.keys() & _NARROW or given.get("status", Status.ACTIVE) != Status.ACTIVE:
             return Q()
         usable = [rows for name, rows in LIST_INDEXES.items() if name in given and (name, given[name]) != _USUAL]
+        usable += [Q(verified=True)] * ("verified" in given)
         usable += [is_sensitive()] * (given.get("sensitive", "none") != "none")
         # SQLite would sort all the records of a kind, however many.
         return Q(FOR_LISTS, *usable) if usable or ("group" in given and is_postgresql()) else Q()

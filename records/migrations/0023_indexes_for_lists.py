@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='auditevent',
-            index=models.Index(condition=models.Q(('sequence__gte', 1), ('actor_kind__in', ['system', 'customer'])), fields=['workspace', 'actor_kind', 'sequence'], name='audit_by_actor_kind'),
+            index=models.Index(condition=models.Q(('sequence__gte', 1), models.Q(('actor_kind', 'system'), ('actor_kind', 'customer'), _connector='OR')), fields=['workspace', 'actor_kind', 'sequence'], name='audit_by_actor_kind'),
         ),
         migrations.AddIndex(
             model_name='auditevent',
@@ -65,7 +65,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='record',
-            index=models.Index(condition=models.Q(('priority__gte', 0), ('verified', True)), fields=['workspace', 'verified', 'created_at'], name='list_verified'),
+            index=models.Index(condition=models.Q(('priority__gte', 0), ('verified', True)), fields=['workspace', 'created_at'], name='list_verified'),
         ),
         migrations.AddIndex(
             model_name='record',

@@ -28,9 +28,6 @@ class ActorKind(models.TextChoices):
     SYSTEM = "system"
 
 
-BY_NO_MEMBER_OR_KEY = models.Q(actor_kind__in=[ActorKind.SYSTEM, ActorKind.CUSTOMER])
-
-
 class AuditEvent(Identified):
     """One link of a workspace's hash chain. It holds internal ids, codes and counts, so it outlives any erasure."""
 
@@ -60,7 +57,7 @@ class AuditEvent(Identified):
             ),
             models.Index(
                 fields=["workspace", "actor_kind", "sequence"],
-                condition=IN_THE_CHAIN & BY_NO_MEMBER_OR_KEY,
+                condition=IN_THE_CHAIN & (models.Q(actor_kind="system") | models.Q(actor_kind="customer")),
                 name="audit_by_actor_kind",
             ),
             models.Index(ShownId("record_id"), name="audit_by_shown_record"),

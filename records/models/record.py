@@ -41,7 +41,6 @@ LIST_INDEXES = {
     "key": ~Q(key=""),
     "case": ~Q(case=""),
     "purpose": ~Q(purpose=GENERAL_PURPOSE),
-    "verified": Q(verified=True),
 }
 
 
@@ -206,8 +205,9 @@ class Record(Identified):
                 models.Index(fields=["workspace", name, "created_at"], condition=FOR_LISTS & rows, name=f"list_{name}")
                 for name, rows in LIST_INDEXES.items()
             ),
-            models.Index(
-                fields=["workspace", "created_at"], condition=FOR_LISTS & is_sensitive(), name="list_sensitive"
+            *(
+                models.Index(fields=["workspace", "created_at"], condition=FOR_LISTS & rows, name=f"list_{name}")
+                for name, rows in (("verified", Q(verified=True)), ("sensitive", is_sensitive()))
             ),
             # A write to a key reads neither its ended history nor all its candidates.
             models.Index(

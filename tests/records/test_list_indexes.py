@@ -32,7 +32,7 @@ def plan(rows):
 
 
 def test_each_filter_of_records_takes_its_index_unless_a_narrower_one_is_set(cast):
-    for name in (*LIST_INDEXES, "sensitive"):
+    for name in (*LIST_INDEXES, "verified", "sensitive"):
         asked = {name: VALUES.get(name, "x")}
         assert f"list_{name}" in plan(RecordFilter(asked, workspace=cast.workspace).qs)
         assert "list_" not in plan(RecordFilter(asked | {"customer": "C-1"}, workspace=cast.workspace).qs)

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from records.audit import search
 from records.filters import TimeFilter
 from records.models import ActorKind, AuditEvent, Customer, Workspace
-from records.models.audit import BY_NO_MEMBER_OR_KEY, NOT_A_WRITE
+from records.models.audit import NOT_A_WRITE
 from records.normal_forms import normalise
 
 Events = QuerySet[AuditEvent]
@@ -75,8 +75,7 @@ class EventFilter(filters.FilterSet):
         return events.order_by("-at", "-sequence") if given & {"since", "before"} else events
 
     def by_actor(self, events: Events, _: str, actor: str) -> Events:
-        is_kind = actor in ActorKind.values
-        return events.filter(BY_NO_MEMBER_OR_KEY, actor_kind=actor) if is_kind else events.filter(actor_id=actor)
+        return events.filter(actor_kind=actor) if actor in ActorKind.values else events.filter(actor_id=actor)
 
     def on_topic(self, events: Events, _: str, slug: str) -> Events:
         events = events if slug == "records" else events.filter(NOT_A_WRITE)
