@@ -63,14 +63,17 @@ def write_records(
     A job gives `handed_in`, so that the withdrawals and quarantines since then apply to what it writes.
     """
     with ready_to_write(drafts, actor=actor, handed_in=handed_in) as write:
-        return write(None)
+        return write()
 
 
 @contextmanager
 def ready_to_write(
     drafts: Sequence[Draft | Problem], *, actor: Actor, handed_in: datetime | None = None
-) -> Iterator[Callable[[Change | None], list[Written | Problem]]]:
-    """`write_records` in two steps, for a caller that opens the change in between. A `Problem` is its own result."""
+) -> Iterator[Callable[..., list[Written | Problem]]]:
+    """`write_records` in two steps, for a caller that opens the change in between. A `Problem` is its own result.
+
+    Given that change, the second step spares itself a savepoint.
+    """
     actor.require(Permission.WRITE)
     if len(drafts) > settings.MAX_BATCH_RECORDS:
         raise TooLarge(f"A batch holds at most {settings.MAX_BATCH_RECORDS:,} records. Split it.", field="records")
@@ -85,7 +88,7 @@ def ready_to_write(
         except Problem as problem:
             results[position] = problem
 
-    def write(opened: Change | None) -> list[Written | Problem]:
+    def write(opened: Change | None = None) -> list[Written | Problem]:
         if allowed:
             with nullcontext(opened) if opened else change(actor) as tx:
                 meanwhile = Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None

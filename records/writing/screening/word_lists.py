@@ -106,7 +106,7 @@ def phrases_in(text: str) -> list[Phrase]:
     entries = notebook("entries")
     entries |= {token: lists.entries_for(token) for token in set(tokens).difference(entries)}
     words = [entries[token] for token in tokens] + [frozenset([STOP])]
-    pairs, starts = list(pairwise([*words, frozenset()])), notebook("starts")
+    pairs, starts = list(pairwise([*words, Slot()])), notebook("starts")
     starts |= {pair: lists.starting_with(*pair) for pair in set(pairs).difference(starts)}
     found = {
         (first, last, name)
