@@ -31,10 +31,11 @@ from records.lookup import get_record, records_in_reach
 from records.models import RecordQuerySet
 from records.permissions import Permission
 from records.recall.access_log import log_get
+from records.runs.outcomes import correct_and_settle
 from records.tracing import in_run_about
 from records.visibility import is_recallable, kept_from_baseline
 from records.vocabulary import Authority, Category, Outcome, Sensitive, Status
-from records.writing.correct import Correction, correct
+from records.writing.correct import Correction
 from records.writing.draft import Draft
 from records.writing.outdate import outdate
 from records.writing.propose import authorise
@@ -176,7 +177,7 @@ class CorrectRecord(ApiView):
     @changes("Correct a record", body=RecordCorrection, replies=WRITE_REPLIES, needs=Permission.CORRECT)
     def post(self, id: UUID, body: Fields) -> Done:
         """For a record that was never true. New words drop the excerpt, and a value that is not sent with them."""
-        result = correct(id, Correction(**_without_run(body)), actor=_in_its_run(self.actor, id, body))
+        result = correct_and_settle(id, Correction(**_without_run(body)), actor=_in_its_run(self.actor, id, body))
         facts = written.facts_of(result) | {"replaces": str(id), "authority": result.record.authority}
         return Done(written.status_of(result), facts, [result.record.customer_id])
 

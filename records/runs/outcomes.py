@@ -12,11 +12,13 @@ from records.db.dialect import id_list
 from records.errors import Invalid, NotFound, Refused
 from records.models import Occasion, Record, Run, RunLink, SpotCheck
 from records.permissions import Permission
-from records.review.spot_checks import ask_for_checks
+from records.review.spot_checks import ask_for_checks, settle, waiting
 from records.runs.lookup import named
 from records.runs.trace import ids_in, steps_of
 from records.tracing import count_run, run_named
 from records.validation import check_choice
+from records.writing.correct import Correction, correct
+from records.writing.write import Written
 
 
 def report_outcome(customer: str | None, run: str, outcome: str, *, actor: Actor, wrong: Iterable[UUID] = ()) -> Run:
@@ -47,6 +49,16 @@ def report_outcome(customer: str | None, run: str, outcome: str, *, actor: Actor
     return found
 
 
+def correct_and_settle(record_id: UUID, correction: Correction, *, actor: Actor) -> Written:
+    """A reviewer who corrects a reported record agrees with the report, whether or not they came by the queue."""
+    if not actor.can(Permission.REVIEW):
+        return correct(record_id, correction, actor=actor)
+    with change(actor) as tx:
+        if _reports_of({record_id}).exists() and waiting(tx.workspace).filter(id=record_id).exists():
+            settle(record_id, SpotCheck.Verdict.WRONG, actor=actor)
+        return correct(record_id, correction, actor=actor)
+
+
 def times_reported(records: Iterable[Record]) -> dict[UUID, int]:
     """By how many of the runs that are stored."""
     return dict(_reports_of({each.id for each in records}).values_list("record_id").annotate(Count("run")))
@@ -75,8 +87,8 @@ def _report(tx: Change, run: Run, ids: set[UUID]) -> None:
 def _withdraw(run: Run, ids: set[UUID]) -> None:
     if ids:
         _reports_of(ids).filter(run=run).delete()
-        waiting = SpotCheck.objects.filter(record__in=id_list(ids), occasion=Occasion.REPORT, verdict="")
-        waiting.exclude(record__in=_reports_of(ids).values("record_id")).delete()
+        undecided = SpotCheck.objects.filter(record__in=id_list(ids), occasion=Occasion.REPORT, verdict="")
+        undecided.exclude(record__in=_reports_of(ids).values("record_id")).delete()
 
 
 def _reports_of(ids: set[UUID]) -> QuerySet[RunLink]:

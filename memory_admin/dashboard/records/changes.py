@@ -25,9 +25,9 @@ from records.permissions import Permission
 from records.purpose_spelling import key_in_use, spelling_in_use
 from records.recall.access_log import who_recalled
 from records.review.similar import copies_to_forget
+from records.runs.outcomes import correct_and_settle
 from records.sight import is_masked
 from records.vocabulary import EndedBy, Outcome, Status
-from records.writing.correct import correct
 from records.writing.placement import place
 from records.writing.write import Written, check_can_follow, write_record
 from retention.erasure.people import near_matches
@@ -165,7 +165,7 @@ class CorrectRecord(OneRecord, FormPage):
     def act(self, form: CorrectionForm) -> str:
         with change(self.actor):
             stale = _goes_stale(self.record)["stale_count"]
-            written = correct(self.record.id, form.correction(), actor=self.actor)
+            written = correct_and_settle(self.record.id, form.correction(), actor=self.actor)
         also = f" {_records(stale)} made from it left recall, to be reviewed." if stale else ""
         now = timezone.now()
         if self.record.is_valid_at(now) and not written.record.is_valid_at(now):

@@ -66,6 +66,20 @@ def test_a_reported_record_stays_in_use_and_reaches_review_once(api, cast, note,
     assert cells == {("observation", "tool"): {"report": Rate(read=1, wrong=int(verdict == "wrong"))}}
 
 
+def test_a_reviewer_who_corrects_a_reported_record_agrees_with_the_report(api, scene):
+    by_form, by_api, by_agent, unreported = (scene.write(authority="model").id for _ in range(4))
+    api.agent.recall(run="a")
+    report(api.agent, "a", wrong=[by_form, by_api, by_agent])
+    api.operator.post(f"/records/{by_api}/correct", {"text": "Pays with 4111 1111 1111 1111"}, 422)
+    api.agent.post(f"/records/{by_agent}/correct", {"text": "Has a cat"}, 201)
+    api.operator.post(f"/records/{unreported}/correct", {"text": "Has a dog"}, 201)
+    assert rates_by(scene.workspace) == {}
+    api.operator.post(f"/records/{by_api}/correct", {"text": "Has a boat"}, 201)
+    form = {"text": "Has a van", "reason": "Misheard", "valid_from": "2020-01-01T00:00"}
+    assert scene.client("reviewer").post(f"/records/{by_form}/correct/", form).status_code == 302
+    assert rates_by(scene.workspace, "authority") == {("model",): {"report": Rate(read=2, wrong=2)}}
+
+
 def test_a_record_that_has_gone_can_be_reported_and_asks_nobody(api, note):
     api.operator.post(f"/records/{note.id}/forget")
     assert report(api.agent, "a", wrong=[note.id])["wrong"] == [str(note.id)]
