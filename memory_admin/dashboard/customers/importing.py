@@ -20,10 +20,15 @@ ERRORS_SHOWN = 100
 
 class CustomerFileForm(UploadForm):
     id_column = forms.CharField(
-        required=False, max_length=MAX_NAME_LENGTH, label="Column with the id", help_text="Empty means found by name."
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        label="Column with the id",
+        help_text="Leave it empty if that column has a usual name, such as customer or id.",
     )
-    encoding = forms.CharField(required=False, max_length=40, help_text="Such as windows-1252. Empty means detected.")
-    sheet = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, help_text="Of a workbook with several.")
+    encoding = forms.CharField(
+        required=False, max_length=40, help_text="Such as windows-1252. Leave it empty to have it detected."
+    )
+    sheet = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, help_text="If the workbook has several.")
 
 
 class ImportCustomers(FilePage):

@@ -33,7 +33,7 @@ from records.permissions import MemberRole, Permission
 ROLES = {
     MemberRole.VIEWER: "Reads records, requests and the audit log, and changes nothing. Sensitive text stays masked.",
     MemberRole.REVIEWER: "Also decides on candidates, and reveals, corrects and forgets records.",
-    MemberRole.PRIVACY_OFFICER: "Also handles erasure and access requests, and legal holds.",
+    MemberRole.PRIVACY_OFFICER: "Also handles erasure and access requests, legal holds, purposes and restrictions.",
     MemberRole.ADMINISTRATOR: "Also sets policies, fields, keys and the team.",
 }
 
