@@ -26,6 +26,7 @@ from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleR
 from records.writing import field_schemas, labels, policy
 from records.writing.correct import Correction, checked_note, correct, draft_from, keep_labels
 from records.writing.give_back import give_back, replaced_by
+from records.writing.labelling import passed_on
 from records.writing.lasting import rule_in, rule_out
 from records.writing.outdate import apply_outdating, check_outdates
 from records.writing.placement import place
@@ -72,7 +73,7 @@ def approve(
 def reject(record_id: UUID, reason: str = "", *, actor: Actor) -> Record:
     """Turns down a candidate or a quarantined record."""
     actor.require(Permission.REVIEW)
-    note = checked_note(reason)
+    note = checked_note(reason, actor)
     with change(actor) as tx:
         record = _reject(tx, record_id, note, was_read=True)
         tx.audit("record.rejected", record=record.id, customer=record.customer_id)
@@ -85,7 +86,7 @@ def approve_many(ids: Iterable[UUID], *, actor: Actor, verify: bool = True) -> B
 
 
 def reject_many(ids: Iterable[UUID], reason: str = "", *, actor: Actor, was_read: bool = False) -> BulkDecision:
-    note = checked_note(reason)
+    note = checked_note(reason, actor)
     return _decide_many(actor, ids, lambda tx, each: _reject(tx, each, note, was_read=was_read), "rejected")
 
 
@@ -218,6 +219,8 @@ def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
     replaced = list(dict.fromkeys(filter(None, [chosen, *where.replaced])))
     if not replaced:
         check_room(active_at_most(tx.workspace, {record.customer_id}, 1, tx.now)[record.customer_id])
+    # It has had the labels of the proposed one, and a reviewer may have removed them since.
+    record.sensitive = labels.in_order(record.sensitive, passed_on(old for old in replaced if old != proposed))
     apply_change(tx, record, replaced, where.successor)
     note_overruled(tx, record, replaced)
 

@@ -211,7 +211,7 @@ def reject(
 
     Without `record_ids`, all of them and its `later_writes`. That closes the quarantine, unless it is to be kept open.
     """
-    reason = checked_note(clean_note("reason", reason, required=True))
+    reason = checked_note(clean_note("reason", reason, required=True), actor)
 
     def reject_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
         count = len(decisions.reject_many(ids, reason, actor=actor).decided)

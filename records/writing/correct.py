@@ -23,7 +23,7 @@ from records.writing.draft import Draft
 from records.writing.graph_items import shape_kept_from
 from records.writing.lasting import rule_in
 from records.writing.prefetch import Prefetched
-from records.writing.propose import propose, usable_inputs
+from records.writing.propose import propose, refusal_of, usable_inputs
 from records.writing.reasons import explain
 from records.writing.replace import apply_correction, check_correctable_dates, is_verified_note, slot_from
 from records.writing.staleness import start_freshness
@@ -52,7 +52,7 @@ class Correction:
 
 def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written:
     actor.require(Permission.CORRECT)
-    note = checked_note(correction.reason)
+    note = checked_note(correction.reason, actor)
     if replace(correction, reason="", authority="") == Correction():
         raise Invalid.at("text", "a correction needs something to change, such as `text`, `value` or `valid_until`.")
     with change(actor) as tx:
@@ -117,10 +117,14 @@ def _noted(tx: Change, written: Written, old: Record) -> Written:
     return written
 
 
-def checked_note(reason: str) -> str:
+def checked_note(reason: str, actor: Actor) -> str:
+    """A reason is kept with its record, so it may not hold what a record may not."""
     note = clean_note("reason", reason)
     if secret := screening.find_secret([note]):
         raise Refused(f"reason: {explain(secret)}", code=secret, field="reason")
+    kinds = labels.with_note((), note)
+    if refused := labels.with_action(labels.KindAction.REFUSE, kinds, actor.workspace.sensitive_actions):
+        raise Refused(f"reason: {refusal_of(refused).detail}", code="sensitive", field="reason")
     return note
 
 
@@ -158,7 +162,7 @@ def keep_labels(record: Record, old: Record) -> None:
     if old.labelled and labels.prose_of(record) == labels.prose_of(old):
         record.sensitive = old.sensitive  # a reviewer may have removed a wrong guess
     else:
-        record.sensitive = labels.in_order(record.sensitive, labels.kept_by_a_correction(old.sensitive, old))
+        record.sensitive = labels.in_order(record.sensitive, labels.kept_by_a_successor(old.sensitive, old))
 
 
 def needs_a_value(old: Record) -> bool:

@@ -71,7 +71,7 @@ def with_note(labels: Iterable[str], note: str) -> list[str]:
     return in_order(labels, screening.guess_kinds([note]) if note else ())
 
 
-def kept_by_a_correction(labels: Iterable[str], old: Content) -> set[str]:
+def kept_by_a_successor(labels: Iterable[str], old: Content) -> set[str]:
     """New words may say the same in a way that screening misses. A number that it found, it would find again."""
     kept = set(labels)
     return kept - (guessed(old) & _NUMBERS) if kept & _NUMBERS else kept

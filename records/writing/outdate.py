@@ -18,6 +18,7 @@ from records.tracing import note_step
 from records.visibility import kept_from_baseline, recallable_among
 from records.vocabulary import AUTHORITY_RANK, Category, Keep, Outcome, Replacement, State
 from records.writing import policy
+from records.writing.labelling import inherit_labels
 from records.writing.replace import close, note_overruled
 from records.writing.store import insert_records
 from records.writing.write import hold_for_review
@@ -82,6 +83,9 @@ def apply_outdating(tx: Change, new: Record, outdated: Sequence[Record]) -> None
         new.save(update_fields=["replaces", "replacement"])
     if tx.actor.can(Permission.REVIEW):
         note_overruled(tx, new, outdated)
+        inherit_labels(new, outdated)
+    else:  # a label can decide how long a record is kept, so a weaker record gives none to a stronger
+        inherit_labels(new, [old for old in outdated if policy.may_replace(new.category, old.authority, new.authority)])
 
 
 def _decide(tx: Change, new: Record, old: Record, authority: str) -> policy.Decision:

@@ -14,7 +14,7 @@ from records.db.dialect import id_list
 from records.errors import Problem, Refused
 from records.models import Derivation, Record
 from records.vocabulary import Outcome, Ruling, State
-from records.writing import policy
+from records.writing import labels, policy
 from records.writing.correct import keep_labels
 from records.writing.draft import Draft
 from records.writing.lasting import rule_in
@@ -52,13 +52,14 @@ def rephrased(tx: Change, records: Sequence[Record], phrase: Phrase) -> dict[Rec
 
 def put_in_force(tx: Change, successors: dict[Record, Record], note: str) -> None:
     """Takes accepted records, each with what `rephrased` made of it."""
-    inputs = _inputs(list(successors))
+    inputs, told = _inputs(list(successors)), labels.with_note((), note)
     for old, new in successors.items():
         if inputs[old.id]:  # an input may just have been corrected
             old.refresh_from_db(fields=["stale_at", "stale_reason"])
         for name in _INHERITED:
             setattr(new, name, getattr(old, name))
         keep_labels(new, old)
+        new.sensitive = labels.in_order(new.sensitive, told)
         new.first_written_at = old.first_written_at or old.created_at
         new.was_verified = old.verified or old.was_verified
         new.state, new.note, new.decided_by = State.ACCEPTED, note, tx.actor.id

@@ -20,7 +20,7 @@ from records.writing.draft import Draft, amended
 from records.writing.duplicates import Neighbours
 from records.writing.graph_items import shape_kept_from
 from records.writing.in_runs import InRuns
-from records.writing.labelling import add_labels
+from records.writing.labelling import add_labels, inherit_labels, passed_on
 from records.writing.meanwhile import Meanwhile
 from records.writing.placement import Placement, place
 from records.writing.prefetch import Prefetched
@@ -188,7 +188,7 @@ def _write(tx: Change, proposal: Proposal, known: Prefetched, store: Store, grid
 
     if replaced and record.authority in TRUSTED_AUTHORITIES and not draft.import_id:
         record.metadata = shape_kept_from(record.key, replaced[0].value, replaced[0].metadata) | record.metadata
-    record.sensitive = labels.in_order(record.sensitive, *(each.sensitive for each in inputs))
+    record.sensitive = labels.in_order(record.sensitive, passed_on(replaced), *(each.sensitive for each in inputs))
     start_freshness(record, proposal.field, inputs, record.stored_at)
     record.stated_until = record.valid_until
     if outdated:
@@ -234,6 +234,7 @@ def propose_to_replace(tx: Change, candidate: Record, old: Record) -> bool:
     reasons = dict.fromkeys([*candidate.reasons, *["conflict"] * outranked, "change_pending"])
     hold_for_review(candidate, policy.Decision(Outcome.REVIEW, tuple(reasons)), old, Replacement.CHANGE)
     candidate.save(update_fields=["reasons", "priority", "replaces", "replacement"])
+    inherit_labels(candidate, [old])
     tx.audit("record.outdating_proposed", record=old.id, customer=old.customer_id, proposal=candidate.id)
     return True
 

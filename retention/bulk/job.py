@@ -43,7 +43,7 @@ SILENCE = timedelta(seconds=30)  # after which a run is taken for dead
 
 def start_fix(preview: Preview, digest: str, reason: str = "", *, actor: Actor) -> BulkFix:
     """`preview` is a new one, and `digest` that of the one which the operator read."""
-    fix, reason = preview.fix.checked(actor), checked_note(reason)
+    fix, reason = preview.fix.checked(actor), checked_note(reason, actor)
     with change(actor) as tx:
         if digest != preview.digest:
             raise Conflict(
