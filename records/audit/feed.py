@@ -44,19 +44,30 @@ def read_feed(place: Place, limit: int, *, actor: Actor) -> Stretch:
     if place.after:
         own = Place.behind(events.pop(0) if events else None)
         if own.after != place.after or place.digest not in (None, own.digest) or place.id not in (None, own.id):
-            resume = _last_in_common(actor.workspace, place)
-            raise Conflict(
-                f"The log does not have that event {place.after}, as happens when a backup is restored. "
-                f"Go on after event {resume.after}: later numbers now belong to other events.",
-                code="log_rewound",
-                resume=resume.as_query(),
-            )
+            raise _rewound(actor.workspace, place)
         previous = own.digest or ""
     moves, links = moves_of(actor.workspace), []
     for event in events[:limit]:
         links.append((event, as_written(event, moves).link_after(previous)))
         previous = event.digest
     return Stretch(links, has_more=len(events) > limit)
+
+
+def _rewound(workspace: Workspace, lost: Place) -> Conflict:
+    resume = _last_in_common(workspace, lost)
+    where = f"after event {resume.after}" if resume.after else "from the start"
+    advice = (
+        f"Go on {where}: later numbers now belong to other events."
+        if lost.id
+        else "Ask again with that event's `id` to learn exactly where to go on. "
+        f"Without it, go on {where}, and skip the events whose `id` you have."
+    )
+    return Conflict(
+        f"The log does not have that event {lost.after}, as happens when a backup is restored. {advice}",
+        code="log_rewound",
+        resume=resume.as_query(),
+        exact=lost.id is not None,
+    )
 
 
 def _last_in_common(workspace: Workspace, lost: Place) -> Place:

@@ -96,6 +96,9 @@ def test_after_a_restore_it_says_where_to_resume(cast, api, auditor, own_ledger,
     assert (raised.value.code, raised.value.problem["resume"]) == ("log_rewound", shared)
     without_id = auditor.get(f"/audit?after={lost['after']}&digest={lost['digest']}", 409)
     assert without_id["resume"] == (shared if leaves_a_gap else {"after": 0})
+    assert (raised.value.problem["exact"], without_id["exact"]) == (True, False)
+    assert "`id`" in without_id["detail"]
+    assert ("from the start" in without_id["detail"]) is not leaves_a_gap
     assert [each.action for each in reader.audit_feed(shared)].count("record.written") == written_since
 
 
