@@ -8,18 +8,19 @@ from django.template.loader import render_to_string
 from django.views.defaults import server_error
 from redis import RedisError
 
+from memory_admin.portal.failures import customers_page
 from records.db.health import note_failure
 from records.db.waiting import Busy
 from records.ledger.entry import LedgerUnavailable
 
 
 def failure_page(request: HttpRequest) -> HttpResponse:
-    error = sys.exception()
+    error, own = sys.exception(), customers_page(request)
     if not isinstance(error, OperationalError | InterfaceError | RedisError | LedgerUnavailable):
-        return server_error(request)
+        return HttpResponse(own, status=500) if own else server_error(request)
     note_failure(error)
     # Without the request: the context processors would ask the database again.
     service = "Redis" if isinstance(error, RedisError) else "The database"
     service = "The ledger" if isinstance(error, LedgerUnavailable) else service
-    page = render_to_string("503.html", {"service": service, "is_busy": isinstance(error, Busy)})
+    page = own or render_to_string("503.html", {"service": service, "is_busy": isinstance(error, Busy)})
     return HttpResponse(page, status=503, headers={"Retry-After": "5"})

@@ -5,17 +5,21 @@ import inspect
 import re
 from functools import cache
 from textwrap import dedent
+from unittest.mock import Mock
 
 import polib
 import pytest
 from django.conf import settings
+from django.db import OperationalError
 from django.test import Client
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation.template import templatize
 
-from memory_admin.portal import signed
+from memory_admin.accounts import notes
+from memory_admin.portal import signed, views
 from records.db import deleted_bytes
+from records.db.waiting import Busy
 from records.purposes import declare_purpose
 from retention.access.requests import open_access_request
 from retention.connectors import databases, langgraph, mem0, qdrant, redis
@@ -134,6 +138,25 @@ def test_the_link_chooses_before_the_browser_and_the_choice_lasts(link):
     assert language_of(Client().get("/my/forged/?lang=fa")) == ("fa", "rtl")
     refused = Client(enforce_csrf_checks=True).post(home + "erase/", headers={"Accept-Language": "de"})
     assert (refused.status_code, language_of(refused)) == (403, ("de", "ltr"))
+
+
+@pytest.mark.parametrize(("error", "status"), [(Busy, 503), (OperationalError, 503), (RuntimeError, 500)])
+def test_a_failure_is_told_in_the_customers_language(link, monkeypatch, error, status):
+    address = link(language="ar")
+    monkeypatch.setattr(views, "open_link", Mock(side_effect=error))
+    page = Client(raise_request_exception=False).get(address)
+    assert (page.status_code, language_of(page)) == (status, ("ar", "rtl"))
+    assert english_in(re.sub("<[^>]*>", " ", page.text)) == []
+
+
+def test_so_is_a_form_that_is_still_under_way(link, monkeypatch, settings):
+    browser, address = Client(headers={"Accept-Language": "ru"}), link() + "erase/"
+    browser.get(address)
+    settings.LOCK_TIMEOUT = 0.01
+    monkeypatch.setattr(notes, "reserve", lambda *_: False)
+    page = browser.post(address, {"csrfmiddlewaretoken": browser.cookies[settings.CSRF_COOKIE_NAME].value})
+    assert (page.status_code, language_of(page)) == (409, ("ru", "ltr"))
+    assert english_in(re.sub("<[^>]*>", " ", page.text)) == []
 
 
 def test_the_dashboard_and_the_api_stay_english(scene, api, link):

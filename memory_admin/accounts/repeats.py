@@ -21,6 +21,7 @@ from django.utils.translation import gettext_noop
 
 from memory_admin.accounts import notes
 from memory_admin.accounts.middleware import Handler
+from memory_admin.portal.failures import customers_page
 from memory_admin.redirects import go_to
 from records.db.noting import write_when_free
 from records.db.waiting import Busy, Wait
@@ -78,7 +79,8 @@ def _claim_or_await(request: HttpRequest, key: str) -> HttpResponse | None:
             try:
                 wait.go_on()
             except Busy:
-                return HttpResponse(render_to_string("409.html"), status=409)
+                page = customers_page(request, was_sent_already=True) or render_to_string("409.html")
+                return HttpResponse(page, status=409)
             time.sleep(POLL_SECONDS)
     return None
 
