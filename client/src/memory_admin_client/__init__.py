@@ -58,6 +58,8 @@ from memory_admin_client._models import (
     Token,
     Undone,
     Unmerged,
+    Withheld,
+    Withholding,
     Written,
 )
 from memory_admin_client._state_files import load_state_file, save_state_file
@@ -125,6 +127,8 @@ __all__ = [
     "UnfinishedCall",
     "Unmerged",
     "Unreachable",
+    "Withheld",
+    "Withholding",
     "Written",
     "load_state_file",
     "save_state_file",

@@ -308,6 +308,20 @@ class AccessRequest(Reply):
     reference: str | None
 
 
+class Withholding(Reply):
+    record: str
+    reason: str
+    created_at: datetime
+
+
+class Withheld(Reply):
+    """What an access request's copy leaves out."""
+
+    purposes: list[str]
+    records: list[str]
+    by_officer: list[Withholding]
+
+
 class AuditPlace(TypedDict):
     """Where a reader of the audit feed is. It is plain JSON, to be stored between runs."""
 

@@ -14,6 +14,7 @@ from memory_admin_client._models import (
     Regime,
     Restriction,
     Time,
+    Withheld,
 )
 from memory_admin_client._steps import Caller, Steps, given, list_all, request
 
@@ -107,6 +108,47 @@ def request_access(
     body["identity_verified"] = identity_verified
     reply = yield from request(caller, "POST", "/access-requests", body, idempotency_key=idempotency_key)
     return AccessRequest(**reply)
+
+
+def verify_access(caller: Caller, id: str) -> Steps[AccessRequest]:
+    """For operators and privacy keys. Notes that the requester is who they say."""
+    return AccessRequest(**(yield from request(caller, "POST", f"/access-requests/{UUID(id)}/verify")))
+
+
+def get_access_report(caller: Caller, id: str) -> Steps[dict[str, Any]]:
+    """For operators. The customer's copy, once their identity is verified."""
+    return dict((yield from request(caller, "GET", f"/access-requests/{UUID(id)}/report")))
+
+
+def complete_access(caller: Caller, id: str) -> Steps[AccessRequest]:
+    """For operators. Notes that the customer has their copy."""
+    return AccessRequest(**(yield from request(caller, "POST", f"/access-requests/{UUID(id)}/complete")))
+
+
+def withhold(caller: Caller, id: str, record: str, reason: str) -> Steps[None]:
+    """For operators. Leaves a record out of this access request's copy. The customer does not see the reason."""
+    body = given(reason=reason)
+    yield from request(caller, "POST", f"/access-requests/{UUID(id)}/records/{UUID(record)}/withhold", body)
+
+
+def stop_withholding(caller: Caller, id: str, record: str) -> Steps[None]:
+    """For operators. Puts the record back into the copy."""
+    yield from request(caller, "POST", f"/access-requests/{UUID(id)}/records/{UUID(record)}/include")
+
+
+def get_withheld(caller: Caller, id: str) -> Steps[Withheld]:
+    """For operators. All that this access request's copy leaves out."""
+    return Withheld(**(yield from request(caller, "GET", f"/access-requests/{UUID(id)}/withheld")))
+
+
+def notify_of_access(caller: Caller, id: str, address: str, *, language: str | None = None) -> Steps[None]:
+    """For operators. The server then mails each step of the access request to this address."""
+    yield from request(caller, "POST", f"/access-requests/{UUID(id)}/notify", given(address=address, language=language))
+
+
+def notify_of_erasure(caller: Caller, id: str, address: str, *, language: str | None = None) -> Steps[None]:
+    """For operators. The server then mails each step of the erasure to this address."""
+    yield from request(caller, "POST", f"/erasures/{UUID(id)}/notify", given(address=address, language=language))
 
 
 def preview_erasure(caller: Caller, id: str) -> Steps[ErasurePreview]:
