@@ -107,7 +107,7 @@ def test_a_form_that_met_an_outage_says_nothing_of_success_and_can_be_sent_again
     browser.raise_request_exception = False
     form = form_on(browser.get(scene.url("settings:workspace"))).typed({"name": "Renamed"})
     with monkeypatch.context() as patch:
-        patch.setattr(change, "_extend_chain", fail)
+        patch.setattr(change, "_extending_chain", fail)
         assert form.send(browser).status_code == 503
     assert "Saved" not in words(browser.get(scene.url("settings:workspace")))
     assert "Saved" in words(form.send(browser, follow=True))

@@ -182,6 +182,7 @@ class Promises(RuleBasedStateMachine):
             self.model.overrule(old.id, now, *old.place)
         self.model.end({old}, now)
         old.successor, new.outdates = new, old.id
+        new.health = old.health and (by_operator or old.authority == new.authority)
 
     @rule()
     def say_everything_again(self):
