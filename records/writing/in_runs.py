@@ -50,4 +50,8 @@ class InRuns:
 
 
 def _says_more(stored: Record, repeat: Record) -> bool:
-    return stored.content_digest != repeat.content_digest or (stored.value is not None and repeat.value is None)
+    return (
+        stored.content_digest != repeat.content_digest
+        or (stored.value is not None and repeat.value is None)
+        or not stored.metadata.items() <= repeat.metadata.items()
+    )

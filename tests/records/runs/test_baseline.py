@@ -50,16 +50,19 @@ def test_what_one_baseline_run_wrote_is_optional_for_the_next(api, baseline):
 
 
 def test_words_that_were_there_already_count_as_its_own(api, baseline):
-    old = api.agent.write(text="Has a dog", metadata={"from": "an earlier chat"})["id"]
-    assert baseline.write(text="Has a dog", status=200)["metadata"] == {}
+    old = api.agent.write(text="Has a dog", metadata={"pet": True})["id"]
+    assert baseline.recall() == []
+    baseline.write(text="Has a dog", metadata={"pet": True, "size": "small"}, status=200)
     assert ids(baseline.recall()) == {old}
 
 
-def test_a_duplicate_does_not_bring_it_a_record_that_says_more(api, baseline):
-    api.agent.write(text="Has a dog", value={"name": "Rex"})
-    again = baseline.write(text="Has a dog", status=200)["id"]
+@pytest.mark.parametrize("part", ["value", "metadata"])
+def test_a_duplicate_does_not_bring_it_a_record_that_says_more(api, baseline, part):
+    api.agent.write(text="Has a dog", **{part: {"name": "Rex"}})
+    reply = baseline.write(text="Has a dog", status=200)
+    again = reply["id"]
     assert baseline.recall() == []
-    assert "Rex" not in str(baseline.get(f"/records/{again}"))
+    assert "Rex" not in str([reply, baseline.get(f"/records/{again}")])
     both = [record(text="Has a dog"), record(text="Has no dog", replaces=again)]
     results = baseline.post("/records/batch", {"records": both})["results"]
     assert [each["outcome"] for each in results] == ["duplicate", "review"]
