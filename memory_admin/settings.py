@@ -151,6 +151,7 @@ if REDIS_URL.startswith("rediss://"):  # Celery alone would accept any certifica
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CONSUMER = "memory_admin.tasks:PatientConsumer"
 CELERY_BEAT_SCHEDULER = "memory_admin.scheduler:PatientScheduler"
 CELERY_RESULT_EXPIRES = None
 CELERY_BEAT_SCHEDULE = {"Pick up unfinished work": {"task": "memory_admin.pick_up", "schedule": 60}}

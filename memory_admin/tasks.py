@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from celery import bootsteps, shared_task
+from celery.worker.consumer import Consumer
 
 from records.importing.jobs import RUN_TASK, run_job
 from records.jobs import RESUMERS, enqueue
@@ -17,6 +18,14 @@ logger = logging.getLogger(__name__)
 def pick_up() -> None:
     for task in RESUMERS:
         enqueue(task)
+
+
+class PatientConsumer(Consumer):
+    def on_connection_error_after_connected(self, exc: Exception) -> None:
+        if self.task_consumer:
+            # Kombu 5.7 would hand the delayed jobs back through the connection that it has lost, and crash.
+            self.task_consumer.channel.do_restore = False
+        super().on_connection_error_after_connected(exc)
 
 
 class PickUpOnConnecting(bootsteps.StartStopStep):

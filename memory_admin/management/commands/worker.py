@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -21,5 +22,8 @@ class Command(ProductCommand):
         log_crashes()
         app.steps["consumer"].add(PickUpOnConnecting)
         # Threads: jobs mostly wait for a database, and they share one copy of a local model.
-        options = ["--pool=threads", f"--concurrency={concurrency}", "--without-gossip", "--without-mingle"]
-        app.start(["--quiet", "worker", *options])
+        worker = app.Worker(
+            pool="threads", concurrency=concurrency, quiet=True, without_gossip=True, without_mingle=True
+        )
+        worker.start()
+        sys.exit(worker.exitcode)  # `app.start` drops it, and a supervisor would take a crash for a clean stop
