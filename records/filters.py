@@ -18,7 +18,7 @@ from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
-from records.db.dialect import id_list, is_postgresql
+from records.db.dialect import id_list, weighs_indexes_by_value
 from records.models import Customer, IndexEntry, Record, RecordQuerySet, Workspace
 from records.models.record import FOR_LISTS, LIST_INDEXES, is_sensitive
 from records.normal_forms import normalise
@@ -137,8 +137,7 @@ class RecordFilter(filters.FilterSet):
         usable = [rows for name, rows in LIST_INDEXES.items() if name in given and (name, given[name]) != _USUAL]
         usable += [Q(verified=True)] * ("verified" in given)
         usable += [is_sensitive()] * (given.get("sensitive", "none") != "none")
-        # SQLite would sort all the records of a kind, however many.
-        return Q(FOR_LISTS, *usable) if usable or ("group" in given and is_postgresql()) else Q()
+        return Q(FOR_LISTS, *usable) if usable or ("group" in given and weighs_indexes_by_value()) else Q()
 
     def search(self, records: RecordQuerySet, _: str, words: str) -> RecordQuerySet:
         found = containing(words)

@@ -20,6 +20,11 @@ def has_trigram_index() -> bool:
     return is_postgresql()
 
 
+def weighs_indexes_by_value() -> bool:
+    """Whether the planner tells a common value from a rare one. SQLite would sort all of a kind, however many."""
+    return is_postgresql()
+
+
 def row_lock(*, skip_locked: bool = False) -> str:
     """Ends a SELECT. NO KEY, so that rows which only refer to these need not wait. SQLite locks at BEGIN IMMEDIATE."""
     return "FOR NO KEY UPDATE" + " SKIP LOCKED" * skip_locked if is_postgresql() else ""

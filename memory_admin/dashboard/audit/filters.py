@@ -26,6 +26,7 @@ TOPICS = {
         "review.",
         "extraction",
         "pair",
+        "run.",
     ),
     "Privacy requests": ("erasure", "access", "notice", "mention", "copy", "hold", "link"),
     "Consent and restrictions": ("purpose", "consent", "restriction"),
@@ -33,7 +34,7 @@ TOPICS = {
     "Retention": ("sweep", "policy", "disposition", "backup", "ledger", "database"),
     "Keys and tokens": ("key", "token", "secrets"),
     "Team": ("member", "invitation"),
-    "Settings": ("workspace.c", "write_policy", "review_plan", "field", "judge"),
+    "Settings": ("workspace.c", "write_policy", "review_plan", "field", "judge", "baseline"),
     "Imports and exports": ("import", "list.exported", "records.exported", "workspace.exported", "workspace.loaded"),
 }
 BY_SLUG = {name.split()[0].lower(): name for name in TOPICS}
