@@ -209,10 +209,10 @@ def test_a_customer_holds_a_limited_number_of_active_records(api, refused, setti
 
 @pytest.mark.parametrize(("error", "status"), [(KeyError, 500), (OperationalError, 503)])
 def test_a_failure_is_a_problem_and_its_words_stay_out_of_the_log(api, monkeypatch, caplog, error, status):
-    def fail(draft, actor):
-        raise error(draft.text)
+    def fail(drafts, actor):
+        raise error(drafts[0].text)
 
-    monkeypatch.setattr(routes, "write_record", fail)
+    monkeypatch.setattr(routes, "ready_to_write", fail)
     with caplog.at_level(logging.DEBUG):
         response = api.agent.send("POST", "/records", record(text="Private words"))
     assert (response.status_code, response["Content-Type"]) == (status, "application/problem+json")
