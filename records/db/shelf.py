@@ -15,7 +15,7 @@ SUFFIX = "-shelf"
 
 
 def shelve(item: Any) -> None:
-    """No erasure looks here, so it must hold nothing that names a customer."""
+    """No erasure searches this file, so each first has its items put where they belong."""
     with _opened() as shelf:
         shelf.execute("INSERT INTO items (item) VALUES (?)", [json.dumps(item)])
 

@@ -14,6 +14,7 @@ from records.change import Change, change
 from records.db import deleted_bytes
 from records.errors import Conflict
 from records.jobs import enqueue, resuming_task
+from records.recall.access_log import log_what_was_shelved
 from retention.connectors import copies
 from retention.connectors.status import copies_of
 from retention.erasure import steps
@@ -74,6 +75,8 @@ def _advance(request: ErasureRequest) -> None:
     elif request.step == Step.CHECK:  # a run ended here, who knows how long ago
         _take_step(request, _back_to_copies)
     for _ in range(MAX_STEPS):
+        if request.step in IN_DATABASE:
+            log_what_was_shelved()
         if request.step in (Step.STORES, Step.CHECK):
             read_uploads(Target.of(request.workspace, request))
         if request.step == Step.CHECK:
