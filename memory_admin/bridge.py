@@ -26,15 +26,15 @@ def on_threads(django: Any, threads: Executor) -> Application:
         if scope["type"] != "http":
             return
         loop = asyncio.get_running_loop()
-        environ: Any = build_environ(scope, Body(loop, receive))
-        length = environ.get("CONTENT_LENGTH", "")
+        request: Any = build_environ(scope, Body(loop, receive))
+        length = request.get("CONTENT_LENGTH", "")
         if length.isdecimal() and int(length) <= SHORT_BYTES:
-            environ["wsgi.input"] = BytesIO(await _whole_body(receive))
+            request["wsgi.input"] = BytesIO(await _whole_body(receive))
 
         def send_and_wait(message: Message) -> None:
             asyncio.run_coroutine_threadsafe(send(message), loop).result()
 
-        for message in await loop.run_in_executor(threads, copy_context().run, _answer, django, environ, send_and_wait):
+        for message in await loop.run_in_executor(threads, copy_context().run, _answer, django, request, send_and_wait):
             await send(message)
 
     return serve

@@ -21,6 +21,8 @@ def pick_up() -> None:
 
 
 class PatientConsumer(Consumer):
+    task_consumer: Any
+
     def on_connection_error_after_connected(self, exc: Exception) -> None:
         if self.task_consumer:
             # Kombu 5.7 would hand the delayed jobs back through the connection that it has lost, and crash.

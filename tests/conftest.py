@@ -35,6 +35,7 @@ NEEDS = {
         os.environ.get("TEST_DATABASE_URL") and os.environ.get("TEST_REDIS_URL") and shutil.which("redis-server"),
         "TEST_DATABASE_URL and TEST_REDIS_URL are not set",
     ),
+    "sqlite_only": ("DATABASE_URL" not in os.environ, "the suite runs on PostgreSQL"),
     "peers": (find_spec("mem0") and find_spec("fastembed"), "the peers and semantic extras are not installed"),
 }
 
@@ -53,7 +54,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         marks = {mark.name for mark in item.iter_markers()}
         uses_database = "django_db" in marks or {"db", "transactional_db"} & set(item.fixturenames)
-        if uses_database and not marks & {"process", "browser"}:
+        if uses_database and not marks & {"process", "browser", "sqlite_only"}:
             item.add_marker(pytest.mark.each_database)
         for name, (is_there, reason) in NEEDS.items():
             if item.get_closest_marker(name) and not is_there:

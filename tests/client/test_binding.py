@@ -10,6 +10,7 @@ from memory_admin_client import ApiError, AsyncClient, Client
 from tests.cast import marker
 
 NOTE = {"category": "observation", "authority": "staff", "source": ("desk", "binding")}
+ADDRESS = "someone@post.example"
 BY_ID = [
     name
     for name, method in inspect.getmembers(Client, inspect.isfunction)
@@ -34,9 +35,11 @@ def test_no_method_that_takes_an_id_reaches_another_customer(server, operator, c
     record = other.write("Has a dog", **NOTE).id
     waiting = other.write("Has a cat", **NOTE | {"category": "fact"}).id
     erasure = other.request_erasure().id
+    access = other.request_access(identity_verified=True).id
     later = other.write("Gave the dog away", **NOTE).id
     more = {"correct": ["Has no dog"], "approve_erasure": ["0" * 64], "reject": ["Wrong"]}
-    more |= {"outdate": [later], "set_labels": [["health"]]}
+    more |= {"outdate": [later], "set_labels": [["health"]], "withhold": [record, "Privileged"]}
+    more |= {"stop_withholding": [record], "notify_of_access": [ADDRESS], "notify_of_erasure": [ADDRESS]}
 
     async def awaited(name, *arguments):
         async with AsyncClient(server.installation.url, server.operator.secret) as client:
@@ -44,7 +47,7 @@ def test_no_method_that_takes_an_id_reaches_another_customer(server, operator, c
 
     assert {"get", "forget", "approve"} <= set(BY_ID)
     for name in BY_ID:
-        for each in (record, waiting, erasure):
+        for each in (record, waiting, erasure, access):
             arguments = [each, *more.get(name, [])]
             assert refused(lambda: getattr(operator.for_customer(customer), name)(*arguments)), name  # noqa: B023
             assert refused(lambda: asyncio.run(awaited(name, *arguments))), name  # noqa: B023

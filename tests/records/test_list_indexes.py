@@ -8,11 +8,10 @@ from django.test.utils import CaptureQueriesContext
 
 from memory_admin.dashboard.audit.filters import EventFilter
 from records.audit.chain import chain_of
-from records.db.dialect import is_postgresql
 from records.filters import RecordFilter
 from records.models.record import LIST_INDEXES
 
-pytestmark = pytest.mark.skipif(is_postgresql(), reason="SQLite's plans")
+pytestmark = pytest.mark.sqlite_only
 
 SOMEONE = uuid4()
 VALUES = {"category": "fact", "authority": "staff", "author_id": SOMEONE, "verified": "true", "sensitive": "health"}

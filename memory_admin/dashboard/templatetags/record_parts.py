@@ -25,6 +25,7 @@ REASON_LABELS = {
     "sensitive": "Sensitive",
     "listed_term": "Listed term",
     "ends_verified": "Ends a verified record",
+    "not_shown": "From a baseline run",
     "outdating": "In use already",
     "conflict": "Conflict",
     "high_consequence": "High consequence",

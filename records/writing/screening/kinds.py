@@ -16,6 +16,8 @@ from records.writing.screening.context import OTHER, Context
 from records.writing.screening.text import as_one
 
 _KINDS = Sensitive.values
+# A UUID or a hash spells "deaf" or "aba" now and then.
+_RANDOM_ID = re.compile(r"(?<![0-9a-z])(?!\d{32})[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,})", re.I)
 _IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,30}")
 _IRANIAN_IBAN = re.compile(r"IR\d{24}")  # not in the registry that the library has
 _GROUP = re.compile(r"[A-Za-z0-9]+")
@@ -38,7 +40,7 @@ def guess_kinds(texts: Iterable[str]) -> frozenset[str]:
 
 @remembered
 def _kinds_in(text: str) -> frozenset[str]:
-    context = Context(text)
+    context = Context(_RANDOM_ID.sub(" ", text))
     kinds = context.lists.intersection(_KINDS)
     if any(_is_iban(match[0]) for match in _IBAN.finditer(context.text)):
         kinds.add(Sensitive.BANK_ACCOUNT.value)

@@ -207,3 +207,16 @@ def test_the_longest_text_is_screened_quickly(piece):
     guess_kinds([text])
     suspicions([text], ["lawyer"])
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    "random_id",
+    [
+        "45635aba-fa25-4155-8b17-06310370eeb2",
+        "0c1e77f2-deaf-4b14-8495-2a28417f37b9",
+        "282ABA08F816491F9B4FB5ADE1204CC2",
+    ],
+)
+def test_letters_in_a_random_id_spell_nothing(random_id):
+    assert guess_kinds([f"memories/{random_id}"]) == set()
+    assert guess_kinds([f"Is deaf, says {random_id}"]) == {"health"}
