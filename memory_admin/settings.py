@@ -143,8 +143,11 @@ CACHES = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
+# Messages are only hints, so Redis need not track who has one. An acknowledgement after an outage would end the worker.
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.1}
+    {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0, "ack_emulation": False}
+    if REDIS_URL
+    else {"polling_interval": 0.1}
 )
 if REDIS_URL.startswith("rediss://"):  # Celery alone would accept any certificate
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}

@@ -22,7 +22,7 @@ def test_a_worker_that_holds_a_delayed_job_outlives_redis(install, tmp_path):
         wait_for(lambda: is_back(1), "the worker")
         with Celery(broker=broker.url, set_as_current=False) as sender, redis.from_url(broker.url) as client:
             sender.send_task("memory_admin.pick_up", countdown=600)
-            wait_for(lambda: not client.llen("celery") and client.hlen("unacked") == 1, "the job to be held")
+            wait_for(lambda: not client.llen("celery"), "the job to be held")
             # The order in which the worker sees its two connections end decides how it closes them.
             client.client_kill_filter(_type="pubsub")
             client.shutdown(nosave=True)
