@@ -86,8 +86,11 @@ def test_on_redis_an_edited_schedule_fires_sweeps_take_turns_and_a_killed_one_is
             [(workspace,)] = ask("SELECT id FROM records_workspace")
             for _ in range(5):
                 queue.send_task("retention.sweep", [str(workspace)])
-            with Redis.from_url(site.env["REDIS_URL"]) as redis:  # the busy worker may reserve one
-                wait_for(lambda: redis.llen("celery") + redis.hlen("unacked") <= 1, "the other worker to take them")
+            # A worker holds two jobs at most. Once these idle ones are taken, the other has finished the sweeps.
+            for _ in range(4):
+                queue.send_task("records.log_what_was_shelved")
+            with Redis.from_url(site.env["REDIS_URL"]) as redis:
+                wait_for(lambda: not redis.llen("celery"), "the other worker to take them")
             assert ask(RUNS) == [("schedule", "running", BATCH_SIZE)]
             assert ask(ROWS) == [(250, 250)]
 
