@@ -21,6 +21,7 @@ from records.remembering import notebook, remembered
 FOLDER = Path(__file__).with_name("words")
 TOKEN = regex.compile(r"[\p{L}\p{M}]+|[0-9]+|[.,;:!?\n،؛؟]")
 _ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[.,;:!?\n]")  # the same in ASCII, and three times as fast
+_WITHIN_A_CODE = re.compile(r"(?<=[0-9])[A-Za-z]+[0-9]")  # as "hiv" is in x7hiv9k2
 GAP, LONGEST_GAP, STOP = "~", 3, "."
 _STEMS = range(3, 21)
 _STOPS = dict.fromkeys(",;:!?\n،؛؟", STOP)
@@ -121,7 +122,7 @@ def phrases_in(text: str) -> list[Phrase]:
     phrases = [
         Phrase(spans[first][0], spans[last - 1][1], name)
         for first, last, name in found
-        if harmless.isdisjoint(range(first, last))
+        if harmless.isdisjoint(range(first, last)) and not _WITHIN_A_CODE.match(text, spans[first][0])
     ]
     return sorted(phrases, key=lambda phrase: (phrase.end, -phrase.start, phrase.list))
 

@@ -214,6 +214,8 @@ def test_the_longest_text_is_screened_quickly(piece):
     [
         "45635aba-fa25-4155-8b17-06310370eeb2",
         "0c1e77f2-deaf-4b14-8495-2a28417f37b9",
+        "x7hiv9k2",
+        "s_f72aba41651152x",
         "282ABA08F816491F9B4FB5ADE1204CC2",
     ],
 )
