@@ -82,7 +82,8 @@ def test_waiting_writes_leave_threads_for_others_and_go_through_afterwards(api, 
                 writes = [call(client, agent, "/api/v1/records", record()) for _ in range(20)]
                 writes += [call(client, token, "/mcp", tool("save_memory", text=f"Note {n}")) for n in range(9)]
                 writes = [asyncio.create_task(each) for each in writes]
-                await asyncio.sleep(1)
+                while is_held() and sum(each.done() for each in writes) < 4:  # those that find the queue full
+                    await asyncio.sleep(0.05)
                 assert "side gate" in (await call(client, other, "/api/v1/recall", {"customer": "C-1"})).text
                 assert "side gate" in (await call(client, other_token, "/mcp", tool("search_memory"))).text
                 assert (await client.get("/readyz")).status_code == 200
