@@ -13,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 
 from memory_admin.celery import app as celery_app
 from records import jobs
+from records.db.noting import catch_up_on_notes
 from records.ledger import files as ledger_files
 from records.models import Workspace
 from tests.api.caller import Callers
@@ -62,6 +63,15 @@ def pytest_collection_modifyitems(items):
     yield
     # The long ones first, so that the workers finish together. Playwright's event loop must end before other tests.
     items.sort(key=lambda item: ("chromium" not in item.fixturenames, not item.get_closest_marker("process")))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A note that a read put off is written before the database is emptied, and not into the next test's."""
+    try:
+        return (yield)
+    finally:
+        catch_up_on_notes()
 
 
 def pytest_sessionfinish(session):
