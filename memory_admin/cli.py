@@ -11,6 +11,7 @@ from pathlib import Path
 from django.core.management import execute_from_command_line, find_commands
 
 from memory_admin.home import home_folder, missing_secrets, use_demo_home
+from memory_admin.stack import with_room
 
 RUN_WITHOUT_A_HOME = {"init", "demo", "verify_receipt", "help", "version", "check", "makemigrations"}
 # At Python's default, a third of the start goes on looking for garbage among modules that are being loaded.
@@ -87,4 +88,4 @@ def run(arguments: list[str]) -> None:
             "For a new installation, run: memory-admin init --workspace NAME --admin EMAIL\n"
             "For an existing one, set MEMORY_ADMIN_HOME to its home, or put its secrets back from a backup."
         )
-    execute_from_command_line(["memory-admin", *arguments])
+    with_room(execute_from_command_line, ["memory-admin", *arguments])

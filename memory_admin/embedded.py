@@ -3,16 +3,24 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from celery.beat import EmbeddedService
+from celery.concurrency.thread import TaskPool
 from celery.worker import WorkController
 
 from memory_admin.celery import app
+from memory_admin.stack import with_room
 from memory_admin.tasks import pick_up
 
 # More than one, so that a long import does not keep an erasure waiting.
 JOB_THREADS = 4
+
+
+class JobThreads(TaskPool):
+    def on_apply(self, target: Any, *arguments: Any, **options: Any) -> Any:
+        return super().on_apply(partial(with_room, target), *arguments, **options)
 
 
 @contextmanager
@@ -20,7 +28,7 @@ def running_jobs() -> Iterator[None]:
     app.loader.import_default_modules()
     worker = WorkController(
         app=app,
-        pool_cls="threads",
+        pool_cls=JobThreads,
         concurrency=JOB_THREADS,
         prefetch_multiplier=0,  # with a limit, the in-memory broker idles for seconds between tasks
         without_heartbeat=True,

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import connections
 from django.http import HttpRequest, HttpResponse
 
+from memory_admin.stack import with_room
 from records.db.waiting import Busy, this_thread, waiting_at_most
 
 # Each that waits keeps its database connection.
@@ -49,7 +50,7 @@ class Threads(Executor):
             self._tasks.put(None)  # whichever thread gets this ends
 
     def _start(self) -> None:
-        Thread(target=self._work, name="request", daemon=True).start()
+        Thread(target=with_room, args=[self._work], name="request", daemon=True).start()
 
     def _work(self) -> None:
         this_thread.stepping_aside = self._stand_in

@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 from contextlib import ExitStack
 from functools import cache
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from memory_admin.celery import app as celery_app
+from memory_admin.stack import with_room
 from records import jobs
 from records.db.noting import catch_up_on_notes
 from records.ledger import files as ledger_files
@@ -39,6 +41,11 @@ NEEDS = {
     "sqlite_only": ("DATABASE_URL" not in os.environ, "the suite runs on PostgreSQL"),
     "peers": (find_spec("mem0") and find_spec("fastembed"), "the peers and semantic extras are not installed"),
 }
+
+
+def pytest_cmdline_main(config):
+    others = config.pluginmanager.subset_hook_caller("pytest_cmdline_main", [sys.modules[__name__]])
+    return with_room(others, config=config)  # as the command does
 
 
 def pytest_configure():

@@ -7,6 +7,7 @@ import argparse
 import os
 import pkgutil
 
+from memory_admin.stack import with_room
 from tests.benchmarks.speed import process, stores
 
 PARTS = {
@@ -43,4 +44,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with_room(main)  # as the command does
