@@ -22,8 +22,8 @@ from records.ledger.replay import replays
 from records.lookup import get_record
 from records.models import Customer, Record, Transcript, Workspace
 from records.permissions import Permission
-from records.validation import clean_note
 from records.vocabulary import HiddenReason
+from records.writing.notes import checked_note
 from retention.models import Hold
 from retention.models.erasure import ErasureRequest
 
@@ -132,7 +132,7 @@ def blocked_by(hold: Hold) -> Blocked:
 
 def place_hold(reason: str, *, actor: Actor, customer: str | None = None, record_id: UUID | None = None) -> Hold:
     actor.require(Permission.MANAGE_HOLDS)
-    reason = clean_note("reason", reason, required=True)
+    reason = checked_note(reason, actor, required=True)
     if (customer is None) == (record_id is None):
         raise Invalid.at("customer", "name either a `customer` or a `record`.")
     with change(actor) as tx:

@@ -19,7 +19,7 @@ from records.ledger.replay import replays
 from records.models import Announcement, Customer, Restriction
 from records.outbox import announce_about
 from records.permissions import Permission
-from records.validation import clean_note
+from records.writing.notes import checked_note
 from retention.holds import LOST_REASON
 
 
@@ -36,7 +36,7 @@ def get_restriction(actor: Actor, restriction_id: UUID) -> Restriction:
 
 def place_restriction(customer: str, reason: str, *, actor: Actor) -> Restriction:
     actor.require(Permission.RESTRICT)
-    reason = clean_note("reason", reason, required=True)
+    reason = checked_note(reason, actor, required=True)
     with change(actor) as tx:
         external_id = actor.customer_named(customer)
         check_open(None, erased_mark(tx.workspace, external_id))

@@ -61,7 +61,7 @@ class ExtractionCountsReply(Reply):
     outdated: int = about("Known records that a memory ended, or will end if a reviewer agrees.")
     unsupported: int = about("Dropped, since the excerpt is not in the conversation.")
     malformed: int
-    withheld_messages: int = about("Messages left out for a card number or a credential.")
+    withheld_messages: int = about("Messages left out for a secret, or a sensitive kind that is refused.")
 
 
 class ExtractionErrorReply(Reply):

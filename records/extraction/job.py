@@ -23,13 +23,14 @@ from records.extraction.conversation import Message, spoken
 from records.extraction.known import as_shown, known_to, outdate_named
 from records.extraction.prompt import ExtractionFailed
 from records.jobs import enqueue, resuming_task
-from records.models import ApiKey, ClosedCase, Customer, Record, Transcript
+from records.models import ApiKey, ClosedCase, Customer, Record, Transcript, Workspace
 from records.models.transcript import ExtractionStatus, asking_if_held
 from records.permissions import Permission
 from records.purposes import check_permitted
 from records.tracing import start_run
 from records.vocabulary import Authority, Consequence, Outcome
 from records.writing.draft import Draft
+from records.writing.labels import refused_in
 from records.writing.reasons import explain
 from records.writing.screening import find_secret
 from records.writing.write import Written, write_records
@@ -79,7 +80,7 @@ def hand_in(
     if said_at and said_at > timezone.now() + CLOCKS_DIFFER_BY:
         raise Invalid.at("said_at", "must not lie in the future.")
     said = spoken(messages)
-    kept = _without_secrets(said)
+    kept = _storable(said, actor.workspace)
     with change(actor) as tx:
         owner = open_customer(tx, actor.customer_named(customer))
         check_permitted(tx.workspace, owner, names["purpose"])
@@ -152,12 +153,13 @@ def abandon_waiting(tx: Change, customer: Customer, purpose: str, error: str) ->
         _finish(tx, transcript, ExtractionStatus.FAILED, error)
 
 
-def _without_secrets(messages: Sequence[Message]) -> list[Message]:
-    """A message with a card number or a credential is neither stored nor shown to the model."""
+def _storable(messages: Sequence[Message], workspace: Workspace) -> list[Message]:
+    """A message with a secret, or of a kind that the workspace refuses, is neither stored nor shown to the model."""
     limit = RECORDS_A_TRANSCRIPT_MAY_FILL * settings.MAX_CONTENT_BYTES
     if sum(len(message["content"].encode()) for message in messages) > limit:
         raise TooLarge(f"messages: are over the limit of {limit:,} bytes. Send them in parts.", field="messages")
-    return [each for each in messages if not find_secret([each["content"]])]
+    chosen = workspace.sensitive_actions
+    return [each for each in messages if not (find_secret([each["content"]]) or refused_in(each["content"], chosen))]
 
 
 def _waiting(transcript_id: UUID | str) -> Transcript | None:

@@ -24,10 +24,11 @@ from records.recall.index import refold
 from records.review.verdicts import count_decision
 from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleReason, State
 from records.writing import field_schemas, labels, policy
-from records.writing.correct import Correction, checked_note, correct, draft_from, keep_labels
+from records.writing.correct import Correction, correct, draft_from, keep_labels
 from records.writing.give_back import give_back, replaced_by
 from records.writing.labelling import passed_on
 from records.writing.lasting import rule_in, rule_out
+from records.writing.notes import checked_note
 from records.writing.outdate import apply_outdating, check_outdates
 from records.writing.placement import place
 from records.writing.prefetch import Prefetched, active_at_most

@@ -27,9 +27,8 @@ from records.models.record import has_status
 from records.permissions import Permission
 from records.recall.access_log import Readership, who_recalled
 from records.review import decisions, queue
-from records.validation import clean_note
 from records.vocabulary import State, Status
-from records.writing.correct import checked_note
+from records.writing.notes import checked_note
 from records.writing.staleness import mark_derived_stale
 from records.writing.statements import also_said_by, other_statements, reject_statements, step_aside, would_step_aside
 
@@ -146,7 +145,7 @@ def open_quarantine(criteria: Criteria, note: str = "", *, actor: Actor) -> Quar
     require_whole_workspace(actor)
     with change(actor) as tx:
         quarantine = criteria.as_quarantine(tx.workspace)
-        quarantine.note = clean_note("note", note)
+        quarantine.note = checked_note(note, actor, field="note")
         quarantine.opened_by, quarantine.opened_at = actor.id, tx.now
         quarantine.save()
         names = {name: tx.workspace.stand_in(getattr(quarantine, name)) for name in NAMES}
@@ -211,7 +210,7 @@ def reject(
 
     Without `record_ids`, all of them and its `later_writes`. That closes the quarantine, unless it is to be kept open.
     """
-    reason = checked_note(clean_note("reason", reason, required=True), actor)
+    reason = checked_note(reason, actor, required=True)
 
     def reject_chunk(tx: Change, quarantine: Quarantine, ids: list[UUID]) -> int:
         count = len(decisions.reject_many(ids, reason, actor=actor).decided)

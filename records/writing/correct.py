@@ -15,16 +15,15 @@ from records.lookup import get_record_to_change
 from records.models import ActorKind, Derivation, Field, Record, RunLink, RunStep
 from records.permissions import Permission
 from records.tracing import note_step
-from records.validation import clean_note
 from records.visibility import kept_from_baseline
 from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
-from records.writing import labels, policy, screening
+from records.writing import labels, policy
 from records.writing.draft import Draft
 from records.writing.graph_items import shape_kept_from
 from records.writing.lasting import rule_in
+from records.writing.notes import checked_note
 from records.writing.prefetch import Prefetched
-from records.writing.propose import propose, refusal_of, usable_inputs
-from records.writing.reasons import explain
+from records.writing.propose import propose, usable_inputs
 from records.writing.replace import apply_correction, check_correctable_dates, is_verified_note, slot_from
 from records.writing.staleness import start_freshness
 from records.writing.store import insert_records
@@ -115,17 +114,6 @@ def _noted(tx: Change, written: Written, old: Record) -> Written:
     links = None if kept_from_baseline(tx.actor.run, [old]) else (RunLink.Kind.WROTE, ids)
     note_step(RunStep.Way.CORRECT, ids, old.purpose, tx.now, actor=tx.actor, outcomes=outcomes, links=links)
     return written
-
-
-def checked_note(reason: str, actor: Actor) -> str:
-    """A reason is kept with its record, so it may not hold what a record may not."""
-    note = clean_note("reason", reason)
-    if secret := screening.find_secret([note]):
-        raise Refused(f"reason: {explain(secret)}", code=secret, field="reason")
-    kinds = labels.with_note((), note)
-    if refused := labels.with_action(labels.KindAction.REFUSE, kinds, actor.workspace.sensitive_actions):
-        raise Refused(f"reason: {refusal_of(refused).detail}", code="sensitive", field="reason")
-    return note
 
 
 def draft_from(tx: Change, old: Record, correction: Correction, authority: str) -> Draft:

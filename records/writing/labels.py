@@ -45,6 +45,13 @@ def with_action(action: str, kinds: Iterable[str], chosen: Mapping[str, str]) ->
     return tuple(kind for kind in in_order(kinds) if chosen.get(kind, DEFAULT_ACTIONS[kind]) == action)
 
 
+def refused_in(text: str, chosen: Mapping[str, str]) -> tuple[str, ...]:
+    """For text that is stored outside a record. Most workspaces refuse no kind, and are spared the guess."""
+    if KindAction.REFUSE not in chosen.values():
+        return ()
+    return with_action(KindAction.REFUSE, screening.guess_kinds([text]), chosen)
+
+
 def in_order(*labels: Iterable[str]) -> list[str]:
     given = set().union(*labels)
     return [kind for kind in DEFAULT_ACTIONS if kind in given] if given else []

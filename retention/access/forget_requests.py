@@ -12,8 +12,8 @@ from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
 from records.lookup import get_record_to_change, records_in_reach
 from records.permissions import Permission
-from records.validation import clean_note
 from records.vocabulary import HiddenReason
+from records.writing.notes import checked_note
 from retention.models.requester import ForgetRequest
 from retention.requests.regimes import due_date
 
@@ -43,7 +43,7 @@ def undecided(actor: Actor) -> QuerySet[ForgetRequest]:
 
 def decline(record_id: UUID, reason: str, *, actor: Actor) -> None:
     actor.require(Permission.FORGET)
-    reason = clean_note("reason", reason, required=True)
+    reason = checked_note(reason, actor, required=True)
     with change(actor) as tx:
         record = get_record_to_change(actor, record_id)
         if not undecided(actor).filter(record=record).update(declined_at=tx.now, declined_by=actor.id, reason=reason):

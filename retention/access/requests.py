@@ -11,8 +11,9 @@ from records.errors import Conflict, Invalid, Refused
 from records.models import ActorKind, Customer
 from records.permissions import Permission
 from records.reads import log_read
-from records.validation import clean_name, clean_note
+from records.validation import clean_name
 from records.vocabulary import Way
+from records.writing.notes import checked_note
 from retention.access.report import access_report_of
 from retention.connectors.announcements import announce_outcome
 from retention.erasure.people import near_matches, who_wrote_from
@@ -76,7 +77,7 @@ def complete_access_request(request_id: UUID, *, actor: Actor) -> AccessRequest:
 
 def reject_access_request(request_id: UUID, reason: str, *, actor: Actor) -> AccessRequest:
     actor.require(Permission.HANDLE_REQUESTS)
-    reason = clean_note("reason", reason, required=True)
+    reason = checked_note(reason, actor, required=True)
     with change(actor) as tx:
         request = get_access_request(actor, request_id)
         require_status(request, AccessStatus.RECEIVED, AccessStatus.VERIFIED)

@@ -16,7 +16,7 @@ from records.lookup import get_record
 from records.models import Access, Customer
 from records.permissions import Permission
 from records.purposes import declared_among
-from records.validation import clean_note
+from records.writing.notes import checked_note
 from retention.models.erasure import AccessRequest
 from retention.models.requester import Withholding
 from retention.reach import reach_of
@@ -61,7 +61,7 @@ def _withheld_purposes(customer: Customer) -> frozenset[str]:
 
 def withhold(request_id: UUID, record_id: UUID, reason: str, *, actor: Actor) -> Withholding:
     actor.require(Permission.HANDLE_REQUESTS)
-    reason = clean_note("reason", reason, required=True)
+    reason = checked_note(reason, actor, required=True)
     with change(actor) as tx:
         request, record = get_access_request(actor, request_id), get_record(actor, record_id)
         if request.customer is None or record.customer != account_of(request.customer):

@@ -26,7 +26,7 @@ from records.ledger.replay import replays
 from records.models import Quarantine, Record
 from records.permissions import Permission
 from records.review.quarantine import add_to_selection, open_selection
-from records.writing.correct import checked_note
+from records.writing.notes import checked_note
 from records.writing.rephrase import put_in_force
 from retention.bulk.preview import Preview, with_customers
 from retention.bulk.rules import NEEDS, Fix, Skip, as_seen, require_right_to, sort_out

@@ -15,7 +15,8 @@ from records.customers.merged import with_merged_ids
 from records.errors import Conflict, Forbidden, Invalid, Problem, Refused, TooLarge
 from records.models import Customer, ErasedCustomer
 from records.permissions import Permission
-from records.validation import clean_name, clean_note
+from records.validation import clean_name
+from records.writing.notes import checked_note
 from retention.connectors.announcements import announce_outcome
 from retention.erasure.matching import Identifiers
 from retention.erasure.people import near_matches, who_wrote_from
@@ -125,7 +126,7 @@ def extend_erasure(request_id: UUID, *, actor: Actor) -> ErasureRequest:
 def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureRequest:
     """Lifts the restriction, unless another verified request stands."""
     actor.require(Permission.HANDLE_REQUESTS)
-    reason = clean_note("reason", reason, required=True)
+    reason = checked_note(reason, actor, required=True)
     with change(actor) as tx:
         request = get_erasure(actor, request_id)
         require_status(request, *UNAPPROVED)

@@ -286,6 +286,14 @@ def test_a_message_with_a_card_number_is_neither_stored_nor_sent(api, endpoint, 
     assert "4111" not in json.dumps(endpoint.requests)
 
 
+def test_nor_is_one_of_a_kind_that_the_workspace_refuses(api, endpoint, outcome):
+    api.operator.put("/sensitive/health", {"action": "refuse"})
+    hand_in(api.agent, SAID, "I have epilepsy", "I am a Catholic")
+    assert [message["content"] for message in Transcript.objects.get().messages] == [SAID, "I am a Catholic"]
+    assert counts(outcome()) == {"accepted": 1, "withheld_messages": 1}
+    assert "epilepsy" not in json.dumps(endpoint.requests)
+
+
 def test_a_conversation_that_cannot_be_taken_stores_nothing(api, settings):
     hand_in(api.reader, status=403)
     hand_in(api.key("agent", purposes=["billing"]), purpose="support", status=403)

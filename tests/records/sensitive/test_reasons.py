@@ -1,7 +1,17 @@
 """A reason is kept with its record, and only a label masks it."""
 
+import importlib
+import inspect
+import pkgutil
+from unittest.mock import Mock
+
 import pytest
 
+import records
+import retention
+from records.errors import Problem
+from records.review.quarantine import Criteria
+from records.sensitive.choices import set_sensitive_actions
 from tests.retention.bulk.fixing import finished, started
 
 REASON = "She has epilepsy"
@@ -47,3 +57,32 @@ def test_a_reason_is_refused_for_what_a_record_would_be(api, reason, code):
     }.items():
         refusal = api.operator.post(path, body | {"reason": reason}, 422)
         assert (refusal["code"], refusal["field"]) == (code, "reason")
+
+
+def actions_with_a_reason():
+    for package in (records, retention):
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            for name, action in inspect.getmembers(importlib.import_module(found.name), inspect.isfunction):
+                parameters = inspect.signature(action).parameters
+                is_offered = action.__module__ == found.name and not name.startswith("_")
+                if is_offered and "actor" in parameters and {"reason", "note"} & set(parameters):
+                    yield action
+
+
+@pytest.mark.parametrize("reason", ["Paid by 4111 1111 1111 1111", REASON])
+def test_no_action_takes_such_a_reason(cast, reason):
+    set_sensitive_actions({"health": "refuse"}, actor=cast.operator)
+    cast.workspace.refresh_from_db()
+    note = cast.write()
+    given = {"reason": reason, "note": reason, "actor": cast.operator, "customer": "C-1", "days": 1, "ids": [note.id]}
+    given |= {"criteria": Criteria(source_system="chat"), "preview": Mock()}
+    answers = {}
+    for action in actions_with_a_reason():
+        parameters = inspect.signature(action).parameters.values()
+        wanted = [each.name for each in parameters if each.name in given or each.default is each.empty]
+        try:
+            answers[action.__name__] = action(**{name: given.get(name, note.id) for name in wanted})
+        except Problem as problem:
+            answers[action.__name__] = problem.field
+    assert len(answers) > 10
+    assert {name: answer for name, answer in answers.items() if answer not in ("reason", "note")} == {}
