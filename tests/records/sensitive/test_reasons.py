@@ -74,7 +74,7 @@ def test_no_action_takes_such_a_reason(cast, reason):
     set_sensitive_actions({"health": "refuse"}, actor=cast.operator)
     cast.workspace.refresh_from_db()
     note = cast.write()
-    given = {"reason": reason, "note": reason, "actor": cast.operator, "customer": "C-1", "days": 1, "ids": [note.id]}
+    given = {"reason": reason, "note": reason, "actor": cast.system, "customer": "C-1", "days": 1, "ids": [note.id]}
     given |= {"criteria": Criteria(source_system="chat"), "preview": Mock()}
     answers = {}
     for action in actions_with_a_reason():
