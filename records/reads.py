@@ -6,6 +6,7 @@ Logging takes no workspace lock, and is no part of the audit chain. Revealing is
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -18,6 +19,7 @@ from records.change import change
 from records.customers.merged import account_of, former_rows
 from records.db.dialect import id_list
 from records.db.noting import write_when_free
+from records.db.shelf import shelve, unshelves
 from records.db.sql import adapted, cursor
 from records.errors import NotFound, TooLarge
 from records.lookup import records_in_reach
@@ -91,13 +93,14 @@ def _log(actor: Actor, way: str, ways: Mapping[UUID, str], records: Mapping[UUID
             by_customer[customer_id].append(record_id.hex)
     now = timezone.now()
     entries: list[Any] = [_entry(actor, now, ways.get(each, way), each, ids) for each, ids in by_customer.items()]
-
-    def insert() -> None:
-        with transaction.atomic(savepoint=False), cursor() as opened:
-            opened.executemany(_LOG, entries)
-
     if entries:
-        write_when_free(insert)
+        write_when_free(partial(_insert, entries), instead=partial(shelve, "reads", entries))
+
+
+@unshelves("reads")
+def _insert(entries: list[Any]) -> None:
+    with transaction.atomic(savepoint=False), cursor() as opened:
+        opened.executemany(_LOG, entries)
 
 
 def _entry(actor: Actor, now: datetime, way: str, customer_id: UUID, record_ids: list[str]) -> list[object]:

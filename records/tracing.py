@@ -1,9 +1,12 @@
 """Putting a call into a run, and noting what it got and wrote there. A call that names no run pays nothing here."""
 
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -12,6 +15,7 @@ from records.actor import Actor, InRun
 from records.change import change, is_in_a_change
 from records.customers.details import check_open, erased_mark, open_customer
 from records.db.noting import write_when_free
+from records.db.shelf import shelve, unshelves
 from records.db.sql import execute
 from records.errors import Conflict, Forbidden, Gone, Invalid
 from records.models import Customer, Record, Run, RunLink, RunStep, Workspace
@@ -100,10 +104,8 @@ def start_run(actor: Actor, at: datetime) -> UUID | None:
 
 def _open_customer(actor: Actor, external_id: str) -> Customer | None:
     """Only a customer who is new costs the workspace's lock. Their row is how a privacy request finds the run."""
-    customer = Customer.objects.filter(workspace=actor.workspace, external_id=external_id).first()
     try:
-        check_open(customer, None if customer else erased_mark(actor.workspace, external_id))
-        if customer is None:
+        if (customer := _stored_and_open(actor.workspace, external_id)) is None:
             with change(actor) as tx:
                 customer = open_customer(tx, external_id)
                 tx.audit("customer.met_in_run", customer=customer.id)
@@ -112,15 +114,46 @@ def _open_customer(actor: Actor, external_id: str) -> Customer | None:
     return customer
 
 
-def note_got(way: str, ids: Sequence[UUID], purpose: str, at: datetime, *, actor: Actor) -> None:
-    def note() -> None:
-        with transaction.atomic():
-            note_step(way, ids, purpose, at, actor=actor, links=(RunLink.Kind.GOT, ids))
+def _stored_and_open(workspace: Workspace, external_id: str) -> Customer | None:
+    """None for one who is new. Raises if nothing may be stored about them."""
+    customer = Customer.objects.filter(workspace=workspace, external_id=external_id).first()
+    check_open(customer, None if customer else erased_mark(workspace, external_id))
+    return customer
 
+
+def note_got(way: str, ids: Sequence[UUID], purpose: str, at: datetime, *, actor: Actor) -> None:
+    note = partial(_write_got, way, ids, purpose, at, actor)
     if actor.run and actor.run.chosen and not actor.run.id:
         note()  # the next call may leave the arm out, and could not draw it again
     elif actor.run:
-        write_when_free(note)
+        step = {"way": way, "ids": ids, "purpose": purpose, "at": at}
+        write_when_free(note, instead=partial(_shelve, step, actor.run, actor))
+
+
+def _write_got(way: str, ids: Sequence[UUID], purpose: str, at: datetime, actor: Actor) -> None:
+    with transaction.atomic():
+        note_step(way, ids, purpose, at, actor=actor, links=(RunLink.Kind.GOT, ids))
+
+
+def _shelve(step: dict[str, Any], run: InRun, actor: Actor) -> Callable[[], None]:
+    try:
+        _stored_and_open(actor.workspace, run.customer)
+    except (Conflict, Gone):
+        return lambda: None
+    return shelve("got", step | {"workspace": actor.workspace.id, "by": [actor.kind, actor.id], "run": asdict(run)})
+
+
+@unshelves("got")
+def _write_shelved(item: dict[str, Any]) -> None:
+    (kind, by), at, run = item["by"], datetime.fromisoformat(item["at"]), InRun(**item["run"])
+    workspace = Workspace.objects.get(pk=item["workspace"])
+    named = {"pk": run.id} if run.id else {"customer__external_id": run.customer, "name": run.name}
+    stored = Run.objects.filter(workspace=workspace, **named).first()
+    is_due = not stored.steps.filter(at=at, way=item["way"]).exists() if stored else not run.id  # or it was cleared
+    if is_due:
+        actor = Actor(workspace=workspace, kind=kind, id=by and UUID(by), permissions=frozenset(), run=run)
+        with suppress(Conflict):  # it began in the other arm meanwhile
+            _write_got(item["way"], list(map(UUID, item["ids"])), item["purpose"], at, actor)
 
 
 def note_step(

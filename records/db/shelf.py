@@ -2,33 +2,44 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 
+from records.db.batches import chunks
 from records.db.dialect import is_postgresql
 
 SUFFIX = "-shelf"
+_AT_A_TIME = 100
+
+Writer = Callable[[Any], None]
+_writers: dict[str, Writer] = {}
 
 
-def shelve(item: Any) -> None:
-    """No erasure searches this file, so each first has its items put where they belong."""
+def unshelves(kind: str) -> Callable[[Writer], Writer]:
+    """Marks what puts an item of this kind where it belongs. After a crash it may get the same item twice."""
+    return lambda write: _writers.setdefault(kind, write)
+
+
+def shelve(kind: str, item: Any) -> Callable[[], None]:
+    """Returns what is left to do. No erasure searches this file, so each first empties it."""
     with _opened() as shelf:
-        shelf.execute("INSERT INTO items (item) VALUES (?)", [json.dumps(item)])
+        shelf.execute("INSERT INTO items (item) VALUES (?)", [json.dumps([kind, item], default=str)])
+    return empty_shelf
 
 
-@contextmanager
-def taken_from_shelf() -> Iterator[list[Any]]:
-    """They go once the block has ended well, so an item may be handed out twice."""
+def empty_shelf() -> None:
     if is_postgresql() or not _path().exists():
-        yield []
         return
     with _opened() as shelf:
-        found = dict(shelf.execute("SELECT id, item FROM items"))
-        yield [json.loads(item) for item in found.values()]
+        found = dict(shelf.execute("SELECT id, item FROM items ORDER BY id"))
+        for some in chunks(found.values(), _AT_A_TIME):
+            with transaction.atomic():
+                for kind, item in map(json.loads, some):
+                    _writers[kind](item)
         if found:
             shelf.execute("DELETE FROM items WHERE id <= ?", [max(found)])
 

@@ -10,15 +10,13 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from records.actor import Actor
-from records.db.batches import chunks
 from records.db.dialect import id_array, is_among, row_lock
 from records.db.noting import write_when_free
-from records.db.shelf import shelve, taken_from_shelf
+from records.db.shelf import empty_shelf, shelve, unshelves
 from records.db.sql import execute, together
 from records.jobs import resuming_task
 from records.models import Access, Customer, Merge, Record, RecordQuerySet, Workspace
@@ -40,7 +38,6 @@ _LOG = """
 
 # The log has no index by record, which would slow every recall, so a look reads only this many of its newest entries.
 ENTRIES_READ = 100_000
-_SHELVED_AT_A_TIME = 100
 
 
 def log_get(record: Record, *, actor: Actor) -> None:
@@ -89,18 +86,19 @@ def _write(entry: dict[str, Any], customer: str, now: datetime) -> None:
 def _shelve(entry: dict[str, Any], scope: Scope) -> Callable[[], None]:
     """No record is served before its entry is on disk. Returns what is left to do."""
     customer = Customer.objects.filter(workspace=scope.workspace_id, external_id=scope.customer).first()
-    shelve({"entry": entry, "customer": customer and customer.id.hex, "at": scope.now.isoformat()})
-    return log_what_was_shelved
+    return shelve("access", {"entry": entry, "customer": customer and customer.id, "at": scope.now})
+
+
+@unshelves("access")
+def _write_shelved(item: dict[str, Any]) -> None:
+    if not Access.objects.filter(pk=item["entry"]["id"]).exists():
+        customer = Customer.objects.filter(pk=item["customer"]).first()
+        _write(item["entry"], customer.external_id if customer else "", datetime.fromisoformat(item["at"]))
 
 
 @resuming_task("records.log_what_was_shelved")
 def log_what_was_shelved() -> None:
-    with taken_from_shelf() as items:
-        for some in chunks(items, _SHELVED_AT_A_TIME):
-            with transaction.atomic():
-                for item in (each for each in some if not Access.objects.filter(pk=each["entry"]["id"]).exists()):
-                    customer = Customer.objects.filter(pk=item["customer"]).first()
-                    _write(item["entry"], customer.external_id if customer else "", datetime.fromisoformat(item["at"]))
+    empty_shelf()
 
 
 @dataclass

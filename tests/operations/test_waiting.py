@@ -7,6 +7,7 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 
 import environ
@@ -24,7 +25,8 @@ from records.db import health
 from records.db.dialect import is_postgresql
 from records.db.noting import _SharedCommit, write_when_free
 from records.db.postgresql import base as postgresql
-from records.models import Access, Record
+from records.db.shelf import SUFFIX
+from records.models import Access, Read, Record, Run, RunStep
 from tests.api.caller import Caller, record
 from tests.cast import fresh, marker
 from tests.installation import wait_for
@@ -96,11 +98,16 @@ def test_waiting_writes_leave_threads_for_others_and_go_through_afterwards(api, 
     wait_for(lambda: Access.objects.filter(workspace=outsider.workspace).count() == 2, "the access log", HANG_SECONDS)
 
 
-def test_what_is_served_during_a_long_change_is_in_the_access_log_even_if_the_process_dies(cast, run_jobs, monkeypatch):
-    gate = cast.write(text="Has a side gate")
-    monkeypatch.setattr(write_when_free.__self__, "_write_later", lambda _: None)  # as if killed before its turn
+@pytest.fixture
+def killed_before_its_turn(monkeypatch):
+    monkeypatch.setattr(write_when_free.__self__, "_write_later", lambda _: None)
     monkeypatch.setattr(write_when_free.__self__, "_put_off", 0)
     monkeypatch.setattr(write_when_free.__self__, "_is_held_long", False)
+
+
+@pytest.mark.usefixtures("killed_before_its_turn")
+def test_what_is_served_during_a_long_change_is_in_the_access_log_even_if_the_process_dies(cast, run_jobs):
+    gate = cast.write(text="Has a side gate")
     stranger = marker()
     with slow_change(cast) as is_held:
         assert ask(cast, "gate", purpose="support").records == [gate]
@@ -117,6 +124,28 @@ def test_what_is_served_during_a_long_change_is_in_the_access_log_even_if_the_pr
     pick_up()
     run_jobs()
     assert not Access.objects.exists()
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.usefixtures("killed_before_its_turn")
+def test_so_are_the_read_log_and_a_runs_steps_and_each_is_written_once(api, cast, run_jobs):
+    agent, operator, gate = api.agent, api.operator, cast.write(text="Has a side gate")
+    agent.recall(run="earlier"), agent.recall(run="cleared")
+    with slow_change(cast) as is_held:
+        for run in ("earlier", "cleared", "new"):
+            agent.recall(run=run)
+        operator.recall()
+        assert is_held()
+    Run.objects.filter(name="cleared").delete()
+    shelf = Path(f"{connection.settings_dict['NAME']}{SUFFIX}")
+    before = shelf.read_bytes()
+    for _ in range(2):
+        shelf.write_bytes(before)  # as if killed again, before it was cleared
+        pick_up()
+        run_jobs()
+    steps = [(each.run.name, each.records) for each in RunStep.objects.order_by("at")]
+    assert steps == [(run, [gate.id]) for run in ("earlier", "earlier", "new")]
+    assert [each.records for each in Read.objects.all()] == [[gate.id]]
 
 
 def test_reads_that_wait_together_share_a_commit_and_one_that_fails_fails_alone(cast):
