@@ -23,7 +23,7 @@ from records.change import Change
 from records.content import text_from_value
 from records.db.batches import chunks
 from records.db.dialect import id_array, id_list, is_among
-from records.db.sql import rows, together
+from records.db.sql import rows, together, update
 from records.fingerprints import content_digest, ids_to_mark, save_tombstones, sweep_mark, tombstones_for
 from records.models import Record, Tombstone
 from records.recall.index import reindex_records
@@ -124,12 +124,13 @@ def redact_records(tx: Change, rewrites: Mapping[Record, Rewrite]) -> None:
     for records in chunks((record for record in rewrites if record.id not in protected), 500):
         prefetch_related_objects(records, "customer")
         tombstones = [tombstone for record in records for tombstone in _redact(tx, record, rewrites[record])]
+        update(records, [*REDACTABLE, "content_digest", "hidden_at", "hidden_reason"])
         reindex_records(records)
         Tombstone.objects.bulk_create(tombstones, ignore_conflicts=True)
 
 
 def _redact(tx: Change, record: Record, rewrite: Rewrite) -> list[Tombstone]:
-    """Returns what keeps the record from being written again as it was."""
+    """Leaves the record unsaved. Returns what keeps the record from being written again as it was."""
     as_it_was = tombstones_for(tx.workspace, record)
     generated = _generated_text(record)
     was_generated = record.text == generated
@@ -144,7 +145,6 @@ def _redact(tx: Change, record: Record, rewrite: Rewrite) -> list[Tombstone]:
     if record.hidden_reason == HiddenReason.REDACTION:
         in_grace = record.delete_after is not None
         record.hidden_at, record.hidden_reason = (record.hidden_at, HiddenReason.GRACE) if in_grace else (None, "")
-    record.save(update_fields=[*REDACTABLE, "content_digest", "hidden_at", "hidden_reason"])
     as_it_is = {tombstone.fingerprint for tombstone in tombstones_for(tx.workspace, record)}
     return [tombstone for tombstone in as_it_was if tombstone.fingerprint not in as_it_is]
 

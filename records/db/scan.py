@@ -6,15 +6,22 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Func, QuerySet, TextField, Value
+from django.db.models import Func, Model, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce
 
+from records.db import sql
 from records.db.dialect import is_postgresql
 
 Clue = tuple[str, ...]  # lower-case ASCII parts, in this order, with anything between them
 
 MOST_CLUES = 200  # each costs a pass over every row's text
 _ESCAPE_MARKS = ("%", "&", "=", "\\")
+
+
+def empty_tables(models: Sequence[type[Model]]) -> set[type[Model]]:
+    """Those without a row in any workspace. Asking them all at once costs less than building one query of the ORM's."""
+    (has_rows,) = sql.rows("SELECT " + ", ".join(f"EXISTS (SELECT 1 FROM {each._meta.db_table})" for each in models))
+    return {model for model, has_any in zip(models, has_rows, strict=True) if not has_any}
 
 
 def rows_with(
@@ -46,9 +53,11 @@ def rows_with(
         return set()
     inner, parameters = _with_words(rows, columns).query.sql_with_params()
     with connection.cursor() as cursor:
-        # The OFFSET keeps either planner from joining the columns again for each test.
-        sql = f"SELECT id FROM ({inner} LIMIT {no_limit} OFFSET 0) t WHERE {' OR '.join(tests)}"
-        cursor.execute(sql, [*parameters, *values])
+        # The OFFSET keeps either planner from joining the columns again for each test. PostgreSQL shares a large table
+        # among its parallel workers only if that is in quotes, and if it expects few rows, as it does of an equality.
+        is_picked = f"CASE WHEN {' OR '.join(tests)} THEN 1 END = 1"
+        picking = f"SELECT id FROM ({inner} LIMIT {no_limit} OFFSET '0') t WHERE {is_picked}"
+        cursor.execute(picking, [*parameters, *values])
         return {UUID(str(each)) for (each,) in cursor.fetchall()}
 
 

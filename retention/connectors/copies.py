@@ -38,7 +38,9 @@ def erase_copies(workspace: Workspace, request_id: UUID, subject: Subject) -> Pr
     connectors = {each.name: each for each in declared_copies(workspace)}
     with change(Actor.system(workspace)) as tx:
         _plan(tx, request_id, connectors, workspace.fingerprint("subject", sorted(subject.ids)))
-    for copy in copies_of(request_id):
+    if not (planned := copies_of(request_id)):
+        return Progress(done=True, retry_at=None)
+    for copy in planned:
         if copy.retry_at and copy.retry_at <= tx.now and copy.connector in connectors:
             _attempt(workspace, copy, connectors[copy.connector], subject)
     for copy in _cleared_earlier(copies_of(request_id), since=tx.now):

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from records.db.batches import chunks
 from records.db.dialect import id_list
-from records.db.scan import MOST_CLUES, rows_with
+from records.db.scan import MOST_CLUES, empty_tables, rows_with
 from records.models import Customer, IndexEntry, Workspace
 from records.recall.index import outdated_entries
 from records.sight import is_masked
@@ -147,12 +147,13 @@ def _matching(
 ) -> Iterator[Mention]:
     search = Search(person, workspace.phone_region)
     sieve = Sieve.of(search) if only is None else None
-    for place in PLACES:
+    empty = empty_tables([place.model for place in PLACES])
+    for place in (each for each in PLACES if each.model not in empty):
         rows = place.rows(workspace).exclude(customer_id__in=own) if place.has_owner else place.rows(workspace)
         ids = set(only or ())
         if sieve:
             ids.update(*(_sifted(sieve, place, rows, part) for part in within.get(place.name, [Q()])))
-        for row in rows.filter(pk__in=id_list(ids)).order_by().iterator() if ids else ():
+        for row in (each for some in chunks(ids, 2000) for each in rows.filter(pk__in=id_list(some)).order_by()):
             if matches := _matches(search, list(place.texts(row))):
                 yield Mention(place, row, matches)
 

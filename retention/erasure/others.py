@@ -104,7 +104,7 @@ class Directory:
         former = Customer.objects.filter(merged_into__in=accounts.filter(has_former_ids=True))
         for account, customer, *parts in former.values_list("merged_into", *columns):
             inherited[account] += _details([customer], *parts)
-        for row, customer, *parts in accounts.values_list("id", *columns).iterator():
+        for row, customer, *parts in accounts.values_list("id", *columns):
             details = [*_details([customer], *parts), *inherited.get(row, ())]
             self._rows[row] = customer, details
             for each in details:

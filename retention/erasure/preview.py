@@ -15,7 +15,7 @@ from retention.erasure.matching import Identifiers
 from retention.erasure.mentions import Mention
 from retention.erasure.others import Other
 from retention.erasure.people import identify
-from retention.erasure.shredders import SHREDDERS, Shredder, Tally
+from retention.erasure.shredders import SHREDDERS, Shredder, Tally, count_all
 from retention.erasure.survey import Findings, search_for_preview
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdict, Verdicts
@@ -48,7 +48,7 @@ class Preview:
 
     @cached_property
     def stores(self) -> list[tuple[Shredder, Tally]]:
-        return [(shredder, shredder.count(self.target)) for shredder in SHREDDERS]
+        return list(zip(SHREDDERS, count_all(self.target).values(), strict=True))
 
     @property
     def counts(self) -> dict[str, int]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Model, Q, QuerySet
 
 from records.change import Change, is_in_a_change
+from records.db.scan import empty_tables
 from records.importing.uploads import delete_stray_uploads, discard_files
 from records.models import (
     Access,
@@ -64,6 +65,7 @@ class Shredder:
     label: str
     description: str
     models: tuple[type[Model], ...]
+    needs_rows = True  # it has nothing to do while its first model's table is empty
 
     def rows(self, target: Target) -> QuerySet[Any]:
         return self.models[0]._default_manager.filter(customer_id__in=target.customers)
@@ -106,6 +108,7 @@ class PartOfRecords(Records):
     """Counted apart, for the receipt. It goes with its record."""
 
     models: tuple[type[Model], ...] = ()
+    needs_rows = False  # it has no table of its own
     having: Q
 
     def rows(self, target: Target) -> QuerySet[Any]:
@@ -233,6 +236,7 @@ class Announcements(Shredder):
 class ImportFiles(Shredder):
     name, label, models = "import_files", "Import files", (ImportJob, RefusedRow)
     description = "Uploads and reports of refused rows that name them. Each goes whole; its import stops."
+    needs_rows = False  # an upload may have lost its job
 
     def count(self, target: Target) -> Tally:
         """One that is still unread counts, so that the check sends the job round again."""
@@ -297,6 +301,7 @@ class Consents(Shredder):
 class Restrictions(Shredder):
     name, label, models = "restrictions", "Restrictions", (Restriction,)
     description = "Restrictions on the use of their records, with the reasons."
+    needs_rows = False  # it clears the customer's mark too
 
     def delete(self, tx: Change, target: Target) -> None:
         super().delete(tx, target)
@@ -383,4 +388,19 @@ NO_CUSTOMER_DATA = {
 
 
 def count_all(target: Target) -> dict[str, Tally]:
-    return {shredder.name: shredder.count(target) for shredder in SHREDDERS}
+    idle = _with_empty_tables()
+    return {each.name: Tally(0) if each in idle else each.count(target) for each in SHREDDERS}
+
+
+def delete_all(tx: Change, target: Target) -> None:
+    idle = _with_empty_tables()
+    for shredder in SHREDDERS:
+        if shredder not in idle:
+            shredder.delete(tx, target)
+
+
+def _with_empty_tables() -> set[Shredder]:
+    """Most installations use few of the tables."""
+    optional = [each for each in SHREDDERS if each.needs_rows]
+    empty = empty_tables([each.models[0] for each in optional])
+    return {each for each in optional if each.models[0] in empty}

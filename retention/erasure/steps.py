@@ -13,7 +13,7 @@ from records.models import ErasedCustomer, Record
 from records.vocabulary import HiddenReason
 from retention.erasure.intake import audit
 from retention.erasure.redaction import redact_mentions
-from retention.erasure.shredders import SHREDDERS, Records, count_all
+from retention.erasure.shredders import SHREDDERS, Records, count_all, delete_all
 from retention.erasure.snapshot import snapshot
 from retention.erasure.survey import Survey
 from retention.erasure.target import Target
@@ -41,8 +41,7 @@ def shred(tx: Change, request: ErasureRequest) -> None:
     tx.ledger("erasure", **snapshot(request))
     theirs = Records().rows(target).values_list("id", flat=True)
     stored = set(theirs.all())
-    for shredder in SHREDDERS:
-        shredder.delete(tx, target)
+    delete_all(tx, target)
     for fingerprint in target.customer_by_fingerprint:
         mark = {"erased_at": tx.now, "reinstated_at": None}
         ErasedCustomer.objects.update_or_create(workspace=tx.workspace, fingerprint=fingerprint, defaults=mark)

@@ -70,7 +70,8 @@ class Survey:
         within = {"record": [named], "transcript": [named], "token": [named], "access": [named, recent]}
         within["run"] = [named, Q(started_at__gte=self._pass.began - LONGEST_RECALL)]
         mentions = find_mentions(tx.workspace, target.person, target.customers, within=within)
-        self._directory.read_again(changed | _owners(changed))
+        if changed:
+            self._directory.read_again(changed | _owners(changed))
         return Findings(mentions, self._directory.others(target.person, target.request.other_people))
 
 
