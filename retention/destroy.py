@@ -22,7 +22,7 @@ from django.db.models.functions import Coalesce
 from records.change import Change
 from records.content import text_from_value
 from records.db.batches import chunks
-from records.db.dialect import id_array, id_list, is_among
+from records.db.dialect import id_array, id_list, is_among, is_postgresql
 from records.db.sql import rows, together, update
 from records.fingerprints import content_digest, ids_to_mark, save_tombstones, sweep_mark, tombstones_for
 from records.models import Record, Tombstone
@@ -39,8 +39,8 @@ Rewrite = Callable[[str], str]
 _NAMES = ("key", "case", "purpose", "source_system", "source_ref", "source_version")
 _PROSE = ("text", "value", "metadata", "source_excerpt", "note", "also_said_words")
 REDACTABLE = (*_PROSE, *_NAMES)
+_UNINDEX = "DELETE FROM records_indexentry WHERE record_id {is_doomed}"
 _DELETE = (
-    "DELETE FROM records_indexentry WHERE record_id {is_doomed}",
     "DELETE FROM records_derivation WHERE derived_id {is_doomed}",
     "DELETE FROM records_derivation WHERE input_id {is_doomed}",
     "DELETE FROM records_spotcheck WHERE record_id {is_doomed}",
@@ -82,7 +82,8 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
     marks = _mark_imported(tx, doomed) if cause == "retention" and has_imports else []
     _relink_survivors(doomed)
     for chunk in chunks(doomed):
-        _run_on(chunk, *_DELETE)
+        # PostgreSQL's foreign key cascades to the index, and would look for each entry even if it were gone.
+        _run_on(chunk, *(_DELETE if is_postgresql() else (_UNINDEX, *_DELETE)))
     return Destruction(doomed, reach.held, customers, marks)
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
 from functools import cache
 from uuid import UUID
 
@@ -55,10 +56,19 @@ def using_index(name: str) -> str:
     return "" if is_postgresql() else f"INDEXED BY {name}"
 
 
-def id_array(ids: Iterable[UUID]) -> str:
+@dataclass(frozen=True)
+class IdArray:
+    """PostgreSQL's `uuid[]`."""
+
+    packed: tuple[bytes, ...]
+
+
+def id_array(ids: Iterable[UUID]) -> IdArray | str:
     """Many ids as one parameter: binding thousands one by one costs more than the query."""
-    listed = b"".join([each.int.to_bytes(16) for each in ids]).hex(" ", 16)  # twice as fast as each one's `hex`
-    return hex_array(listed.split())
+    packed = [each.int.to_bytes(16) for each in ids]
+    if is_postgresql():
+        return IdArray(tuple(packed))
+    return hex_array(b"".join(packed).hex(" ", 16).split())  # twice as fast as each one's `hex`
 
 
 def hex_array(ids: Iterable[str]) -> str:

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from records.actor import Actor
@@ -155,7 +156,6 @@ def _old_transcripts(workspace: Workspace, now: datetime) -> QuerySet[Transcript
 def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
     lately = now - CUSTOMER_PATIENCE
     reasons_to_stay: list[QuerySet[Any]] = [
-        Record.objects.all(),
         Token.objects.all(),
         Run.objects.all(),
         Consent.objects.all(),  # or a no would be lost
@@ -170,6 +170,9 @@ def _empty_customers(workspace: Workspace, now: datetime) -> QuerySet[Customer]:
     customers = Customer.objects.filter(workspace=workspace, restricted_at=None, paused_at=None)
     # A webhook still has to name them. As one list, since the outbox is long after a sweep and has no index for this.
     customers = customers.exclude(pk__in=Announcement.objects.filter(customer_id__isnull=False).values("customer_id"))
+    # From the end of the index: its start is full of the records that this sweep has just deleted.
+    records = Record.objects.filter(customer_id=OuterRef("pk")).order_by("-workspace_id")
+    customers = customers.filter(IsNull(Subquery(records.values("customer_id")[:1]), True))
     for rows in reasons_to_stay:
         customers = customers.exclude(Exists(rows.filter(customer_id=OuterRef("pk"))))
     # A merged id goes only with its account, and keeps it for the same reasons.

@@ -16,7 +16,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import change
 from records.db.batches import chunks, let_writers_in
-from records.db.dialect import id_list
+from records.db.dialect import has_id_among
 from records.db.locks import sweep_lock
 from records.errors import Conflict
 from records.jobs import enqueue, resuming_task
@@ -41,7 +41,7 @@ from retention.models.sweep import SweepRun
 logger = logging.getLogger(__name__)
 
 RESUME_TASK = "retention.resume_sweeps"
-BATCH_SIZE = 3400  # a write waits for at most one
+BATCH_SIZE = 4200  # a write waits for at most one
 
 Status, Step, Trigger = SweepRun.Status, SweepRun.Step, SweepRun.Trigger
 
@@ -160,7 +160,7 @@ def _delete_due_records(run: SweepRun) -> None:
         with change(Actor.system(workspace)) as tx:
             if not (present := Rulebook.of(tx.workspace)).says_the_same_as(book):  # building the filter is dear
                 book, due = present, Record.objects.filter(present.due_by(tx.now))
-            still_due = due.filter(id__in=id_list(batch))
+            still_due = due.filter(has_id_among(batch))
             # Nearly always all of them are, and counting is cheaper than reading the ids again.
             doomed = batch if still_due.count() == len(batch) else list(still_due.values_list("id", flat=True))
             announce_expiry(tx, doomed)

@@ -1,8 +1,12 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from records.db.dialect import has_id_among, id_list
+from records.db.scan import empty_tables
 from records.db.sql import fetch, insert, one_of, unsaved
-from records.models import Record
+from records.models import Derivation, Record
 
 pytestmark = pytest.mark.each_database
 
@@ -33,3 +37,20 @@ def test_inserted_rows_are_those_that_the_orm_would_store(cast, count):
     test, parameters = one_of("uuid", [each.id for each in new], "id")
     stored = {each.id: values(each) for each in fetch(Record, f"id {test}", **parameters)}
     assert stored == {each.id: values(expected) | {"id": each.id, "confirmed_at": each.confirmed_at} for each in new}
+
+
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_an_array_of_ids_finds_those_rows_also_when_it_is_pasted_into_the_statement(cast, count):
+    ids = [cast.write(text=text).id for text in ("Likes tea", "Has a dog", "Lives in Oslo")][:count]
+    for records in (Record.objects.filter(id__in=id_list(ids)), Record.objects.filter(has_id_among(ids))):
+        with CaptureQueriesContext(connection) as queries:
+            assert set(records.values_list("id", flat=True)) == set(ids)
+        with connection.cursor() as cursor:
+            cursor.execute(queries[0]["sql"])
+            assert len(cursor.fetchall()) == count
+
+
+def test_a_table_is_empty_until_it_has_a_row(cast):
+    assert empty_tables([Record, Derivation]) == {Record, Derivation}
+    cast.write()
+    assert empty_tables([Record, Derivation]) == {Derivation}

@@ -17,6 +17,7 @@ import psycopg
 from django.db import OperationalError
 from django.db.backends.postgresql import base
 
+from records.db.postgresql.id_arrays import adapt_id_arrays
 from records.db.waiting import Busy, Wait
 
 Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # Windows has no poll
@@ -71,6 +72,7 @@ class _Connection(psycopg.Connection[Any]):
 
 def _connect(**parameters: Any) -> _Connection:
     connection = _Connection.connect(**parameters)
+    adapt_id_arrays(connection)
     connection.is_server_alive = partial(_is_alive, parameters, connection.info.backend_pid)
     return connection
 
