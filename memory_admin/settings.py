@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import environ
 
@@ -104,6 +104,7 @@ else:
     from records.db.cursors import BindingCursor
 
     DATABASES["default"]["ENGINE"] = "records.db.postgresql"
+    DATABASES["default"]["HOST"] = unquote(DATABASES["default"]["HOST"])  # a socket's folder, as libpq writes it
     # A host that has vanished sends no refusal, and the system would wait for it for many minutes.
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 3,

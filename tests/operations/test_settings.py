@@ -1,4 +1,5 @@
 import re
+import runpy
 
 import pytest
 
@@ -45,6 +46,11 @@ def test_a_wrong_setting_is_named_and_not_quoted(monkeypatch, read, text):
     with pytest.raises(SystemExit, match="SETTING must be") as stop:
         read("SETTING")
     assert text not in str(stop.value)
+
+
+def test_the_databases_host_may_be_the_folder_of_a_socket(monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgres://me@%2Fvar%2Frun%2Fpostgresql/memory")
+    assert runpy.run_path(ROOT / "memory_admin/settings.py")["DATABASES"]["default"]["HOST"] == "/var/run/postgresql"
 
 
 @pytest.mark.process
