@@ -5,7 +5,7 @@ import json
 from datetime import UTC
 
 from memory_admin_client._errors import BrokenChain
-from memory_admin_client._models import AuditEvent, AuditPlace
+from memory_admin_client._privacy_models import AuditEvent, AuditPlace
 from memory_admin_client._steps import PAGE, Caller, Steps, request
 
 

@@ -4,7 +4,8 @@ from typing import Any, Literal
 from urllib.parse import quote
 from uuid import UUID
 
-from memory_admin_client._models import (
+from memory_admin_client._models import Time
+from memory_admin_client._privacy_models import (
     AccessRequest,
     Consent,
     Erasure,
@@ -13,7 +14,6 @@ from memory_admin_client._models import (
     Read,
     Regime,
     Restriction,
-    Time,
     Withheld,
 )
 from memory_admin_client._steps import Caller, Steps, given, list_all, request
