@@ -3,16 +3,20 @@
 import logging
 import math
 import time
+from functools import lru_cache
+from typing import Any
 
 from django.core.cache import cache
 from django.db import connection, transaction
+from django.db.models import F
 
 from records.jobs import enqueue, resuming_task
-from records.models import IndexEntry
+from records.models import IndexEntry, Record
 from records.recall.index import EMBED_TASK, searchable_text
 from records.recall.ranking import pack
 from records.recall.vectors.embedders import Embedder, EmbeddingFailed, TextRefused, current_embedder
 from records.recall.vectors.progress import PROBLEM_KEY, lacking_vector_of, waiting_for
+from records.sight import looking
 
 logger = logging.getLogger(__name__)
 
@@ -31,13 +35,15 @@ def take_a_turn() -> None:
     embedder = current_embedder()
     if not embedder or not cache.add(_TURN_KEY, True, 4 * BATCH_SECONDS):
         return
-    pause, ends = 0, time.monotonic() + TURN_SECONDS
+    pause, ends, had_caught_up = 0, time.monotonic() + TURN_SECONDS, False
     try:
-        while embed_batch(embedder):
-            if time.monotonic() >= ends:
+        while settled := embed_batch(embedder):
+            # Keeping pace with a stream of writes would take a batch for every one or two.
+            if had_caught_up or time.monotonic() >= ends:
                 pause = 1
                 enqueue(EMBED_TASK, countdown=pause + 0.2)
                 break
+            had_caught_up = settled < BATCH_SIZE
         if cache.get(PROBLEM_KEY):
             _check_that_it_works(embedder)
             cache.delete(PROBLEM_KEY)
@@ -51,14 +57,13 @@ def take_a_turn() -> None:
 
 def embed_batch(embedder: Embedder, size: int = BATCH_SIZE) -> int:
     """Returns how many entries it settled."""
-    if not lacking_vector_of(embedder).exists():  # each turn ends so, and the query below takes long to build
+    if not lacking_vector_of(embedder).exists():  # each turn ends so, and the query below takes long to plan
         return 0
-    needed = "folded", "record__text", "record__key", "record__value"
-    entries = list(waiting_for(embedder).select_related("record").only(*needed)[:size])
-    if not entries:
+    records: list[Any] = list(Record.objects.raw(*_next_records(embedder, size)))
+    if not records:
         return 0
-    vectors = _vectors(embedder, [searchable_text(entry.record) for entry in entries])
-    read = {entry.pk: (entry.folded, vector) for entry, vector in zip(entries, vectors, strict=True)}
+    vectors = _vectors(embedder, [searchable_text(record) for record in records])
+    read = {record.pk: (record.folded, vector) for record, vector in zip(records, vectors, strict=True)}
     # While the model worked, a record may have been deleted or redacted. So this only updates, and only rows whose
     # text is still what was read. It never waits for a row, so it cannot deadlock with a sweep.
     with transaction.atomic(), connection.cursor() as cursor:
@@ -67,6 +72,14 @@ def embed_batch(embedder: Embedder, size: int = BATCH_SIZE) -> int:
         # Written out: `bulk_update` takes ten times as long, and every write pays a share.
         cursor.executemany("UPDATE records_indexentry SET vector = %s, vector_model = %s WHERE record_id = %s", rows)
     return len(rows)
+
+
+@lru_cache(maxsize=4)
+@looking(None)
+def _next_records(embedder: Embedder, size: int) -> tuple[str, tuple[Any, ...]]:
+    """Built once, since that takes the ORM longer than all the rest of a small batch."""
+    of_the_record = {name: F(f"record__{name}") for name in ("id", "text", "key", "value")}
+    return waiting_for(embedder).values("folded", **of_the_record)[:size].query.sql_with_params()
 
 
 def _vectors(embedder: Embedder, texts: list[str]) -> list[bytes | None]:

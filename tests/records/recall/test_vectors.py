@@ -186,6 +186,17 @@ class Slow(Embedder):
         return [[1, 2]] * len(texts)
 
 
+def test_the_job_lets_a_stream_of_writes_gather(cast, settings, run_jobs):
+    later = ["Has a kitten", "Has a foal", "Has a lamb"]
+    settings.EMBEDDINGS = Slow(lambda: later and remember(cast, later.pop()))
+    remember(cast, "Has a puppy")
+    run_jobs()
+    assert len(with_vectors()) == 2
+    with time_machine.travel(days(1)):
+        run_jobs(delayed=True)
+    assert len(with_vectors()) == 4
+
+
 def test_a_slow_job_does_not_bring_back_a_deleted_records_vector(cast):
     puppy, leeds = remember(cast, "Has a puppy", "Lives in Leeds")
     model = Slow(lambda: forget(puppy.id, actor=cast.operator))
