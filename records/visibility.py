@@ -218,9 +218,9 @@ def permitted() -> Q:
 
 def recallable_among(records: Iterable[Record], now: datetime) -> set[UUID]:
     """Compiled, like recall's filter, since a read by id and a summary's write pay for it."""
-    may_get, constants = _compiled(CONDITIONS, in_any_scope=True)
+    may_get = _compiled(CONDITIONS, in_any_scope=True)
     sql = f"SELECT r.id FROM records_record r WHERE r.id {is_among('ids')} AND {may_get}"
-    found = rows(sql, ids=id_array([record.id for record in records]), now=now, **constants)
+    found = rows(sql, ids=id_array([record.id for record in records]), now=now)
     return {UUID(str(each)) for (each,) in found}
 
 
@@ -245,21 +245,20 @@ def unmet_conditions(records: Iterable[Record], scope: Scope | None = None) -> d
     return {record_id: conditions[holds.index(False)] for record_id, *holds in found if not all(holds)}
 
 
-def visible_sql(scope: Scope) -> tuple[str, dict[str, Any]]:
-    """`visible` as a condition on the table `r`, and the parameters that it needs besides the scope's."""
+def visible_sql(scope: Scope) -> str:
+    """`visible` as a condition on the table `r`. It takes the scope's parameters."""
     return _compiled(scope.conditions)
 
 
 @cache
 @looking(None)  # it outlasts the request that first asks for it
-def _compiled(conditions: tuple[Condition, ...], *, in_any_scope: bool = False) -> tuple[str, dict[str, Any]]:
+def _compiled(conditions: tuple[Condition, ...], *, in_any_scope: bool = False) -> str:
     """Once for each process: the ORM takes longer to build this query than the database takes to run it."""
     read = _read_of_each_record(_placeholder("now")) if in_any_scope else _read_in(_placeholder)
     query = Record.objects.filter(_all_hold((c for c in conditions if not (in_any_scope and c.is_scope)), read)).query
-    sql, values = query.get_compiler(connection=connection).compile(query.where)
-    constants = {f"constant{number}": value for number, value in enumerate(values)}
-    sql %= tuple(f"%({name})s" for name in constants)
-    return sql.replace(f'"{Record._meta.db_table}".', "r."), constants
+    sql, constants = query.get_compiler(connection=connection).compile(query.where)
+    sql %= tuple(map(connection.schema_editor().quote_value, constants))  # those of `CONDITIONS`, and never a caller's
+    return sql.replace(f'"{Record._meta.db_table}".', "r.")
 
 
 def _placeholder(name: str) -> RawSQL:

@@ -59,19 +59,8 @@ def one_of(kind: str, values: Collection[Any], name: str) -> tuple[str, dict[str
 
 
 def cursor() -> CursorWrapper:
-    """On PostgreSQL it prepares a statement that recurs, since planning these takes longer than running them.
-
-    Django's own cursors there paste the parameters into the text, so no two statements are alike.
-    """
-    database = connections[DEFAULT_DB_ALIAS]
-    opened = database.cursor()
-    if is_postgresql():
-        from psycopg import Cursor, pq
-
-        opened.cursor.close()
-        opened.cursor = Cursor(database.connection)
-        opened.cursor.format = pq.Format.BINARY  # as text, a vector is twice the size and has to be decoded
-    return opened
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    return database.preparing_cursor() if is_postgresql() else database.cursor()
 
 
 def rows(sql: str, **parameters: Any) -> list[tuple[Any, ...]]:

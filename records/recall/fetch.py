@@ -116,6 +116,5 @@ def _with_current_terms(entries: list[Any]) -> list[Entry]:
 def _select(
     wanted: str, join: str, scope: Scope, rest: str, parameters: dict[str, Any], index: str = _BY_CUSTOMER
 ) -> list[Any]:
-    may_get, constants = visible_sql(scope)
-    sql = f"SELECT {wanted} FROM records_record r {using_index(index)} {join} WHERE {may_get} {rest}"
-    return rows(sql, **scope.parameters(), **constants, **parameters)
+    sql = f"SELECT {wanted} FROM records_record r {using_index(index)} {join} WHERE {visible_sql(scope)} {rest}"
+    return rows(sql, **scope.parameters(), **parameters)

@@ -16,6 +16,7 @@ from typing import Any
 import psycopg
 from django.db import OperationalError
 from django.db.backends.postgresql import base
+from django.db.backends.utils import CursorWrapper
 
 from records.db.postgresql.id_arrays import adapt_id_arrays
 from records.db.waiting import Busy, Wait
@@ -96,6 +97,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def init_connection_state(self) -> None:
         super().init_connection_state()
         self.connection.execute(_PROBE_US)
+
+    def preparing_cursor(self) -> CursorWrapper:
+        """Unlike the ORM's, it prepares a statement that recurs: planning ours takes longer than running them."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        opened = psycopg.Cursor(self.connection)
+        opened.format = psycopg.pq.Format.BINARY  # as text, a vector is twice the size and has to be decoded
+        return self._prepare_cursor(opened)  # type: ignore[attr-defined]
 
     def is_usable(self) -> bool:
         """Asked before each request. One that has ended has something to read, so a silent one needs no query."""
