@@ -104,6 +104,13 @@ def change(actor: Actor) -> Iterator[Change]:
 
 
 @contextmanager
+def going_on_with(tx: Change) -> Iterator[Change]:
+    """In place of a change inside it, whose savepoint costs two round trips. After an error, `tx` cannot commit."""
+    with transaction.mark_for_rollback_on_error():
+        yield tx
+
+
+@contextmanager
 def backdated(tx: Change, at: datetime) -> Iterator[Change]:
     """The open change at an earlier time, also for the changes inside it. The audit log keeps the real one."""
     then, audited = replace(tx, now=at), len(tx.events)
@@ -119,6 +126,10 @@ def backdated(tx: Change, at: datetime) -> Iterator[Change]:
 def owners_of(record_ids: Iterable[UUID]) -> list[UUID]:
     records = Record.objects.filter(id__in=dialect.id_list(record_ids), customer__isnull=False)
     return sorted(records.values_list("customer", flat=True).distinct())
+
+
+def open_change() -> Change | None:
+    return _open_change.get()
 
 
 def is_in_a_change() -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.http import HttpRequest
 
 from records.actor import Actor
@@ -47,6 +48,8 @@ def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done])
         try:
             done = act()
         except Problem as problem:
+            if transaction.get_rollback():  # it broke off half way, with no savepoint to go back to
+                raise
             # Raised after the commit: what a refusal leaves, such as its tally, stays as it does without the header.
             refusal = problem
         else:

@@ -14,7 +14,7 @@ from django.db.models import Q
 from records.customers.merged import former_ids_with_marks
 from records.customers.restored import claimed, spellings
 from records.db.batches import chunks
-from records.db.sql import M, fetch, one_of, rows
+from records.db.sql import M, columns, fetch, instances, one_of, rows
 from records.fingerprints import source_fingerprint, sweep_mark, tombstone_fingerprints, words_fingerprint
 from records.models import (
     ClosedCase,
@@ -33,6 +33,7 @@ from records.writing.reimport import MEMORY_TOOLS, is_tools_memory
 from records.writing.source_versions import is_older
 
 _MANY = 50
+_OPEN = "workspace_id = %(workspace)s AND closed_at IS NULL"
 _ACTIVE = """
     AND state = 'accepted' AND hidden_at IS NULL
     AND (valid_until IS NULL OR valid_until > %(now)s AND valid_until > valid_from)
@@ -44,10 +45,15 @@ def active_at_most(workspace: Workspace, owners: set[UUID | None], adding: int, 
 
     The bound counts records of every status, which takes only an index.
     """
-    stored = _counts(workspace, owners, "", now)
-    near_limit = {owner for owner in owners if stored[owner] + adding > settings.MAX_ACTIVE_RECORDS}
+    return _exact_near_the_limit(workspace, _counts(workspace, owners, "", now), adding, now)
+
+
+def _exact_near_the_limit(
+    workspace: Workspace, stored: Counter[UUID | None], adding: int, now: datetime
+) -> Counter[UUID | None]:
+    near_limit = {owner for owner in stored if stored[owner] + adding > settings.MAX_ACTIVE_RECORDS}
     active = _counts(workspace, near_limit, _ACTIVE, now)
-    return Counter({owner: (active if owner in near_limit else stored)[owner] for owner in owners})
+    return Counter({owner: (active if owner in near_limit else stored)[owner] for owner in stored})
 
 
 def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now: datetime) -> Counter[UUID | None]:
@@ -61,6 +67,19 @@ def _counts(workspace: Workspace, owners: set[UUID | None], conditions: str, now
     """
     found = rows(sql, workspace=workspace.id, now=now, **customers)
     return Counter({owner and UUID(str(owner)): count for owner, count in found})
+
+
+def _customers_with_counts(workspace: Workspace, names: Collection[str]) -> tuple[dict[Customer, int], bool]:
+    """Each with how many records they have; and whether a quarantine may be open. It saves a write two round trips."""
+    any_name, parameters = one_of("text", names, "name")
+    sql = f"""
+        SELECT {columns(Customer)}, (SELECT count(*) FROM records_record WHERE customer_id = r.id),
+            EXISTS (SELECT 1 FROM records_quarantine WHERE {_OPEN})
+        FROM records_customer r WHERE workspace_id = %(workspace)s AND external_id {any_name}
+    """
+    found = rows(sql, workspace=workspace.id, **parameters) if names else []
+    counts = dict(zip(instances(Customer, found), (row[-2] for row in found), strict=True))
+    return counts, not found or bool(found[0][-1])
 
 
 def _handles(record: Record) -> set[object]:
@@ -80,7 +99,8 @@ class Prefetched:
         self.workspace, self.now = workspace, now
         named = {draft.customer for draft in drafts if draft.customer}
         meant = spellings(workspace, named)
-        found = (claimed(each, meant[each.external_id]) for each in self._having(Customer, "external_id", meant))
+        stored, may_have_quarantines = _customers_with_counts(workspace, meant)
+        found = (claimed(each, meant[each.external_id]) for each in stored)
         self.customers = {each.external_id: each for each in found}
         self.permits = Permits(workspace, {draft.purpose for draft in drafts}, list(self.customers.values()))
         # A customer with an ordinary row is not erased, which spares most writes the look-up.
@@ -97,11 +117,11 @@ class Prefetched:
         self.closed_cases = {(case.customer_id, cases[case.name]) for case in closed}
         sources = {source_fingerprint(workspace, d.source_system, d.source_ref) for d in drafts if d.source_version}
         self.published = {each.fingerprint: each for each in self._having(PublishedSource, "fingerprint", sources)}
-        self.quarantines = fetch(Quarantine, "workspace_id = %(id)s AND closed_at IS NULL", id=workspace.id)
+        self.quarantines = fetch(Quarantine, _OPEN, workspace=workspace.id) if may_have_quarantines else []
 
-        owners: set[UUID | None] = {customer.id for customer in self.customers.values()}
-        owners |= {None for draft in drafts if draft.customer is None}
-        self.active_at_most = active_at_most(workspace, owners, len(drafts), now)
+        shared: set[UUID | None] = {None for draft in drafts if draft.customer is None}
+        counts = _counts(workspace, shared, "", now) | Counter({each.id: count for each, count in stored.items()})
+        self.active_at_most = _exact_near_the_limit(workspace, counts, len(drafts), now)
         self.forgotten_before: set[UUID] = set()
         self.swept_before: set[UUID] = set()
         self.rulings: dict[UUID, str] = {}

@@ -1,14 +1,14 @@
 """The one way that a record gets in."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.conf import settings
 
 from records.actor import Actor
-from records.change import Change, change
+from records.change import Change, change, going_on_with
 from records.errors import Conflict, Invalid, NotFound, Problem, Refused, TooLarge
 from records.lookup import get_record_to_change
 from records.models import Record
@@ -72,7 +72,7 @@ def ready_to_write(
 ) -> Iterator[Callable[..., list[Written | Problem]]]:
     """`write_records` in two steps, for a caller that opens the change in between. A `Problem` is its own result.
 
-    Given that change, the second step spares itself a savepoint.
+    Given that change, the second step spares itself a savepoint, so an error there rolls all of it back.
     """
     actor.require(Permission.WRITE)
     if len(drafts) > settings.MAX_BATCH_RECORDS:
@@ -90,7 +90,7 @@ def ready_to_write(
 
     def write(opened: Change | None = None) -> list[Written | Problem]:
         if allowed:
-            with nullcontext(opened) if opened else change(actor) as tx:
+            with going_on_with(opened) if opened else change(actor) as tx:
                 meanwhile = Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None
                 results.update(_write_all(tx, allowed, meanwhile))
         return [results[position] for position in range(len(drafts))]

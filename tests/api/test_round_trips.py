@@ -4,6 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from tests.api.caller import record
+
 pytestmark = pytest.mark.each_database
 
 
@@ -17,3 +19,12 @@ def test_a_read_takes_one_statement_for_its_credential_and_none_for_each_record(
         with CaptureQueriesContext(connection) as queries:
             assert "side gate" in caller.send("POST", path, {"customer": "C-1"} | body).text
         assert sum(each["sql"].startswith("SELECT") for each in queries) == reads
+
+
+def test_a_write_holds_the_lock_for_three_reads_and_sets_no_savepoint(api, cast):
+    cast.write(text="Has a side gate")
+    with CaptureQueriesContext(connection) as queries:
+        assert api.agent.send("POST", "/records", record(), headers={"Idempotency-Key": "1"}).status_code == 201
+    verbs = [each["sql"].split()[0] for each in queries]
+    locked = verbs[next(at for at, each in enumerate(queries) if "FROM records_workspace" in each["sql"]) + 1 :]
+    assert (locked.count("SELECT"), locked.count("SAVEPOINT")) == (3, 0)
