@@ -14,6 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from records.audit.chain import verify_chain
 from records.customers.cases import close_case, reopen_case
+from records.db.dialect import is_postgresql
 from records.errors import Conflict, Forbidden, Gone
 from records.models import AuditEvent, Record, Workspace
 from records.recall.answer import Question, recall
@@ -77,6 +78,8 @@ class Promises(RuleBasedStateMachine):
             is_whole = transaction.get_rollback() or verify_chain(self.cast.workspace).ok
             transaction.set_rollback(True)
         assert is_whole
+        if is_postgresql() and not connection.in_atomic_block:  # or each later history reads this one's dead rows
+            connection.cursor().execute("VACUUM")
 
     def tick(self):
         self.clock.shift(timedelta(seconds=1))
