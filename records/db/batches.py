@@ -14,7 +14,8 @@ T = TypeVar("T")
 CHUNK = 5000
 # SQLite keeps no queue of waiting writers: each sleeps, for up to 100 ms, and tries again.
 SQLITE_PAUSE_SECONDS = 0.12
-SQLITE_BATCH_CACHE_KIB = 24_000
+# Its usual cache, and its usual log between two checkpoints, are smaller than what one large batch changes.
+_SQLITE_FOR_BATCHES = {"cache_size": -24_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -30,19 +31,21 @@ def let_writers_in(paused_seconds: float = 0) -> None:
 
 
 @contextmanager
-def large_page_cache() -> Iterator[None]:
-    """SQLite's usual cache is smaller than what a large batch changes, so it would write each page many times."""
+def room_for_large_batches() -> Iterator[None]:
+    """So that SQLite does not write each page many times."""
     if is_postgresql():
         yield
         return
     with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
-        cursor.execute(f"PRAGMA cache_size = -{SQLITE_BATCH_CACHE_KIB}")
+        usual = {name: cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in _SQLITE_FOR_BATCHES}
+        for name, value in _SQLITE_FOR_BATCHES.items():
+            cursor.execute(f"PRAGMA {name} = {value}")
         try:
             yield
         finally:
             with suppress(Error):  # the connection may be gone
-                cursor.execute(f"PRAGMA cache_size = {usual}")
+                for name, value in usual.items():
+                    cursor.execute(f"PRAGMA {name} = {value}")
 
 
 class Turns:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeVar
 from uuid import UUID
@@ -18,12 +19,14 @@ from django.db.backends.utils import CursorWrapper
 from django.db.models import BooleanField, CharField, DateTimeField, Field, IntegerField, Model, TextField, UUIDField
 from django.db.models.base import ModelState
 
+from records.db.batches import chunks
 from records.db.dialect import is_postgresql
 
 M = TypeVar("M", bound=Model)
 Statement = tuple[str, Sequence[Any]]  # with a `%s` for each of its values
 
 _FEW = 20
+_ROWS_AT_ONCE = 15  # an older SQLite takes 999 parameters
 _IN_UTC = "+00:00"  # SQLite's times are stored without it
 _uuid = lru_cache(maxsize=16)(UUID)  # the rows of one query mostly share their workspace, customer and author
 
@@ -181,7 +184,12 @@ def _insert_many(model: type[Model], stored: dict[str, Sequence[Any]]) -> None:
     values = zip(*stored.values(), strict=True)
     with cursor() as opened:
         if not is_postgresql():
-            opened.executemany(_insert_statement(model, tuple(stored)), list(values))
+            # To start a statement takes SQLite as long as to store a row. Only two sizes, since it keeps each in memory.
+            groups = list(chunks(values, _ROWS_AT_ONCE))
+            rest = groups.pop() if len(groups[-1]) < _ROWS_AT_ONCE else []
+            for count, parameters in ((_ROWS_AT_ONCE, [tuple(chain(*each)) for each in groups]), (1, rest)):
+                if parameters:
+                    opened.executemany(_insert_statement(model, tuple(stored), count), parameters)
             return
         # In binary: otherwise the server quotes the row in its log if the statement fails.
         sql = f"COPY {_target(model, stored)} FROM STDIN (FORMAT BINARY)"
@@ -257,8 +265,9 @@ def _preparer(field: "Field[Any, Any]") -> Callable[[Any], Any] | None:
 
 
 @lru_cache(maxsize=256)
-def _insert_statement(model: type[Model], names: tuple[str, ...]) -> str:
-    return f"INSERT INTO {_target(model, names)} VALUES ({', '.join(['%s'] * len(names))})"
+def _insert_statement(model: type[Model], names: tuple[str, ...], count: int = 1) -> str:
+    row = f"({', '.join(['%s'] * len(names))})"
+    return f"INSERT INTO {_target(model, names)} VALUES {', '.join([row] * count)}"
 
 
 def _target(model: type[Model], names: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from django.conf import settings
 
 from records.actor import Actor
 from records.change import change
-from records.db.batches import Turns, chunks, large_page_cache
+from records.db.batches import Turns, chunks, room_for_large_batches
 from records.errors import Forbidden, Invalid, Problem, TooLarge
 from records.importing.readers.dates import ORDERS, DateOrder
 from records.importing.readers.drafts import Drafter
@@ -91,7 +91,7 @@ def stage_file(
     actor.require(Permission.IMPORT)
     layout, date_order = Layout(), DateOrder(options.date_order)
     schemas = Field.objects.filter(workspace=actor.workspace).values_list("key", "schema")
-    with closing(Spool()) as spool, large_page_cache():
+    with closing(Spool()) as spool, room_for_large_batches():
         with closing(read_rows(file, name, options, layout, watch)) as rows:
             rows_total = spool.fill(watch(rows), date_order)
         drafter = Drafter(

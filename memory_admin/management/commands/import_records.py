@@ -26,6 +26,8 @@ from records.models.columns import new_id
 from records.vocabulary import Authority, Category
 from retention.expiry.forecast import count_due
 
+MORE_THAN_A_CHUNK = 200_000  # objects
+
 
 class Command(ProductCommand):
     help = (
@@ -91,7 +93,10 @@ class Command(ProductCommand):
     def run(self, stack: ExitStack, report: Report, given: dict[str, Any]) -> None:
         options = _options(given)
         prepare_to_start()
-        gc.freeze()  # searching what is loaded for garbage would take a tenth of the time
+        # Searching what is loaded, and each chunk's objects, for garbage would take a sixth of the time.
+        gc.freeze()
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(MORE_THAN_A_CHUNK)
         actor, path = Actor.system(workspace_named(given["workspace"])), given["file"]
         file = stack.enter_context(open_input(path))
         console = Console(stderr=True)
