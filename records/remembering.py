@@ -12,16 +12,18 @@ from typing import Any, TypeVar, TypeVarTuple
 Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
-_results: ContextVar[dict[Hashable, Any] | None] = ContextVar("results", default=None)
+Results = dict[Hashable, Any]
+
+_results: ContextVar[Results | None] = ContextVar("results", default=None)
 
 
 @contextmanager
-def remembering() -> Iterator[bool]:
-    """Yields False inside another such block, whose results it shares."""
+def remembering(results: Results | None = None) -> Iterator[bool]:
+    """Yields False inside another such block, whose results it shares. Given `results`, it uses and adds to those."""
     if _results.get() is not None:
         yield False
         return
-    reset = _results.set({})
+    reset = _results.set({} if results is None else results)
     try:
         yield True
     finally:
@@ -39,7 +41,7 @@ def remembered(work: Callable[[*Arguments], T]) -> Callable[[*Arguments], T]:
 
     @wraps(work)
     def recall_or_work(*arguments: *Arguments) -> T:
-        results, call = _results.get(), (work, arguments)
+        results, call = _results.get(), (recall_or_work, arguments)  # unlike `work`, it can be pickled
         if results is None:
             return work(*arguments)
         if call not in results:

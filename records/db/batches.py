@@ -12,8 +12,9 @@ from records.db.dialect import is_postgresql
 
 T = TypeVar("T")
 CHUNK = 5000
-# SQLite keeps no queue of waiting writers: each sleeps, for up to 100 ms, and tries again.
-SQLITE_PAUSE_SECONDS = 0.12
+# SQLite keeps no queue of waiting writers: each sleeps and tries again.
+# Its sleeps grow, but reach only 50 ms within the `MOMENT_SECONDS` after which our backend starts anew.
+SQLITE_PAUSE_SECONDS = 0.07
 # Its usual cache, and its usual log between two checkpoints, are smaller than what one large batch changes.
 _SQLITE_FOR_BATCHES = {"cache_size": -24_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
 

@@ -184,7 +184,7 @@ def _insert_many(model: type[Model], stored: dict[str, Sequence[Any]]) -> None:
     values = zip(*stored.values(), strict=True)
     with cursor() as opened:
         if not is_postgresql():
-            # To start a statement takes SQLite as long as to store a row. Only two sizes, since it keeps each in memory.
+            # Starting a statement costs as much as storing a row. Only two sizes, since SQLite keeps each in memory.
             groups = list(chunks(values, _ROWS_AT_ONCE))
             rest = groups.pop() if len(groups[-1]) < _ROWS_AT_ONCE else []
             for count, parameters in ((_ROWS_AT_ONCE, [tuple(chain(*each)) for each in groups]), (1, rest)):

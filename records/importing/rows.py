@@ -4,11 +4,13 @@ A dry run makes the same writes and rolls each chunk back, so it holds the lock 
 later chunk not to need what an earlier one wrote, it takes the rows that can repeat or replace each other together.
 """
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any
@@ -26,15 +28,20 @@ from records.importing.readers.options import Options
 from records.importing.readers.reading import Layout, Row, Watch, read_rows
 from records.importing.readers.refusals import Refusal, cells_of, storable
 from records.importing.readers.spool import Spool
+from records.importing.second_process import prepared_meanwhile
 from records.models import Customer, ErasedCustomer, Field, Record, Workspace
 from records.permissions import Permission
+from records.remembering import Results
 from records.validation import clean_name
 from records.vocabulary import Authority, Outcome, Status
+from records.writing.ahead import worked_out
 from records.writing.draft import Draft
+from records.writing.propose import authorise
 from records.writing.screening import find_secret
 from records.writing.write import Written, check_room, ready_to_write
 
 CHUNK_ROWS = 1000
+ROWS_FOR_A_SECOND_PROCESS = 15_000  # for fewer, starting it takes about as long as it saves
 CASE_GROUPS_SHOWN = 100
 # Refusals that a changed row could pass. Any other is of content that must not be kept, here or in a download.
 MENDABLE_CODES = {
@@ -47,6 +54,7 @@ MENDABLE_CODES = {
 }
 
 CountDue = Callable[[Workspace, list[UUID]], int]
+_Prepared = tuple[dict[int, Draft], Results]  # a chunk's drafts by their places, and what screening made of them
 
 
 @dataclass
@@ -117,19 +125,21 @@ def import_rows(
     skip: int = 0,
 ) -> Iterator[Chunk]:
     """Yields each chunk once it is committed. `save` is called in its transaction, so that the two agree."""
-    rows = staged.spool.rows(skip)
     turns = Turns()
-    for part in chunks(rows, _chunk_rows()):
-        ready = ready_to_write(_drafts(staged, part, import_id), actor=staged.actor, handed_in=started_at)
-        with ready as write, turns.next(), change(staged.actor) as tx:
-            save(chunk := _tally(staged, part, write(tx)))
-        yield chunk
+    with closing(_chunks_to_import(staged, import_id, skip)) as parts:
+        for part, prepared in parts:
+            drafts, known = prepared or ({}, None)
+            drafts_or_problems = _drafts(staged, part, import_id, drafts)
+            ready = ready_to_write(drafts_or_problems, actor=staged.actor, handed_in=started_at, known=known)
+            with ready as write, turns.next(), change(staged.actor) as tx:
+                save(chunk := _tally(staged, part, write(tx)))
+            yield chunk
 
 
 def rehearse_rows(staged: StagedFile, import_id: UUID, report: Callable[[Chunk], None], count_due: CountDue) -> None:
     room, turns = _Room(staged.actor.workspace), Turns()
     for again, part in _self_contained_chunks(staged.spool):
-        ready = ready_to_write(_drafts(staged, again + part, import_id), actor=staged.actor)
+        ready = ready_to_write(_drafts(staged, again + part, import_id, {}), actor=staged.actor)
         room.look_up()
         with suppress(_RollBack), ready as write, turns.next(), change(staged.actor) as tx:
             results = [room.admit(result) for result in write(tx)[len(again) :]]
@@ -176,6 +186,24 @@ def _chunk_rows() -> int:
     return min(CHUNK_ROWS, settings.MAX_BATCH_RECORDS)
 
 
+def _chunks_to_import(
+    staged: StagedFile, import_id: UUID, skip: int
+) -> Generator[tuple[list[Row], _Prepared | None], None, None]:
+    parts = chunks(staged.spool.rows(skip), _chunk_rows())
+    if staged.rows_total - skip < ROWS_FOR_A_SECOND_PROCESS or os.cpu_count() == 1:
+        return ((part, None) for part in parts)
+    return prepared_meanwhile(partial(_prepare, staged.drafter, staged.actor, import_id), parts)
+
+
+def _prepare(drafter: Drafter, actor: Actor, import_id: UUID, rows: list[Row]) -> _Prepared:
+    """It only saves time. The write makes every check, and finds the results of the dear ones here."""
+    drafts = {}
+    for position, row in enumerate(rows):
+        with suppress(Problem):
+            drafts[position] = authorise(drafter.draft(row.fields, import_id), actor)
+    return drafts, worked_out(drafts.values(), actor.workspace)
+
+
 def _self_contained_chunks(spool: Spool) -> Iterator[tuple[list[Row], list[Row]]]:
     """Whole families where they fit. A longer one is cut, and each part starts again from the row before it."""
     size, part = max(_chunk_rows() - 1, 1), list[Row]()
@@ -192,11 +220,11 @@ def _self_contained_chunks(spool: Spool) -> Iterator[tuple[list[Row], list[Row]]
         yield again, part
 
 
-def _drafts(staged: StagedFile, rows: Sequence[Row], import_id: UUID) -> list[Draft | Problem]:
+def _drafts(staged: StagedFile, rows: Sequence[Row], import_id: UUID, made: dict[int, Draft]) -> list[Draft | Problem]:
     drafts: list[Draft | Problem] = []
-    for row in rows:
+    for position, row in enumerate(rows):
         try:
-            draft = staged.drafter.draft(row.fields, import_id)
+            draft = made.get(position) or staged.drafter.draft(row.fields, import_id)
             if draft.authority == Authority.SYSTEM and not staged.actor.can(Permission.ADMINISTER):
                 raise Forbidden(
                     "authority: only an administrator can import as system.", code="system_needs_administrator"

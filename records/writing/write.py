@@ -13,6 +13,7 @@ from records.errors import Conflict, Invalid, NotFound, Problem, Refused, TooLar
 from records.lookup import get_record_to_change
 from records.models import Record
 from records.permissions import Permission
+from records.remembering import Results
 from records.vocabulary import TRUSTED_AUTHORITIES, Outcome, Replacement, StaleReason, State
 from records.writing import labels, policy
 from records.writing.ahead import worked_ahead
@@ -68,7 +69,7 @@ def write_records(
 
 @contextmanager
 def ready_to_write(
-    drafts: Sequence[Draft | Problem], *, actor: Actor, handed_in: datetime | None = None
+    drafts: Sequence[Draft | Problem], *, actor: Actor, handed_in: datetime | None = None, known: Results | None = None
 ) -> Iterator[Callable[..., list[Written | Problem]]]:
     """`write_records` in two steps, for a caller that opens the change in between. A `Problem` is its own result.
 
@@ -95,7 +96,7 @@ def ready_to_write(
                 results.update(_write_all(tx, allowed, meanwhile))
         return [results[position] for position in range(len(drafts))]
 
-    with worked_ahead(allowed.values(), actor.workspace):
+    with worked_ahead(allowed.values(), actor.workspace, known):
         yield write
 
 
