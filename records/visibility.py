@@ -257,7 +257,8 @@ def _compiled(conditions: tuple[Condition, ...], *, in_any_scope: bool = False) 
     read = _read_of_each_record(_placeholder("now")) if in_any_scope else _read_in(_placeholder)
     query = Record.objects.filter(_all_hold((c for c in conditions if not (in_any_scope and c.is_scope)), read)).query
     sql, constants = query.get_compiler(connection=connection).compile(query.where)
-    sql %= tuple(map(connection.schema_editor().quote_value, constants))  # those of `CONDITIONS`, and never a caller's
+    quoted = map(connection.schema_editor().quote_value, constants)  # those of `CONDITIONS`, and never a caller's
+    sql %= tuple(each.replace("%", "%%") for each in quoted)  # a LIKE pattern's are no markers
     return sql.replace(f'"{Record._meta.db_table}".', "r.")
 
 
