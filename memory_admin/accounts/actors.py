@@ -1,9 +1,11 @@
 """Turns a signed-in member, or a key or token, into an Actor."""
 
+from typing import cast
 from uuid import UUID
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
 
 from memory_admin.accounts.models import Membership
 from records.actor import Actor
@@ -38,7 +40,12 @@ def actor_names(workspace: Workspace) -> dict[UUID, str]:
 
 
 def _reviews_alone(workspace: Workspace, own_id: UUID) -> bool:
+    """Looked up when it is first tested, which takes a decision on one's own record."""
+    return cast(bool, SimpleLazyObject(lambda: not _has_other_reviewer(workspace, own_id)))
+
+
+def _has_other_reviewer(workspace: Workspace, own_id: UUID) -> bool:
     members = Membership.objects.filter(workspace=workspace, role__in=REVIEWING_ROLES, user__is_active=True)
     unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
     keys = ApiKey.objects.filter(unexpired, workspace=workspace, role=KeyRole.OPERATOR, revoked_at=None)
-    return not (members.exclude(user=own_id).exists() or keys.exclude(id=own_id).exists())
+    return members.exclude(user=own_id).exists() or keys.exclude(id=own_id).exists()

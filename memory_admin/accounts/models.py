@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from memory_admin.addresses import home_of
+from records.db.joined import fetch_all_joined
 from records.models import Workspace
 from records.models.columns import Identified, JSONText
 from records.permissions import MemberRole
@@ -58,6 +59,14 @@ class User(AbstractBaseUser):
 class CurrentMemberships(models.Manager["Membership"]):
     def get_queryset(self) -> models.QuerySet["Membership"]:
         return super().get_queryset().filter(left_at=None)
+
+    def with_workspaces(self, user: User) -> list["Membership"]:
+        """Written out, since every page asks it."""
+        current = "r.user_id = %(user)s AND r.left_at IS NULL ORDER BY r.id"
+        memberships = fetch_all_joined(Membership, ("workspace",), current, user=user.id)
+        for each in memberships:
+            each.user = user
+        return memberships
 
 
 class Membership(models.Model):

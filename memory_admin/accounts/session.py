@@ -61,7 +61,7 @@ def seat_by_address(get_response: Handler) -> Handler:
         if named := WORKSPACE_PART.match(request.path_info):
             if not isinstance(request.user, User):
                 return ask_to_sign_in(request, home_of(named["slug"]))
-            memberships = _memberships(request.user)
+            memberships = Membership.objects.with_workspaces(request.user)
             membership = next((each for each in memberships if each.workspace.slug == named["slug"]), None)
             if not membership:
                 return _offer_workspaces(request, memberships, status=404, is_shut_out=True)
@@ -75,7 +75,7 @@ def lead_to_a_workspace(request: HttpRequest) -> HttpResponse:
     """Answers an address that names no workspace. Where it could mean more than one, the user chooses."""
     if not isinstance(request.user, User):
         return ask_to_sign_in(request, "/")
-    memberships, rest = _memberships(request.user), request.get_full_path()[1:]
+    memberships, rest = Membership.objects.with_workspaces(request.user), request.get_full_path()[1:]
     could_mean = Membership.objects if request.path == "/" else Membership.past_and_present
     if memberships and could_mean.filter(user=request.user).count() == 1:
         return redirect(memberships[0].home + rest, preserve_request=request.method == "POST")
@@ -89,10 +89,6 @@ def lead_to_a_workspace(request: HttpRequest) -> HttpResponse:
 def ask_to_sign_in(request: HttpRequest, home: str) -> HttpResponse:
     is_page = request.method == "GET" and not request.headers.get("HX-Request")
     return go_to(request, redirect_to_login(request.get_full_path() if is_page else way_back(request, home)).url)
-
-
-def _memberships(user: User) -> list[Membership]:
-    return list(user.memberships.select_related("workspace").order_by("id"))
 
 
 def _offer_workspaces(request: HttpRequest, memberships: list[Membership], status: int, **context: Any) -> HttpResponse:

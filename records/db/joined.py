@@ -12,12 +12,17 @@ M = TypeVar("M", bound=Model)
 
 def fetch_joined(model: type[M], links: tuple[str, ...], where: str, **parameters: Any) -> M | None:
     """The one row of the table `r` that meets the condition. In `links`, `key` comes before `key__workspace`."""
+    return next(iter(fetch_all_joined(model, links, where, **parameters)), None)
+
+
+def fetch_all_joined(model: type[M], links: tuple[str, ...], where: str, **parameters: Any) -> list[M]:
     select, joins = _joins(model, links)
-    found = rows(f"{select} WHERE {where}", **parameters)
-    if not found:
-        return None
-    made: list[Any] = instances(model, found)
-    rest = found[0][len(model._meta.concrete_fields) :]
+    return [_linked(model, joins, row) for row in rows(f"{select} WHERE {where}", **parameters)]
+
+
+def _linked(model: type[M], joins: list[tuple[int, Any]], row: tuple[Any, ...]) -> M:
+    made: list[Any] = instances(model, [row])
+    rest = row[len(model._meta.concrete_fields) :]
     for owner, link in joins:
         is_linked = made[owner] is not None and getattr(made[owner], link.attname) is not None
         made.append(instances(link.related_model, [rest])[0] if is_linked else None)

@@ -49,6 +49,7 @@ def _icon_names() -> set[str]:
 
 
 @register.simple_tag
+@cache
 def icon(name: str, classes: str = "") -> str:
     if name not in _icon_names():
         raise ValueError(f"static/{SPRITE} has no icon called {name}.")
