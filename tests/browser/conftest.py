@@ -1,11 +1,11 @@
 """Chromium against a live server. A console error or a request to another host fails the test."""
 
-import json
 import os
 from pathlib import Path
 
-import axe_playwright_python
 import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
 from django.db import connections
 from django.test import Client
 from playwright.sync_api import sync_playwright
@@ -16,12 +16,8 @@ from tests.browser import CHROMIUM
 # No page needs an emulated graphics card, and none lives long enough to repay optimising its scripts.
 LEAN = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--no-turbofan --no-maglev"]
 THEMES = ("light", "dark")
-# Each frame of a transition or a spinner is painted without a graphics card.
-STILL = {"reduced_motion": "reduce"}
 # The themes differ only in colour, so the other rules need one run.
 AXE_RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
-RUN_AXE = Path(__file__).with_name("run_axe.js").read_text()
-READABLE = set()  # the looks of the texts whose contrast axe has passed
 # Playwright's own ways to wait first load a large script into each page.
 THEME_APPLIED = """async theme => {
     for (const started = performance.now(); document.documentElement.dataset.bsTheme !== theme; ) {
@@ -43,16 +39,15 @@ def chromium():
 
 
 @pytest.fixture
-def open_tab(chromium, live_server, settings):
+def open_tab(chromium, live_server):
     """`open_tab(workspace, role)` is a Playwright page signed in as ROLE@example.com; `open_tab()` is signed out.
 
     A test that provokes an error on purpose removes it from `page.faults`.
     """
-    settings.STATICFILES_DIRS = [*settings.STATICFILES_DIRS, ("axe", *axe_playwright_python.__path__)]
     pages = []
 
     def open_tab(workspace=None, role="administrator", *, user=None, width=1440):
-        context = chromium.new_context(base_url=live_server.url, viewport={"width": width, "height": 900}, **STILL)
+        context = chromium.new_context(base_url=live_server.url, viewport={"width": width, "height": 900})
         if workspace or user:
             client = Client()
             client.force_login(user or add_member(workspace, f"{role}@example.com", role).user)
@@ -75,20 +70,21 @@ def open_tab(chromium, live_server, settings):
 
 
 def set_theme(page, theme):
-    page.emulate_media(color_scheme=theme)
+    page.emulate_media(color_scheme=theme, reduced_motion="reduce")
     page.evaluate(THEME_APPLIED, theme)
 
 
 def axe_violations(page):
     """What axe finds on the page as it stands, in light and in dark."""
-    showing, found = page.evaluate("document.documentElement.dataset.bsTheme"), []
+    has_axe, showing = page.evaluate("['axe' in window, document.documentElement.dataset.bsTheme]")
+    if not has_axe:
+        page.evaluate(Axe().axe_script)
+    found = []
     for theme in sorted(THEMES, key=lambda theme: theme != showing):  # each change restyles the whole page
-        if theme != showing:
-            set_theme(page, theme)
-        violations, passed = json.loads(page.evaluate(RUN_AXE, json.dumps([AXE_RULES[theme], list(READABLE)])))
-        READABLE.update(passed)
-        for rule in violations:
-            found += [f"{page.url} ({theme}) {rule['id']}: {html[:160]}" for html in rule["html"][:3]]
+        set_theme(page, theme)
+        options = {"resultTypes": ["violations"], **AXE_RULES[theme]}
+        for rule in page.evaluate("async options => (await axe.run(options)).violations", options):
+            found += [f"{page.url} ({theme}) {rule['id']}: {node['html'][:160]}" for node in rule["nodes"][:3]]
     return found
 
 

@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import STILL
 from tests.browser.test_requests import press
 from tests.installation import Installation, wait_for
 
@@ -53,7 +52,7 @@ def clear_a_hundred_and_settle_a_spot_check(page):
 
 def test_approve_correct_erase_and_sweep(demo, chromium):
     printed = dict(re.findall(r"^  (Address|E-mail|Password|Agent key) +(\S+)$", demo.log.read_text(), re.MULTILINE))
-    agent, page = demo.client(printed["Agent key"]), chromium.new_page(base_url=printed["Address"], **STILL)
+    agent, page = demo.client(printed["Agent key"]), chromium.new_page(base_url=printed["Address"])
 
     def recalled(customer):
         return {each["text"] for each in agent.post("/recall", json={"customer": customer}).json()["records"]}

@@ -47,15 +47,3 @@ def test_persian_reads_right_to_left_too(open_tab, scene):
         page.goto(url)
         assert persian in page.inner_text("main")
         assert page.evaluate(LEFT_TO_RIGHT, persian) == []
-
-
-def test_faint_text_is_found_though_the_same_text_passed_before(open_tab):
-    page = open_tab()
-    page.goto("/accounts/login/")
-    assert axe_violations(page) == []
-    label = page.locator("label").first
-    around = label.locator("..")
-    for element, style in ((label, "color: #888"), (around, "background: #777"), (around, "opacity: .2")):
-        element.evaluate("(element, style) => element.style.cssText = style", style)
-        assert any("color-contrast: <label" in each for each in axe_violations(page)), style
-        element.evaluate("element => element.style.cssText = ''")

@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from redis import Redis
 
 from retention.expiry.sweep import BATCH_SIZE
-from tests.browser.conftest import STILL
 from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD, wait_for
 
 pytestmark = [pytest.mark.browser, pytest.mark.process]
@@ -43,7 +42,7 @@ ROWS = "SELECT (SELECT count(*) FROM records_record), (SELECT count(*) FROM reco
 
 @pytest.fixture
 def shorten_the_schedule(chromium):
-    with closing(chromium.new_context(**STILL)) as context:
+    with closing(chromium.new_context()) as context:
 
         def shorten(installation):
             page = context.new_page()

@@ -61,8 +61,21 @@ def test_every_url_is_known(scene):
 
 
 @every_area
-def test_each_role_gets_what_it_may_and_markup_stays_text(scene, name):
+def test_every_url_of_an_area(scene, name, request, subtests):
+    """The walks share one scene, since making it can take longer than a walk."""
     visits = area(name).visits(scene)
+    with subtests.test("roles"):
+        each_role_gets_what_it_may_and_markup_stays_text(scene, visits)
+    with subtests.test("exports"):
+        a_formula_stays_text_in_each_export(scene, visits)
+    with subtests.test("outsiders"):
+        outsiders_and_visitors_get_nothing(scene, visits, request)
+    if hasattr(area(name), "grow"):
+        with subtests.test("queries"):
+            a_page_asks_as_many_queries_for_1000_rows_as_for_10(scene, visits, area(name).grow)
+
+
+def each_role_gets_what_it_may_and_markup_stays_text(scene, visits):
     for role in MemberRole.values:
         client, before = scene.client(role), stored_rows()
         for visit in visits:
@@ -84,9 +97,8 @@ def test_each_role_gets_what_it_may_and_markup_stays_text(scene, name):
                 assert (response.status_code, changed) == (403, set()), where
 
 
-@every_area
-def test_outsiders_and_visitors_get_nothing(scene, request, name):
-    visits, ours = area(name).visits(scene), stored_rows()
+def outsiders_and_visitors_get_nothing(scene, visits, request):
+    ours = stored_rows()
     visitor, stranger = Client(), request.getfixturevalue("outsider").client("administrator")
     before, our_id = stored_rows(), scene.workspace.id
     for visit in visits:
@@ -106,10 +118,9 @@ def test_outsiders_and_visitors_get_nothing(scene, request, name):
         assert "x-probe" not in text or "x-probe" in f"{visit.query}{visit.post}", visit.url
 
 
-@every_area
-def test_a_formula_stays_text_in_each_export(scene, name):
+def a_formula_stays_text_in_each_export(scene, visits):
     client = scene.client()
-    for visit in area(name).visits(scene):
+    for visit in visits:
         view = getattr(resolve(visit.url.partition("?")[0]).func, "view_class", object)
         if visit.post is None and issubclass(view, ListPage):
             response = client.get(visit.url + ("&" if visit.query else "?") + "export=csv")
@@ -119,21 +130,20 @@ def test_a_formula_stays_text_in_each_export(scene, name):
             assert [cell for cell in cells if cell.startswith(("=", "+", "@"))] == [], visit.url
 
 
-@pytest.mark.parametrize("name", [name for name in AREAS if hasattr(area(name), "grow")])
-def test_a_page_asks_as_many_queries_for_1000_rows_as_for_10(scene, name):
+def a_page_asks_as_many_queries_for_1000_rows_as_for_10(scene, visits, grow):
     client = scene.client()
-    pages = [visit.url for visit in area(name).visits(scene) if visit.post is None and visit.is_page]
+    pages = [visit.url for visit in visits if visit.post is None and visit.is_page]
 
     def queries_of(url):
         with CaptureQueriesContext(connection) as queries:
             client.get(url)
         return len(queries)
 
-    area(name).grow(scene, 10)
+    grow(scene, 10)
     for url in pages:  # whatever a first visit stores is not counted
         client.get(url)
     few = {url: queries_of(url) for url in pages}
-    area(name).grow(scene, 990)
+    grow(scene, 990)
     with connection.cursor() as cursor:  # PostgreSQL does this by itself, but not for rows that are uncommitted
         cursor.execute("ANALYZE records_record")
     assert {url: queries_of(url) for url in pages} == few
