@@ -4,6 +4,7 @@ It is a new interpreter: a fork would keep the database's locks if this process 
 use `multiprocessing`. It ends when its input does.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -71,11 +72,14 @@ def _send(message: Any, pipe: IO[bytes]) -> None:
 
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    gc.disable()  # searching for garbage in the middle of the work would take a quarter of the time
     django.setup()
+    gc.freeze()
     with suppress(EOFError):
         while True:
             prepare, item = pickle.load(sys.stdin.buffer)
             _send(prepare(item), answers)
+            gc.collect()
 
 
 if __name__ == "__main__":

@@ -35,6 +35,9 @@ def worked_ahead(drafts: Collection[Draft], workspace: Workspace, known: Results
 
 def worked_out(drafts: Collection[Draft], workspace: Workspace) -> Results:
     """For another process to use as `known`. It needs no database."""
+    with remembering():  # the drafts keep these two, so the steps that led to them need not be handed over
+        for draft in drafts:
+            _ = draft.guessed_kinds, draft.secret
     results: Results = {}
     with remembering(results):
         for draft in drafts:
