@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from records.db.sql import fetch
 from records.ledger import files
 from records.ledger.entry import Entry, Position
 from records.models import AppliedEntry, Workspace
@@ -38,8 +39,9 @@ def compare(workspace: Workspace) -> Comparison:
 
 
 def head(workspace: Workspace) -> Position | None:
-    newest = AppliedEntry.objects.filter(workspace=workspace).order_by("-sequence", "-id").first()
-    return Position(newest.sequence, newest.id) if newest else None
+    """Written out, since each batch of a sweep and each step of an erasure asks under the lock."""
+    newest = fetch(AppliedEntry, "workspace_id = %(id)s ORDER BY sequence DESC, id DESC LIMIT 1", id=workspace.id)
+    return next((Position(each.sequence, each.id) for each in newest), None)
 
 
 def unreadable(workspace: Workspace) -> set[Position]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import Error as DatabaseError
 from django.db import transaction
 
+from records.db.sql import insert, unsaved
 from records.ledger import files
 from records.ledger.entry import LEDGER_RESET, Entry, Head, LedgerError, LedgerUnavailable, Position, Step
 from records.ledger.reading import compare, head
@@ -41,6 +42,6 @@ def _check_in_step(workspace: Workspace, newest: Position | None) -> None:
 
 def note_applied(workspace: Workspace, entry: Entry) -> None:
     sequence, id_ = entry.position
-    AppliedEntry.objects.create(id=id_, workspace=workspace, sequence=sequence, kind=entry.kind)
+    insert([unsaved(AppliedEntry, id=id_, workspace=workspace, sequence=sequence, kind=entry.kind)])
     # The change stands even if this fails: the next entry vouches for this one, and the next start marks it.
     transaction.on_commit(lambda: files.mark_committed(workspace.id, entry.position), robust=True)
