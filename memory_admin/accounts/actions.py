@@ -104,6 +104,8 @@ def _seat(tx: Change, user: User, role: str, purposes: Sequence[str] = (), *, ha
     void = Q(email=user.email) if Permission.ADMINISTER in rights else Q(email=user.email) | Q(made_by=user)
     for invitation_id in end_invitations(tx, Invitation.objects.filter(void)):
         tx.audit("invitation.withdrawn", invitation=invitation_id)
+    if Permission.ADMINISTER not in rights:
+        user.end_reset_links()  # for good: a role or an invitation that comes later does not revive them
     if Permission.HANDLE_REQUESTS not in rights:
         revoke_links_made_by(tx, user.id)
     return membership

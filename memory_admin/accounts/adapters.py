@@ -9,9 +9,6 @@ from allauth.account.authentication import get_authentication_records
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
 from allauth.mfa.signals import authentication_failed, authenticator_used
-from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialLogin
-from allauth.socialaccount.signals import social_account_added
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage
@@ -21,7 +18,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from memory_admin.accounts import second_factors, sign_in
-from memory_admin.accounts.invitations import admit_invited
 from memory_admin.accounts.links import absolute, password_reset_path
 from memory_admin.accounts.models import User
 from memory_admin.mail import send_unseen
@@ -95,34 +91,6 @@ class SecondFactorAdapter(DefaultMFAAdapter):
 
     def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
         return not authenticator.user.memberships.filter(workspace__require_totp=True).exists()
-
-
-class SingleSignOnAdapter(DefaultSocialAccountAdapter):
-    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> User:
-        """Trusting the provider covers its silence. allauth would let it overrule the provider's plain no, too."""
-        claims = [sociallogin.account.extra_data.get(part) or {} for part in ("userinfo", "id_token")]
-        if any(str(each["email_verified"]).lower() != "true" for each in claims if "email_verified" in each):
-            for address in sociallogin.email_addresses:
-                address.verified = False
-        return super().populate_user(request, sociallogin, data)
-
-    def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        """A stranger gets in only if the provider vouches for an address that was invited."""
-        sociallogin.had_password = sociallogin.is_existing and sociallogin.user.has_usable_password()
-        if sociallogin.is_existing and not sociallogin.user.is_unclaimed:
-            return
-        name = str(sociallogin.account.get_provider_account().get_user_data().get("name") or "")
-        for address in sociallogin.email_addresses:
-            if address.verified and (user := admit_invited(address.email, name)):
-                sociallogin.connect(request, user)
-                return
-
-
-@receiver(social_account_added)
-def _note_single_sign_on(sociallogin: SocialLogin, **_: Any) -> None:
-    sign_in.note_account_event(sociallogin.user, "member.single_sign_on_linked")
-    if sociallogin.had_password and not sociallogin.user.has_usable_password():
-        sign_in.note_account_event(sociallogin.user, sign_in.PASSWORD_DROPPED)
 
 
 @receiver(authentication_failed)

@@ -21,6 +21,8 @@ class User(AbstractBaseUser):
     wants_review_mail = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
     sign_in_stamp = models.CharField(max_length=32, blank=True)  # sessions and reset links hold only while it stays
+    # Reset links for this user, and those that they made, hold only while this stays too.
+    link_stamp = models.CharField(max_length=32, blank=True, default="", db_default="")
 
     objects = BaseUserManager["User"]()
 
@@ -54,6 +56,10 @@ class User(AbstractBaseUser):
     def end_sessions(self) -> None:
         self.sign_in_stamp = secrets.token_hex(16)
         self.save(update_fields=["sign_in_stamp"])
+
+    def end_reset_links(self) -> None:
+        self.link_stamp = secrets.token_hex(16)
+        self.save(update_fields=["link_stamp"])
 
 
 class CurrentMemberships(models.Manager["Membership"]):

@@ -1,4 +1,7 @@
-"""The secret part of a password reset link. One that an administrator made names them, and ends with their rights."""
+"""The secret part of a password reset link.
+
+One that an administrator made names them. It ends with their rights, and with their password or second factor.
+"""
 
 from typing import Any
 from uuid import UUID
@@ -24,5 +27,8 @@ class ResetTokens(PasswordResetTokenGenerator):
 
 def _generator(user: User, maker: UUID | None) -> PasswordResetTokenGenerator:
     generator = PasswordResetTokenGenerator()
-    generator.key_salt = f"memory-admin.password-reset:{maker}:{user.sign_in_stamp}"
+    makers = [each.link_stamp + each.get_session_auth_hash() for each in User.objects.filter(id=maker)] if maker else []
+    generator.key_salt = ":".join(
+        ["memory-admin.password-reset", str(maker), user.sign_in_stamp, user.link_stamp, *makers]
+    )
     return generator

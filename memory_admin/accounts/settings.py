@@ -99,7 +99,7 @@ MFA_ALLOW_UNVERIFIED_EMAIL = True  # an invitation's link may have been passed o
 OIDC_ISSUER = _env.str("MEMORY_ADMIN_OIDC_ISSUER", "").rstrip("/")
 PASSWORD_SIGN_IN = not (OIDC_ISSUER and _env.bool("MEMORY_ADMIN_OIDC_ONLY", False))
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"] if PASSWORD_SIGN_IN else ["mfa"]
-SOCIALACCOUNT_ADAPTER = "memory_admin.accounts.adapters.SingleSignOnAdapter"
+SOCIALACCOUNT_ADAPTER = "memory_admin.accounts.single_sign_on.SingleSignOnAdapter"
 SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
 if OIDC_ISSUER:
     SOCIALACCOUNT_PROVIDERS = {

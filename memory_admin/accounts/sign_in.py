@@ -29,6 +29,7 @@ from records.permissions import MemberRole, Permission
 PASSWORD_CHANGED = "member.password_changed"
 PASSWORD_RESET = "member.password_reset"
 PASSWORD_DROPPED = "member.password_dropped"
+RESET_LINK_MADE = "member.reset_link_made"
 TWO_STEP_ENABLED = "member.two_step_enabled"
 TWO_STEP_DISABLED = "member.two_step_disabled"
 TWO_STEP_RESET = "member.two_step_reset"
@@ -90,9 +91,10 @@ def note_failed_sign_in(email: str, code: str) -> None:
 
 
 def issue_password_reset(user_id: UUID, *, actor: Actor) -> str:
-    """The key of a link with which the member chooses a new password."""
+    """The key of a link with which the member chooses a new password. Earlier links stop working."""
     user = _answerable_for(user_id, actor)
-    with changing_account(user, "member.reset_link_made", by=actor):
+    with changing_account(user, RESET_LINK_MADE, by=actor):
+        user.end_reset_links()
         return password_reset_key(user, maker=actor.id)
 
 
@@ -160,6 +162,7 @@ AFTER_A_RESTORE: dict[str, Callable[[Change, User, Step], None]] = {
     PASSWORD_CHANGED: _void_password,
     PASSWORD_RESET: _void_password,
     PASSWORD_DROPPED: _void_password,
+    RESET_LINK_MADE: lambda _, user, __: user.end_reset_links(),
     TWO_STEP_ENABLED: _lock_second_step,
     TWO_STEP_DISABLED: _drop_second_step,
     TWO_STEP_RESET: _drop_second_step,

@@ -9,6 +9,7 @@ from django.urls import path, re_path
 from django.views.generic import RedirectView
 
 from memory_admin.accounts import views
+from memory_admin.accounts.single_sign_on import asks_the_provider
 
 to_own_account = login_required(RedirectView.as_view(pattern_name="settings:account"))
 
@@ -27,7 +28,7 @@ ways_in = [
     ),
     path("2fa/authenticate/", second_factor.authenticate, name="mfa_authenticate"),
     path("oidc/login/", views.single_sign_on, name="account_single_sign_on"),
-    path("oidc/<slug:provider_id>/callback/", oidc.callback, name="openid_connect_callback"),
+    path("oidc/<slug:provider_id>/callback/", asks_the_provider(oidc.callback), name="openid_connect_callback"),
     path("oidc/cancelled/", RedirectView.as_view(pattern_name="account_login"), name="socialaccount_login_cancelled"),
 ]
 # Also served inside each workspace, so that they lead back to the one from which they were opened.

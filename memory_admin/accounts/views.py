@@ -8,19 +8,18 @@ from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView
 from allauth.mfa.totp.internal.auth import SECRET_SESSION_KEY
 from allauth.mfa.totp.views import ActivateTOTPView, DeactivateTOTPView
 from allauth.socialaccount.adapter import get_adapter
-from allauth.socialaccount.helpers import render_authentication_error
 from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 from django.views.generic import FormView
-from requests import RequestException
 
 from memory_admin.accounts import invitations
 from memory_admin.accounts.forms import JoinForm, SignInForm
 from memory_admin.accounts.models import User
 from memory_admin.accounts.sign_in import CODES_RENEWED, TWO_STEP_DISABLED, TWO_STEP_ENABLED, changing_second_factor
+from memory_admin.accounts.single_sign_on import asks_the_provider
 from memory_admin.addresses import home_of
 from records.errors import Problem
 
@@ -72,15 +71,10 @@ class RenewRecoveryCodes(SecondFactorChange, GenerateRecoveryCodesView):
 
 
 @require_GET
+@asks_the_provider
 def single_sign_on(request: HttpRequest) -> HttpResponse:
     """A link, since the CSP stops a form whose answer leads to another host."""
-    provider = ways_in(request)["provider"]
-    if not provider:
-        raise Http404
-    try:
-        return provider.redirect(request, "login", get_next_redirect_url(request))
-    except RequestException as error:
-        return render_authentication_error(request, provider, exception=error)
+    return ways_in(request)["provider"].redirect(request, "login", get_next_redirect_url(request))
 
 
 def join(request: HttpRequest, secret: str) -> HttpResponse:

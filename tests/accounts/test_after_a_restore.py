@@ -152,3 +152,12 @@ def test_loading_an_export_replays_nothing_about_the_team(scene, run_jobs):
     load_export(export, Actor.system(copy))
     assert not Membership.objects.filter(workspace=copy).exists()
     assert opens(password=NEW_PASSWORD)
+
+
+def test_a_reset_link_that_the_next_one_ended_stays_ended(scene, after_the_backup):
+    user = ada(scene.workspace)
+    link = reset_link(scene.client(), user)
+    with after_the_backup():
+        reset_link(scene.client(), user)
+    replay_ledger()
+    assert (choose_password(link), opens()) == (False, True)

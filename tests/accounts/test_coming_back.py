@@ -40,3 +40,10 @@ def test_it_takes_an_administrator_of_every_workspace_that_they_left(scene, outs
     invite(EMAIL, "viewer", actor=scene.actor())
     page = scene.client().post(reverse("settings:member_reset_password", args=[user.id]), follow=True)
     assert "that you do not administer" in page.text
+
+
+def test_an_invitation_does_not_revive_a_reset_link_from_before_the_removal(scene):
+    link = reset_link(scene.client(), ada(scene.workspace))
+    removed(scene)
+    invite(EMAIL, "viewer", actor=scene.actor())
+    assert not choose_password(link)

@@ -13,11 +13,13 @@ from memory_admin.accounts.actions import add_member, change_role, remove_member
 from memory_admin.accounts.actors import actor_for_member
 from memory_admin.accounts.invitations import invite, open_invitation
 from memory_admin.accounts.models import Invitation, Membership
+from memory_admin.accounts.sign_in import PASSWORD_RESET, set_password
 from records.errors import Forbidden, NotFound
 from retention.access.portal_links import issue_link, open_link
 from tests.accounts.shortcuts import (
     ACCOUNT_CHANGES,
     EMAIL,
+    NEW_PASSWORD,
     ada,
     choose_password,
     is_in,
@@ -51,12 +53,26 @@ def test_an_invitation_ends_with_its_makers_rights(scene, mallory, loss):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_a_reset_link_ends_with_its_makers_rights(scene, mallory, loss):
     user, browser = ada(scene.workspace), Tab(scene.workspace, mallory.user)
-    theirs, others = reset_link(browser, user), reset_link(scene.client(), user)
+    theirs, others = reset_link(browser, user), reset_link(scene.client(), scene.member("viewer").user)
     LOSSES[loss](mallory.user_id, scene)
     assert not choose_password(theirs)
     assert not choose_password(theirs.replace(f".{mallory.user_id.hex}", ""))
     assert not choose_password(theirs.replace(mallory.user_id.hex, scene.actor().id.hex))
     assert choose_password(others)
+    add_member(scene.workspace, mallory.user.email, "administrator")
+    assert not choose_password(theirs)
+
+
+def test_a_reset_link_ends_with_the_next_one(scene):
+    user = ada(scene.workspace)
+    first, second = (reset_link(scene.client(), user) for _ in range(2))
+    assert (choose_password(first), choose_password(second)) == (False, True)
+
+
+def test_a_reset_link_ends_when_its_makers_account_is_taken_back(scene, mallory):
+    link = reset_link(Tab(scene.workspace, mallory.user), ada(scene.workspace))
+    set_password(mallory.user, NEW_PASSWORD, PASSWORD_RESET)
+    assert not choose_password(link)
 
 
 def test_a_reset_link_does_not_reach_a_workspace_that_the_member_joins_later(scene, outsider):

@@ -1,10 +1,13 @@
+from threading import Lock
+
 import httpx
 import pytest
 from django.urls import reverse
 
 from memory_admin.accounts.invitations import accept_as_new_user, invite
 from memory_admin.accounts.models import Membership, User
-from tests.accounts.provider import configure, identity_provider
+from records.db.waiting import this_thread
+from tests.accounts.provider import Handler, configure, identity_provider
 from tests.accounts.shortcuts import EMAIL, PASSWORD, ada, code_for, is_in, sign_in, turn_on_totp
 
 
@@ -122,3 +125,47 @@ def test_passwords_can_be_switched_off(client, scene, provider, settings, monkey
     assert not is_in(client)
     come_through(client)
     assert is_in(client)
+
+
+def test_a_subject_counts_only_at_the_provider_that_gave_it(client, workspace, provider, settings, monkeypatch):
+    ada(workspace)
+    come_through(client)
+    client.logout()
+    with identity_provider() as other:
+        configure(settings, monkeypatch, other.environment)
+        other.person = provider.person | {"email": "stranger@post.example"}
+        come_through(client)
+        assert not is_in(client)
+        other.person = provider.person | {"sub": "36"}
+        come_through(client)
+        assert is_in(client)
+
+
+@pytest.mark.parametrize("subject", [{}, {"sub": None}, {"sub": ""}], ids=str)
+def test_an_answer_without_a_subject_is_refused(client, workspace, provider, subject):
+    ada(workspace)
+    client.raise_request_exception = False
+    provider.person, provider.odd_claims = {"email": EMAIL, "email_verified": True} | subject, {"sub": "1815"}
+    assert "Single sign-on did not work" in come_through(client).text
+
+
+@pytest.mark.parametrize("answer", [{}, []], ids=str)
+def test_an_issuer_that_is_no_provider_is_explained(client, provider, monkeypatch, answer):
+    client.raise_request_exception = False
+    monkeypatch.setattr(Handler, "do_GET", lambda handler: handler.answer(answer))
+    assert "Single sign-on did not work" in client.get(reverse("account_single_sign_on")).text
+
+
+def test_a_request_that_waits_for_the_provider_leaves_its_thread_to_others(client, workspace, provider, monkeypatch):
+    ada(workspace)
+    aside, seen, answer = Lock(), [], Handler.answer
+    monkeypatch.setattr(this_thread, "stepping_aside", lambda: aside)
+
+    def watched(handler, *arguments, **headers):
+        if "Location" not in headers:  # that one goes to the browser
+            seen.append(aside.locked())
+        answer(handler, *arguments, **headers)
+
+    monkeypatch.setattr(Handler, "answer", watched)
+    come_through(client)
+    assert (set(seen), is_in(client)) == ({True}, True)
