@@ -40,7 +40,7 @@ def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done])
         return act()
     key = clean_name(HEADER, request.headers[HEADER])
     key_digest = actor.workspace.fingerprint("idempotency", str(actor.token_id or actor.id), key)
-    request_digest = actor.workspace.fingerprint("request", request.path, _canonical(sent))
+    request_digest = actor.workspace.fingerprint("request", request.path, _canonical(sent), *_binding(actor, sent))
     with change(actor) as tx:
         # Written out, like the insert below, since the client sends the header with every write.
         if earlier := fetch(IdempotentReply, "key_digest = %(digest)s", digest=key_digest):
@@ -65,6 +65,13 @@ def once(request: HttpRequest, sent: Any, actor: Actor, act: Callable[[], Done])
             tx.last.append(insertion(reply))
             return done
     raise refusal
+
+
+def _binding(actor: Actor, sent: Any) -> list[str]:
+    """The customer that only a header names is a part of the request too."""
+    parts = sent.get("records", [sent]) if isinstance(sent, dict) else [sent]
+    is_named = isinstance(parts, list) and all(isinstance(each, dict) and "customer" in each for each in parts)
+    return [actor.only_customer] if actor.only_customer and not is_named else []
 
 
 def _canonical(sent: Any) -> str:

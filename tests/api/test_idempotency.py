@@ -140,3 +140,13 @@ def test_parallel_repeats_make_one_change(api):
 def test_a_repeat_gets_the_same_customer_link(api):
     api.agent.write("C-1")
     assert "/my/" in twice(api.operator, "/customer-links", {"customer": "C-1"})["url"]
+
+
+def test_a_repeat_that_is_bound_to_another_customer_is_another_request(api):
+    unnamed = {name: part for name, part in record().items() if name != "customer"}
+    for path, body in [("/records", unnamed), (f"/records/{api.agent.write()['id']}/forget", None)]:
+        statuses = [
+            api.agent.send("POST", path, body, {"Idempotency-Key": path, "Memory-Admin-Customer": each}).status_code
+            for each in ("C-1", "C-1", "C-2")
+        ]
+        assert (statuses[0] == statuses[1] < 300, statuses[2]) == (True, 409)
