@@ -9,18 +9,21 @@ from django.views.defaults import server_error
 from redis import RedisError
 
 from memory_admin.portal.failures import customers_page
-from records.db.health import note_failure
+from records.db.health import is_out_of_room, note_failure
 from records.db.waiting import Busy
 from records.ledger.entry import LedgerUnavailable
 
 
 def failure_page(request: HttpRequest) -> HttpResponse:
     error, own = sys.exception(), customers_page(request)
-    if not isinstance(error, OperationalError | InterfaceError | RedisError | LedgerUnavailable):
+    is_full = is_out_of_room(error)
+    if not (is_full or isinstance(error, OperationalError | InterfaceError | RedisError | LedgerUnavailable)):
         return HttpResponse(own, status=500) if own else server_error(request)
     note_failure(error)
     # Without the request: the context processors would ask the database again.
     service = "Redis" if isinstance(error, RedisError) else "The database"
     service = "The ledger" if isinstance(error, LedgerUnavailable) else service
-    page = own or render_to_string("503.html", {"service": service, "is_busy": isinstance(error, Busy)})
+    page = own or render_to_string(
+        "503.html", {"service": service, "is_busy": isinstance(error, Busy), "is_full": is_full}
+    )
     return HttpResponse(page, status=503, headers={"Retry-After": "5"})

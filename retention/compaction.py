@@ -25,7 +25,9 @@ def compact() -> None:
     if not deleted_bytes.is_purged_at_erasure():
         rewrite_tables()
     elif not deleted_bytes.purge_deleted_bytes():
-        raise Conflict("A long read or write keeps SQLite's files in use. Try again later.")
+        raise Conflict(
+            "A long read or write keeps SQLite's files in use, or the disk has no room for a copy. Try again later."
+        )
     _note(workspaces)
 
 

@@ -11,7 +11,7 @@ from records.ledger import files
 
 
 def check_services() -> dict[str, bool]:
-    checks: dict[str, Callable[[], object]] = {"database": _ask_database, "ledger": files.require}
+    checks: dict[str, Callable[[], object]] = {"database": _ask_database, "ledger": files.require_room}
     if settings.REDIS_URL:
         checks["redis"] = redis_client().ping
     return {name: _passes(check) for name, check in checks.items()}

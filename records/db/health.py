@@ -1,5 +1,6 @@
 """Whether the database can take writes, found out without writing. Even a recall writes, to the access log."""
 
+import errno
 import shutil
 import sqlite3
 import time
@@ -31,6 +32,14 @@ def note_commit() -> None:
     _doubtful_until = 0.0
 
 
+def is_out_of_room(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def has_room(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free >= LEAST_FREE_BYTES
+
+
 def takes_writes() -> bool:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1 FROM records_workspace LIMIT 1")
@@ -38,5 +47,5 @@ def takes_writes() -> bool:
             cursor.execute("SHOW transaction_read_only")  # a replica, or what hosts do when the disk is nearly full
             can_write = cursor.fetchone() == ("off",)
         else:
-            can_write = shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free >= LEAST_FREE_BYTES
+            can_write = has_room(Path(connection.settings_dict["NAME"]).parent)
     return can_write and time.monotonic() >= _doubtful_until

@@ -56,7 +56,11 @@ def upload_file(file: File, *, actor: Actor) -> ImportJob:
     with change(actor) as tx:
         job = _new_job(actor, file.name or "", file.size, has_upload=True)
         tx.audit("import.uploaded", import_id=job.id, bytes=file.size)
-    default_storage.save(job.upload_name, file)
+    try:
+        default_storage.save(job.upload_name, file)
+    except OSError:
+        delete_upload(job)  # a part of it could pass for the whole
+        raise
     if not ImportJob.objects.filter(pk=job.pk, has_upload=True).exists():
         delete_upload(job)
     return job

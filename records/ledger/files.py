@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, storages
 
+from records.db.health import has_room
 from records.ledger.entry import VERSION, Entry, LedgerUnavailable, Position
 from records.models import AppliedEntry
 
@@ -49,6 +50,12 @@ def require() -> None:
             f"There is no ledger at {location()}. Without it, what was erased could come back from a backup. "
             "Mount it or point MEMORY_ADMIN_LEDGER at it. If it is lost for good, run `memory-admin reset_ledger`."
         )
+
+
+def require_room() -> None:
+    require()
+    if isinstance(storage := storages["ledger"], FileSystemStorage) and not has_room(Path(storage.location)):
+        raise LedgerUnavailable(f"The disk of the ledger at {location()} is full.")
 
 
 def write_label() -> None:

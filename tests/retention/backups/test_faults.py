@@ -57,9 +57,11 @@ def test_an_entry_whose_process_died_after_the_commit_is_not_lost(cast, after_th
 def test_an_empty_ledger_does_not_pass_for_the_real_one(cast, ledger, run_jobs):
     forget(cast.write().id, actor=cast.operator), run_jobs()
     ledger.delete(files.LABEL), ledger.delete(entry_names(cast.workspace)[0])
-    for attempt in (replay_ledger, files.create, lambda: command("verify_audit")):
+    for attempt in (replay_ledger, files.create):
         with pytest.raises(LedgerError, match="There is no ledger"):
             attempt()
+    with pytest.raises(CommandError, match="There is no ledger"):
+        command("verify_audit")
     files.write_label()
     with pytest.raises(LedgerError, match="is incomplete"):
         replay_ledger()
