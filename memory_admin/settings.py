@@ -198,6 +198,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "records.writing.sources",
     "retention.access.forget_requests",
     "retention.access.portal_links",
+    "retention.access.requests",
     "retention.access.withholding",
     "retention.bulk.job",
     "retention.connectors.announcements",
@@ -211,6 +212,7 @@ CELERY_IMPORTS = REGISTERING_MODULES = [
     "retention.holds",
     "retention.merging.merge",
     "retention.merging.unmerge",
+    "retention.requests.clock",
     "retention.requests.notices",
     "retention.restrictions",
 ]

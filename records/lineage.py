@@ -20,6 +20,12 @@ def earlier_versions(ids: Iterable[UUID]) -> set[UUID]:
     return _walk(ids, lambda level: Record.objects.filter(replaced_by__in=level).values_list("id", flat=True))
 
 
+def changed_into(record: Record) -> set[UUID]:
+    """Its earlier versions, back to the last one that was corrected."""
+    accepted = Record.objects.filter(state=State.ACCEPTED)
+    return _walk([record.id], lambda level: accepted.filter(replaced_by__in=level).values_list("id", flat=True))
+
+
 def later_versions(record: Record) -> set[UUID]:
     return _walk([record.id], _replacing)
 

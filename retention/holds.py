@@ -13,6 +13,7 @@ from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
 from records.customers.merged import account_of
+from records.customers.restored import from_ledger, in_ledger
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.errors import Invalid, NotFound
@@ -156,6 +157,7 @@ def place_hold(reason: str, *, actor: Actor, customer: str | None = None, record
             customer_id=hold.customer_id,
             customer_fingerprint=tx.workspace.customer_fingerprint(owner.external_id) if owner else "",
             record_id=record_id,
+            whole_customer=in_ledger(owner) if owner and not record_id else None,
         )
         tx.audit("hold.placed", record=record_id, customer=hold.customer_id, hold=hold.id)
     return hold
@@ -199,6 +201,8 @@ def _release_again(tx: Change, step: Step) -> None:
 
 def _customer_of(tx: Change, step: Step) -> UUID | None:
     """An id that was swept and written anew has another row in the backup, which only its fingerprint finds."""
+    if whole := step.data.get("whole_customer"):
+        return from_ledger(tx, whole, step.at).id
     noted = step.data["customer_id"] and UUID(step.data["customer_id"])
     customers = Customer.objects.filter(workspace=tx.workspace)
     if noted and not customers.filter(pk=noted).exists():

@@ -13,7 +13,7 @@ from records.change import Change, change
 from records.content import comparable_value, text_from_value
 from records.errors import Conflict, Invalid, NotFound, Problem
 from records.fingerprints import content_digest
-from records.ledger.entry import RULES_CHANGED, Step
+from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.lineage import inputs_of
 from records.models import Derivation, Field, Record, RecordQuerySet
@@ -25,7 +25,7 @@ from records.writing import field_schemas, labels
 from records.writing.confirmation import reschedule_confirmation
 from records.writing.field_schemas import Patch, check_patch, patched
 from records.writing.labelling import add_labels
-from records.writing.replace import apply_change
+from records.writing.replace import apply_change, pass_on_corrections
 from records.writing.store import insert_records
 
 MAX_CONFIRM_DAYS = 36_500
@@ -100,10 +100,20 @@ def remove_field(key: str, *, actor: Actor) -> None:
         ).first()
         if field is None:
             raise NotFound("No field has that key.")
-        tx.ledger(RULES_CHANGED)
+        tx.ledger("field_removed", field=field.id)
         tx.audit("field.removed", field=field.id)
-        field.delete()
-        reschedule_confirmation(tx, field.key, None)
+        _remove(tx, field)
+
+
+@replays("field_removed")
+def _remove_again(tx: Change, step: Step) -> None:
+    for field in tx.workspace.fields.filter(id=step.data["field"]):
+        _remove(tx, field)
+
+
+def _remove(tx: Change, field: Field) -> None:
+    field.delete()
+    reschedule_confirmation(tx, field.key, None)
 
 
 def _in_force(tx: Change, key: str) -> RecordQuerySet:
@@ -149,3 +159,4 @@ def _write_next_version(tx: Change, old: Record, value: Any, field: Field) -> No
     new.content_digest = content_digest(tx.workspace, new)
     apply_change(tx, new, [old], None)
     insert_records([new], [Derivation(derived=new, input=each) for each in inputs_of(old)])
+    pass_on_corrections({old: new})

@@ -40,7 +40,10 @@ def give_back(tx: Change, record: Record, replaced: Iterable[Record]) -> None:
         old.save()
     if returning:
         heir = next((old for old in returning if old.pk == record.replaces_id), returning[0])
-        Record.objects.filter(replaces=record.pk, replacement=Replacement.CHANGE).update(replaces=heir)
+        was_passed_on = Q(state=State.CANDIDATE, created_at__lt=F("replaces__created_at"))
+        Record.objects.filter(Q(replacement=Replacement.CHANGE) | was_passed_on, replaces=record.pk).update(
+            replaces=heir
+        )
         postpone_derived_staleness(tx, [old.id for old in returning])
 
 

@@ -21,7 +21,7 @@ from records.writing.lasting import rule_in
 from records.writing.phrases import Phrase
 from records.writing.prefetch import Prefetched
 from records.writing.propose import COPIED, propose
-from records.writing.replace import apply_correction
+from records.writing.replace import apply_correction, pass_on_corrections
 from records.writing.store import insert_records
 
 _INHERITED = (
@@ -65,6 +65,7 @@ def put_in_force(tx: Change, successors: dict[Record, Record], note: str) -> Non
         new.state, new.note, new.decided_by = State.ACCEPTED, note, tx.actor.id
         apply_correction(tx, new, old)
         insert_records([new], [Derivation(derived=new, input_id=each) for each in inputs[old.id]])
+    pass_on_corrections(successors)
     rule_in(tx, successors.values())
     tx.writes.extend([(new.category, new.authority, Outcome.ACCEPTED) for new in successors.values()])
 

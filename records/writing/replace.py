@@ -1,6 +1,6 @@
 """Putting an accepted record in force. These run before it is saved, so that no two ever overlap in a slot."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db.models import F, Q
 
@@ -75,6 +75,21 @@ def apply_correction(tx: Change, record: Record, old: Record) -> None:
         rule_out(tx, [old], Ruling.CORRECTED, sparing=[record])
     mark_derived_stale(tx, [old.id], sparing=record.id)
     announce(tx, Announcement.Kind.CORRECTED, [(old.id, old.customer_id)], replaced_by=record.id)
+
+
+def pass_on_corrections(successors: Mapping[Record, Record]) -> None:
+    """After a rewrite that nobody read, a correction that waits contests the new record. Call it once that is saved."""
+    pairs = {old.id: (old, new) for old, new in successors.items()}
+    waiting = Record.objects.filter(state=State.CANDIDATE, replacement=Replacement.CORRECTION)
+    for correction in waiting.filter(replaces__in=id_list(pairs)):
+        assert correction.replaces_id
+        old, new = pairs[correction.replaces_id]
+        if new.valid_from > old.valid_from:
+            if correction.has_ended(new.valid_from):  # it is about the old one's time alone
+                continue
+            correction.valid_from = max(correction.valid_from, new.valid_from)
+        correction.replaces = new
+        correction.save(update_fields=["replaces", "valid_from"])
 
 
 def move_boundaries(tx: Change, record: Record, old: Record) -> None:

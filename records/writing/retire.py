@@ -10,6 +10,7 @@ from django.db.models import Q
 from records.change import Change
 from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
+from records.lineage import changed_into
 from records.models import Record, RecordQuerySet
 from records.models.record import not_ended
 from records.vocabulary import EndedBy, State
@@ -18,10 +19,14 @@ from records.writing.staleness import mark_derived_stale
 
 def note_retired(tx: Change, old: Record, heir: Record | None = None) -> None:
     """Call it once `old` is corrected, or has its end."""
+    was_history = old.state == State.CORRECTED and old.ended_by == EndedBy.CHANGE
+    # Without a key, only their ids lead to the versions that a backup may have in its place.
+    earlier = changed_into(old) if old.slot is None and old.replaces_id and not was_history else set()
     tx.ledger(
         "corrected" if old.state == State.CORRECTED else "ended",
         record=old.id,
         heir=heir and heir.id,
+        earlier=sorted(earlier),
         **{name: getattr(old, name) for name in ("slot", "replaces_id", "valid_from", "valid_until", "ended_by")},
     )
 
@@ -48,6 +53,7 @@ def _end_what_it_had_replaced(tx: Change, step: Step) -> None:
         return
     slot, start = step.data["slot"], step.data["valid_from"]
     before = Q(id=step.data["replaces_id"]) | (Q() if slot is None else Q(slot=slot, valid_from__lte=start))
+    before |= Q(id__in=records_among(tx, step.data.get("earlier", [])).values("id"))
     earlier = Record.objects.filter(before, workspace=tx.workspace, state=State.ACCEPTED, created_at__lte=step.at)
     _end(tx, earlier.exclude(id=step.data["heir"]), start, EndedBy.CHANGE)
 

@@ -8,6 +8,8 @@ from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
 from records.errors import Conflict, Invalid, Refused
+from records.ledger.entry import Step
+from records.ledger.replay import as_decided, replays
 from records.models import ActorKind, Customer
 from records.permissions import Permission
 from records.reads import log_read
@@ -19,7 +21,7 @@ from retention.connectors.announcements import announce_outcome
 from retention.erasure.people import near_matches, who_wrote_from
 from retention.models.erasure import AccessRequest, AccessStatus
 from retention.requests.clock import extend_clock, start_clock
-from retention.requests.lookup import get_access_request, require_status
+from retention.requests.lookup import LOST_REASON, get_access_request, require_status
 
 
 def open_access_request(
@@ -135,9 +137,21 @@ def _requester(actor: Actor, customer: str | None, contact: str | None) -> Custo
 def _close(tx: Change, request: AccessRequest, status: AccessStatus) -> AccessRequest:
     request.status, request.closed_at, request.closed_by = status, tx.now, tx.actor.id
     request.save()
+    verified = {"verified_at": request.verified_at, "verified_by": request.verified_by}
+    tx.ledger("access_closed", request=request.id, status=status.value, by=tx.actor.id, **verified)
     _audit(tx, status, request)
     announce_outcome(tx, request)
     return request
+
+
+@replays("access_closed")
+def _close_again(tx: Change, step: Step) -> None:
+    for request in tx.workspace.access_requests.filter(id=step.data["request"], closed_at=None):
+        status = AccessStatus(step.data["status"])
+        request.rejection_reason = LOST_REASON if status == AccessStatus.REJECTED else ""
+        request.verified_at, request.verified_by = step.data["verified_at"], step.data["verified_by"]
+        with as_decided(tx, step) as then:
+            _close(then, request, status)
 
 
 def _audit(tx: Change, what: str, request: AccessRequest, **details: Any) -> None:

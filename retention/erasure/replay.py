@@ -19,8 +19,7 @@ from retention.erasure.redaction import cut_again
 from retention.erasure.reinstate import lift_marks
 from retention.erasure.target import Target
 from retention.models.erasure import UNAPPROVED, ErasureRequest, ErasureStatus, RequestSubject
-
-LOST_REASON = "Rejected again from the ledger after a restore. The reason was lost."
+from retention.requests.lookup import LOST_REASON
 
 
 @replays("restriction")

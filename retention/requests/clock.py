@@ -7,6 +7,8 @@ from typing import Any
 from records.actor import Actor
 from records.change import Change, change
 from records.errors import Conflict, Invalid
+from records.ledger.entry import Step
+from records.ledger.replay import replays
 from records.models import Workspace
 from records.validation import check_choice, check_time, clean_name
 from retention.models.erasure import AccessRequest, ErasureRequest
@@ -49,7 +51,14 @@ def extend_clock(tx: Change, request: ErasureRequest | AccessRequest) -> None:
         raise Conflict("The due date has passed. Notice of an extension has to be given before it.", code="overdue")
     request.due_on, request.extended_at = request.extended_due_on, tx.now
     request.save(update_fields=["due_on", "extended_at"])
+    tx.ledger("request_extended", request=request.id, due_on=request.due_on.isoformat())
     tx.audit(f"{request.KIND}.extended", request=request.id, due_on=request.due_on.isoformat())
+
+
+@replays("request_extended")
+def _extend_again(tx: Change, step: Step) -> None:
+    for requests in (tx.workspace.erasure_requests, tx.workspace.access_requests):
+        requests.filter(id=step.data["request"]).update(due_on=step.data["due_on"], extended_at=step.at)
 
 
 def note_reminded(workspace: Workspace, requests: Iterable[ErasureRequest | AccessRequest], today: date) -> None:

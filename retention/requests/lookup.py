@@ -15,6 +15,8 @@ from retention.models.erasure import UNAPPROVED, AccessRequest, ErasureRequest, 
 from retention.requests.identifiers import fingerprint_of, kind_of
 from retention.requests.regimes import REMINDER_DAYS, Regime, latest_reminder
 
+LOST_REASON = "Rejected again from the ledger after a restore. The reason was lost."
+
 
 def erasures_for(actor: Actor) -> QuerySet[ErasureRequest]:
     """Operators and privacy keys see all. Another key sees those that it opened; a token or a customer, theirs."""

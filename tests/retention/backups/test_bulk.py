@@ -17,6 +17,16 @@ def test_what_was_fixed_in_bulk_stays_out_of_recall(cast, after_the_backup, fix)
     assert cast.recallable() == {other}
 
 
+def test_no_earlier_version_of_a_note_brings_the_phrase_back(cast, after_the_backup):
+    note, other = cast.write(text="Lives in Elder Street"), cast.write()
+    with after_the_backup():
+        for floor in ("first", "second"):
+            note = cast.write(text=f"Lives in Elder Street, {floor} floor", replaces=note.id)
+        fixed(cast, records=[note])
+    replay_ledger()
+    assert cast.recallable() == {other}
+
+
 def test_a_stopped_job_does_not_start_again(cast, after_the_backup, monkeypatch):
     monkeypatch.setattr("retention.bulk.job.enqueue", lambda *_: None)
     kept = cast.write()

@@ -22,7 +22,7 @@ from records.sensitive.choices import set_sensitive_actions
 from records.sensitive.relabel import set_labels
 from records.workspaces import set_policy_cells
 from records.writing.correct import Correction, correct
-from records.writing.fields import declare_field
+from records.writing.fields import declare_field, remove_field
 from records.writing.sources import publish_source
 from retention.access.forget_requests import ask_to_forget, undecided
 from retention.access.portal_links import issue_link, open_link, revoke_links
@@ -33,7 +33,8 @@ from retention.erasure.intake import reject_erasure
 from retention.expiry.decisions import extend_awaiting
 from retention.expiry.policies import remove_policy
 from retention.expiry.sweep import sweep
-from retention.forget import withdraw_source
+from retention.forget import forget, withdraw_source
+from retention.holds import place_hold
 from retention.models.erasure import ErasureRequest
 from retention.requests.notices import notify, recipient_of, stop_notifying
 from tests.cast import days, exists, fresh, marker
@@ -233,6 +234,14 @@ def test_a_row_that_a_sweep_deleted_cannot_be_imported_again(cast, restored):
     assert bring(cast, content).counts == {"refused": 1}
 
 
+def test_a_hold_keeps_what_comes_later_for_a_customer_whom_the_backup_lacks(cast, restored):
+    customer = marker()
+    restored(lambda: cast.write(customer), lambda: place_hold(marker(), customer=customer, actor=cast.operator))
+    record = cast.write(customer)
+    forget(record.id, actor=cast.operator)
+    assert exists(record)
+
+
 def test_an_extension_stands(cast, restored):
     record = cast.write(stored_at=days(-20))
     add_policy(cast, "Ask", max_age_days=10, action="review")
@@ -255,6 +264,14 @@ def test_rights_to_write_that_were_taken_away_stay_so(cast, restored):
     )
     assert cast.write().state == "candidate"
     assert refusal(lambda: cast.write(key="plan", value="gold")) == 422
+
+
+def test_a_removed_field_lets_no_value_past_review(cast, restored):
+    declare_field("plan", {"enum": ["gold"]}, "low", actor=cast.operator)
+    said = {"key": "plan", "value": "gold", "category": "preference", "authority": "customer"}
+    assert cast.write("C-2", **said).state == "accepted"
+    restored(lambda: remove_field("plan", actor=cast.operator))
+    assert cast.write(**said).state == "candidate"
 
 
 def test_what_was_asked_withheld_or_dropped_for_a_requester_stays_so(cast, restored, settings):
