@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce, Greatest, Least
 
 from records.models import Record, Workspace
-from records.vocabulary import Replacement, State
+from records.vocabulary import Authority, Replacement, State
 
 
 @dataclass(frozen=True)
@@ -103,11 +103,30 @@ REJECTED = Clock(
     default_limit="rejected_days",
 )
 
+# A change that a person or a system asked for waits while the record that it would replace has no end. Unlike a
+# correction, it does not say that the record is wrong, so policies still apply to it.
+_GUESSING = (Authority.MODEL, Authority.TOOL)
+_AWAITED_CHANGE = Q(
+    ~Q(authority__in=_GUESSING),
+    Exists(Record.objects.filter(pk=OuterRef("replaces"), state=State.ACCEPTED, valid_until=None)),
+    replacement=Replacement.CHANGE,
+)
+
+
+def _unreviewed_since(record: Record) -> datetime | None:
+    if record.state != State.CANDIDATE:
+        return None
+    is_asked_for = record.replacement == Replacement.CHANGE and record.authority not in _GUESSING
+    if is_asked_for and (old := record.replaces) and old.state == State.ACCEPTED and not old.valid_until:
+        return None
+    return record.displaced_at or record.created_at
+
+
 UNREVIEWED = Clock(
     "unreviewed",
     "without being reviewed",
-    Case(When(Q(state=State.CANDIDATE), then=Coalesce("displaced_at", "created_at"))),
-    lambda record: (record.displaced_at or record.created_at) if record.state == State.CANDIDATE else None,
+    Case(When(Q(state=State.CANDIDATE) & ~_AWAITED_CHANGE, then=Coalesce("displaced_at", "created_at"))),
+    _unreviewed_since,
     lambda _: Q(state=State.CANDIDATE),
     default_limit="unreviewed_days",
 )
