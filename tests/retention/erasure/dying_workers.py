@@ -18,7 +18,7 @@ from retention.erasure import job, shredders
 POINTS = {
     "mentions": (job.IN_DATABASE, "mentions"),
     "ledger entry": (vars(files), "write"),
-    "half the stores": (shredders.Tokens, "delete"),
+    "one of the stores": (shredders.Records, "delete"),
     "stores": (job.IN_DATABASE, "stores"),
     "outside copy": (SqlTable, "delete"),
     "check": (job.IN_DATABASE, "check"),
