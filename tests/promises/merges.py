@@ -151,7 +151,7 @@ class PromisesThroughMerges(PromisesThroughRestores):
                 unmerge_customer(GUEST, actor=self.cast.operator) if self.model.is_merged else self._merge()
         else:
             self._undo() if self.model.is_merged else self._merge()
-            if choice % 2 == 0:  # a restore seldom follows by chance
+            if choice % 2 == 0 and self.may_restore():  # a restore seldom follows by chance
                 commit(), self.restore()
 
     # Among twenty rules, one would come up about once in a history.
@@ -202,7 +202,7 @@ class PromisesThroughMerges(PromisesThroughRestores):
             self.model.erase(customer, timezone.now())
         assert self.model.holds or not Customer.objects.exists()
 
-    @precondition(lambda self: self.backup and self.model.decisions)
+    @precondition(PromisesThroughRestores.may_restore)
     @rule()
     def restore(self):
         self.done["replayed"] += sum(method.__name__.endswith("merge") for method, _ in self.model.decisions)

@@ -38,6 +38,7 @@ class PromisesThroughRestores(Promises):
     def __init__(self):
         super().__init__()
         self.backup, self.revokers, self.own_keys = None, {}, {self.cast.agent.id, self.cast.operator.id}
+        self.spare_replays = 10.0
         assert self.outsider.agent
         for customer in CUSTOMERS:
             # A link keeps the customer's row from being swept. A hold needs that row in the backup.
@@ -69,10 +70,15 @@ class PromisesThroughRestores(Promises):
     def back_up(self):
         self.backup = transaction.savepoint(), self.model.back_up()
 
-    @precondition(lambda self: self.backup and self.model.decisions)
+    def may_restore(self):
+        """Replays are rationed. Restoring one old backup again and again would take most of the time."""
+        return self.backup and self.model.decisions and self.spare_replays > 0
+
+    @precondition(may_restore)
     @rule()
     def restore(self):
         PromisesThroughRestores.restores += 1
+        self.spare_replays -= len(self.model.decisions)
         savepoint, model = self.backup
         transaction.savepoint_rollback(savepoint)
         self.tick(), replay_ledger(), commit()
@@ -102,6 +108,7 @@ class PromisesThroughRestores(Promises):
         commit()
         if self.backup:
             PromisesThroughRestores.steps += 1
+            self.spare_replays += 0.25
         else:
             self.back_up()
 
