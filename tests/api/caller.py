@@ -62,9 +62,14 @@ class Caller:
         path = f"/api/v1{path}"
         if self.url:
             return httpx.request(method, self.url + path, content=raw, headers=headers, timeout=60, trust_env=False)
-        return Client(raise_request_exception=False).generic(
-            method, path, raw, headers.pop("Content-Type"), headers=headers
-        )
+        client = Client(raise_request_exception=False)
+        client.handler = self._handler
+        return client.generic(method, path, raw, headers.pop("Content-Type"), headers=headers)
+
+    @cached_property
+    def _handler(self):
+        """Shared by its calls, since each new one sets up the middleware."""
+        return Client().handler
 
     def expect(self, status, method, path, body=None, headers=None):
         response = self.send(method, path, body, headers)
