@@ -11,6 +11,7 @@ from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
 from records.customers.merged import check_not_merged
+from records.customers.restored import from_ledger, in_ledger
 from records.errors import NotFound
 from records.ledger.entry import Step
 from records.ledger.replay import replays
@@ -58,7 +59,7 @@ def close_case(external_id: str, case: str, *, actor: Actor) -> int:
         check_not_merged(customer)
         is_new, ended = _close(customer, case, tx.now)
         if is_new or ended:
-            tx.ledger("case_closed", customer=customer.id, case=tx.workspace.stand_in(case))
+            tx.ledger("case_closed", customer=in_ledger(customer), case=tx.workspace.stand_in(case))
             tx.audit("case.closed", customer=customer.id, count=ended)
     return ended
 
@@ -87,20 +88,20 @@ def reopen_case(external_id: str, case: str, *, actor: Actor) -> None:
         check_not_merged(customer)
         if not customer or not _closed(customer, case).delete()[0]:
             raise NotFound("This customer has no closed case of that name.", field="case")
-        tx.ledger("case_reopened", customer=customer.id, case=tx.workspace.stand_in(case))
+        tx.ledger("case_reopened", customer=in_ledger(customer), case=tx.workspace.stand_in(case))
         tx.audit("case.reopened", customer=customer.id)
 
 
 @replays("case_closed")
 def _close_again(tx: Change, step: Step) -> None:
-    if customer := tx.workspace.customers.filter(id=step.data["customer"]).first():
-        _close(customer, _name_of(customer, step), step.at)
+    customer = from_ledger(tx, step.data["customer"], step.at)
+    _close(customer, _name_of(customer, step), step.at)
 
 
 @replays("case_reopened")
 def _reopen_again(tx: Change, step: Step) -> None:
-    if customer := tx.workspace.customers.filter(id=step.data["customer"]).first():
-        _closed(customer, _name_of(customer, step)).delete()
+    customer = from_ledger(tx, step.data["customer"], step.at)
+    _closed(customer, _name_of(customer, step)).delete()
 
 
 def _name_of(customer: Customer, step: Step) -> str:

@@ -217,6 +217,17 @@ def test_cases_are_closed_and_reopened(cast, restored):
     assert [cast.write(case=case).status for case in (reopened, unseen)] == ["active", "active"]
 
 
+def test_a_case_stays_closed_for_a_customer_whom_the_backup_lacks(cast, restored):
+    customer, closed, reopened = marker(), marker(), marker()
+    restored(
+        lambda: cast.write(customer),
+        lambda: [close_case(customer, case, actor=cast.agent) for case in (closed, reopened)],
+        lambda: reopen_case(customer, reopened, actor=cast.agent),
+    )
+    assert refusal(lambda: cast.write(customer, case=closed)) == 409
+    assert cast.write(customer, case=reopened).status == "active"
+
+
 def test_what_a_sweep_deleted_is_gone_though_sweeps_are_paused(cast, restored):
     describe(cast, "C-2")
     old, young = cast.write("C-2", stored_at=days(-20)), cast.write()
