@@ -22,7 +22,7 @@ from django.db.models.functions import Coalesce
 from records.change import Change
 from records.content import text_from_value
 from records.db.batches import chunks
-from records.db.dialect import id_array, id_list, is_among, is_postgresql
+from records.db.dialect import id_array, id_list, index_entries_cascade, is_among
 from records.db.sql import rows, together, update
 from records.fingerprints import content_digest, ids_to_mark, save_tombstones, sweep_mark, tombstones_for
 from records.models import Record, Tombstone
@@ -82,8 +82,7 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
     marks = _mark_imported(tx, doomed) if cause == "retention" and has_imports else []
     _relink_survivors(doomed)
     for chunk in chunks(doomed):
-        # PostgreSQL's foreign key cascades to the index, and would look for each entry even if it were gone.
-        _run_on(chunk, *(_DELETE if is_postgresql() else (_UNINDEX, *_DELETE)))
+        _run_on(chunk, *(_DELETE if index_entries_cascade() else (_UNINDEX, *_DELETE)))
     return Destruction(doomed, reach.held, customers, marks)
 
 

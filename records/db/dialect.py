@@ -51,6 +51,11 @@ def primary_index(table: str) -> str:
     return f"sqlite_autoindex_{table}_1"
 
 
+def index_entries_cascade() -> bool:
+    """Whether a record's deletion takes its index entry along. The database then looks for it even if it is gone."""
+    return is_postgresql()
+
+
 def using_index(name: str) -> str:
     """Follows a table's name. Without statistics, SQLite may prefer an index of the whole workspace."""
     return "" if is_postgresql() else f"INDEXED BY {name}"

@@ -120,7 +120,8 @@ class Prefetched:
         self.quarantines = fetch(Quarantine, _OPEN, workspace=workspace.id) if may_have_quarantines else []
 
         shared: set[UUID | None] = {None for draft in drafts if draft.customer is None}
-        counts = _counts(workspace, shared, "", now) | Counter({each.id: count for each, count in stored.items()})
+        counts = _counts(workspace, shared, "", now)
+        counts.update({each.id: count for each, count in stored.items()})
         self.active_at_most = _exact_near_the_limit(workspace, counts, len(drafts), now)
         self.forgotten_before: set[UUID] = set()
         self.swept_before: set[UUID] = set()
