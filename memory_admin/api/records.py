@@ -25,7 +25,7 @@ from memory_admin.api.runs import RUN
 from memory_admin.api.shapes import Reply, about, one_of, optional
 from memory_admin.api.written import WrittenRecordReply
 from records.actor import Actor
-from records.change import Change, open_change
+from records.change import open_change
 from records.errors import Problem
 from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.lookup import get_record, records_in_reach
@@ -123,7 +123,7 @@ def _without_run(body: Fields) -> Fields:
 
 
 class Records(ApiView):
-    write: Callable[[Change | None], list[Written | Problem]]
+    write: Callable[..., list[Written | Problem]]
 
     @route("List records", query=RecordQuery, replies={200: paging.page_of(RecordReply)}, needs=Permission.INSPECT)
     def get(self, query: Fields) -> Fields:
@@ -136,7 +136,7 @@ class Records(ApiView):
     )
     def post(self, body: Fields) -> Done:
         """The write policy accepts it, holds it for review, or refuses it. A duplicate is 200 with the existing id."""
-        (result,) = self.write(open_change())
+        (result,) = self.write(open_change(), is_last=True)
         if isinstance(result, Problem):
             raise result
         return Done(written.status_of(result), written.facts_of(result), [result.record.customer_id], result.draft)

@@ -135,10 +135,14 @@ def unsaved(model: type[M], **values: Any) -> M:
     return instance
 
 
-def insert(*batches: Sequence[Model]) -> None:
-    """`bulk_create` for instances that bring their own primary keys. Each batch is of one model."""
+def insert(*batches: Sequence[Model], later: list[Statement] | None = None) -> None:
+    """`bulk_create` for instances that bring their own primary keys. Each batch is of one model.
+
+    Single rows are only added to `later`, if it is given, for the caller to run with its own.
+    """
     if all(len(batch) <= 1 for batch in batches):
-        run_together([insertion(each) for batch in batches for each in batch])
+        run = run_together if later is None else later.extend
+        run([insertion(each) for batch in batches for each in batch])
     else:
         for batch in filter(None, batches):
             _insert_many(type(batch[0]), _stored(batch))

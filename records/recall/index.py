@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.db.models import QuerySet
 
-from records.db.sql import insert, unsaved
+from records.db.sql import Statement, insert, unsaved
 from records.jobs import enqueue_for_many
 from records.models import IndexEntry, Record
 from records.recall.terms import TERMS_VERSION, record_terms
@@ -18,9 +18,9 @@ EMBED_TASK = "records.embed"
 _LONG_NUMBER = re.compile(r"\d(?:[ \t().\-/\u2010-\u2015]{0,3}\d){5,}")
 
 
-def index_records(records: Sequence[Record], *, are_new: bool = False) -> None:
+def index_records(records: Sequence[Record], *, are_new: bool = False, later: list[Statement] | None = None) -> None:
     """New records are inserted along with their entries, which saves a single write a round trip."""
-    insert(records if are_new else (), [entry_for(record) for record in records])
+    insert(records if are_new else (), [entry_for(record) for record in records], later=later)
     if records and settings.EMBEDDINGS != "off":
         enqueue_for_many(EMBED_TASK)
 

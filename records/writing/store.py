@@ -1,14 +1,16 @@
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from records.db.sql import insert
+from records.db.sql import Statement, insert
 from records.models import Derivation, Record
 from records.recall.index import index_records
 from records.writing.prefetch import Prefetched
 
 
-def insert_records(records: Sequence[Record], links: Sequence[Derivation] = ()) -> None:
-    index_records(records, are_new=True)
+def insert_records(
+    records: Sequence[Record], links: Sequence[Derivation] = (), later: list[Statement] | None = None
+) -> None:
+    index_records(records, are_new=True, later=later)
     if links:
         Derivation.objects.bulk_create(links)
 
@@ -28,8 +30,8 @@ class Store:
         self._links += [Derivation(derived=record, input_id=each) for each in inputs]
         self.known.note_used(record)
 
-    def flush(self) -> None:
+    def flush(self, later: list[Statement] | None = None) -> None:
         if waiting := self.records[self._saved :]:
             insert(list({r.customer for r in waiting if r.customer and r.customer._state.adding}))
-            insert_records(waiting, self._links)
+            insert_records(waiting, self._links, later)
             self._saved, self._links = len(self.records), []

@@ -8,7 +8,7 @@ from datetime import datetime
 from django.conf import settings
 
 from records.actor import Actor
-from records.change import Change, change, going_on_with
+from records.change import Change, change, going_on_with, is_in_a_change
 from records.errors import Conflict, Invalid, NotFound, Problem, Refused, TooLarge
 from records.lookup import get_record_to_change
 from records.models import Record
@@ -74,6 +74,7 @@ def ready_to_write(
     """`write_records` in two steps, for a caller that opens the change in between. A `Problem` is its own result.
 
     Given that change, the second step spares itself a savepoint, so an error there rolls all of it back.
+    `is_last` says that the change reads no record afterwards, so a single one is inserted with the audit events.
     """
     actor.require(Permission.WRITE)
     if len(drafts) > settings.MAX_BATCH_RECORDS:
@@ -89,18 +90,21 @@ def ready_to_write(
         except Problem as problem:
             results[position] = problem
 
-    def write(opened: Change | None = None) -> list[Written | Problem]:
+    def write(opened: Change | None = None, *, is_last: bool = False) -> list[Written | Problem]:
+        is_last = is_last or not is_in_a_change()
         if allowed:
             with going_on_with(opened) if opened else change(actor) as tx:
                 meanwhile = Meanwhile(tx.workspace, handed_in, tx.now) if handed_in else None
-                results.update(_write_all(tx, allowed, meanwhile))
+                results.update(_write_all(tx, allowed, meanwhile, is_last))
         return [results[position] for position in range(len(drafts))]
 
     with worked_ahead(allowed.values(), actor.workspace, known):
         yield write
 
 
-def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None) -> dict[int, Written | Problem]:
+def _write_all(
+    tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None, is_last: bool
+) -> dict[int, Written | Problem]:
     grid = policy.grid(tx.workspace.write_policy)
     known = Prefetched(tx.workspace, list(drafts.values()), tx.now)
     store, runs = Store(known), InRuns(tx)
@@ -119,7 +123,7 @@ def _write_all(tx: Change, drafts: dict[int, Draft], meanwhile: Meanwhile | None
             runs.add(written.draft, written.record, written.outcome, written.repeat)
         except Problem as problem:
             results[position] = problem
-    store.flush()
+    store.flush(later=tx.last if is_last else None)
     runs.note()
 
     outcomes = {at: result.outcome for at, result in results.items() if isinstance(result, Written)}

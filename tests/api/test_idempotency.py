@@ -3,7 +3,7 @@
 import pytest
 
 from records.errors import Conflict
-from records.models import AuditEvent, IdempotentReply, Record, Token
+from records.models import AuditEvent, Customer, IdempotentReply, Record, Token
 from records.writing.in_runs import InRuns
 from tests.api.caller import Caller, at_once, record
 from tests.api.routes import operations
@@ -86,14 +86,14 @@ def test_a_refusal_does_not_use_up_the_key(api):
     api.agent.post("/records", record(), 201, idempotency_key="a")
 
 
-def test_a_write_that_is_refused_after_its_insert_leaves_nothing(api, monkeypatch):
+def test_a_write_that_is_refused_half_way_leaves_nothing(api, monkeypatch):
     def lose_the_race_for_the_runs_arm(_):
-        assert Record.objects.exists()
+        assert Customer.objects.exists()
         raise Conflict("This run keeps its arm.", code="other_arm")
 
     monkeypatch.setattr(InRuns, "note", lose_the_race_for_the_runs_arm)
     assert api.agent.expect(409, "POST", "/records", record(), {"Idempotency-Key": "1"})["code"] == "other_arm"
-    assert not Record.objects.exists()
+    assert (Record.objects.count(), Customer.objects.count()) == (0, 0)
 
 
 def test_a_repeated_batch_reports_the_same_refusals(api):

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from records.db.dialect import is_postgresql
 from tests.api.caller import record
 
 pytestmark = pytest.mark.each_database
@@ -28,3 +29,5 @@ def test_a_write_holds_the_lock_for_three_reads_and_sets_no_savepoint(api, cast)
     verbs = [each["sql"].split()[0] for each in queries]
     locked = verbs[next(at for at, each in enumerate(queries) if "FROM records_workspace" in each["sql"]) + 1 :]
     assert (locked.count("SELECT"), locked.count("SAVEPOINT")) == (3, 0)
+    if is_postgresql():
+        assert locked[3:] == ["WITH", "RELEASE"]  # inside a test, the commit only releases a savepoint
