@@ -14,8 +14,9 @@ from records.recall.fetch import RecalledRecord, visible_by_id, visible_by_key, 
 from records.recall.newer import MOST_NEWER, newer_than
 from records.recall.question import Question
 from records.recall.ranking import Ranked
+from records.recall.taking_turns import in_turn
 from records.recall.terms import keywords_of
-from records.recall.vectors.embedders import embed_query
+from records.recall.vectors.embedders import EmbeddedQuery, embed_query
 from records.visibility import Scope
 
 Ranking = Literal["newest", "keyword", "hybrid"]
@@ -45,7 +46,7 @@ class _Page(NamedTuple):
 def answer(question: Question, actor: Actor) -> Recalled:
     question.check()
     scope = Scope.of(actor, question.customer, question.purpose, question.case, question.as_of)
-    page = _best(question, scope) if question.query.strip() else _newest(question, scope)
+    page = _best(question, embed_query(question.query), scope) if question.query.strip() else _newest(question, scope)
     every_conflict, keys = find_conflicts(page.rivals), {record.key for record in page.records}
     conflicts = [conflict for conflict in every_conflict if conflict.key in keys]
     missing = {conflict.prevails for conflict in conflicts} - {record.id for record in page.records}
@@ -66,8 +67,8 @@ def _newest(question: Question, scope: Scope) -> _Page:
     return _Page(records, has_more, {}, rivals, "newest")
 
 
-def _best(question: Question, scope: Scope) -> _Page:
-    embedded = embed_query(question.query)
+@in_turn()
+def _best(question: Question, embedded: EmbeddedQuery, scope: Scope) -> _Page:
     ranking: Ranking = "keyword" if embedded.vector is None else "hybrid"
     conditions, parameters = question.narrowing(scope)
     entries = visible_entries(scope, conditions, embedded.model, **parameters)
