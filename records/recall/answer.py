@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from uuid import UUID
 
 from records.actor import Actor
+from records.db.taking_turns import in_turn
 from records.recall.access_log import note_use
 from records.recall.asking_again import mark_unconfirmed
 from records.recall.conflicts import KeyConflict, find_conflicts
@@ -14,7 +15,6 @@ from records.recall.fetch import RecalledRecord, visible_by_id, visible_by_key, 
 from records.recall.newer import MOST_NEWER, newer_than
 from records.recall.question import Question
 from records.recall.ranking import Ranked
-from records.recall.taking_turns import in_turn
 from records.recall.terms import keywords_of
 from records.recall.vectors.embedders import EmbeddedQuery, embed_query
 from records.visibility import Scope

@@ -2,7 +2,8 @@
 
 import pytest
 
-from records.recall import answer, taking_turns
+from records.db import taking_turns
+from records.recall import answer
 from tests.records.recall.shortcuts import found, remember
 
 pytestmark = pytest.mark.sqlite_only
