@@ -17,10 +17,13 @@ from multiprocessing.connection import wait
 
 # None of these may read Django's settings as it loads.
 LIBRARIES = """
-    a2wsgi celery.app.base celery.apps.worker celery.beat celery.bin.celery cryptography.hazmat.primitives.serialization
-    django.contrib.admin django.core.management django.db.migrations.executor django.db.models django.test environ
-    fido2.server filelock httpx jsonschema kombu.transport.redis numpy phonenumbers prometheus_client psycopg
-    pydantic.main pytest rapidfuzz redis regex requests uvicorn uvloop yaml
+    a2wsgi celery.app.base celery.apps.worker celery.backends.base celery.beat celery.bin.celery
+    celery.concurrency.thread celery.worker.consumer cron_descriptor cryptography.hazmat.primitives.serialization
+    django.contrib.admin django.contrib.auth.hashers django.core.management django.core.management.commands.migrate
+    django.db.backends.postgresql.base django.db.backends.sqlite3.base django.db.migrations.executor django.db.models
+    django.test environ fido2.server filelock httpx ijson jsonpatch jsonschema kombu.transport.redis numpy phonenumbers
+    prometheus_client psycopg pydantic.main pydantic.types pytest rapidfuzz redis regex requests stdnum.iban uvicorn
+    uvicorn.protocols.http.httptools_impl uvloop whitenoise yaml
 """
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload([__name__, *LIBRARIES.split()])
@@ -62,7 +65,9 @@ class Forked:
 
 def _run(argv, env, folder, stdout, stderr):
     from django.conf import settings
+    from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
+    PBKDF2PasswordHasher.iterations = 1000  # the real number takes most of a second for each password
     gc.freeze()
     os.setsid()
     os.chdir(folder)

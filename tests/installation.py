@@ -21,8 +21,8 @@ from tests.forked import Forked
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
 ADMIN_EMAIL, ADMIN_PASSWORD = "admin@northwind.example", "a long enough passphrase"
-# Shared, since making a client costs more than asking, and a starting server needs the core.
-PROBE = httpx.Client(trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+# Shared, since making a client costs more than asking.
+HTTP = httpx.Client(trust_env=False, timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
 
 
 def free_port():
@@ -139,7 +139,7 @@ class Installation:
 
     def is_up(self):
         try:
-            return PROBE.get(f"{self.url}/healthz").is_success
+            return HTTP.get(f"{self.url}/healthz").is_success
         except httpx.TransportError:
             return False
 

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from threading import Barrier
 
-import httpx
 from django.db import connection
 from django.test import Client
 
 from tests.cast import Cast, marker
+from tests.installation import HTTP
 
 
 def record(customer="C-1", **parts):
@@ -61,7 +61,7 @@ class Caller:
         headers = {"Authorization": f"Bearer {self.secret}", "Content-Type": "application/json"} | (headers or {})
         path = f"/api/v1{path}"
         if self.url:
-            return httpx.request(method, self.url + path, content=raw, headers=headers, timeout=60, trust_env=False)
+            return HTTP.request(method, self.url + path, content=raw, headers=headers)
         client = Client(raise_request_exception=False)
         client.handler = self._handler
         return client.generic(method, path, raw, headers.pop("Content-Type"), headers=headers)

@@ -6,7 +6,6 @@ import re
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
-import httpx
 import httpx2
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
@@ -14,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.api.caller import Caller
 from tests.cast import marker
-from tests.installation import COMMAND, wait_for
+from tests.installation import COMMAND, HTTP, wait_for
 
 pytestmark = pytest.mark.process
 
@@ -54,7 +53,7 @@ def id_in(reply):
 def post(server, headers, body=PING):
     headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"} | headers
     raw = body if isinstance(body, bytes) else json.dumps(body).encode()
-    return httpx.post(f"{server.installation.url}/mcp", content=raw, headers=headers, trust_env=False, timeout=60)
+    return HTTP.post(f"{server.installation.url}/mcp", content=raw, headers=headers)
 
 
 def bearer(caller):

@@ -13,7 +13,7 @@ from tests.drill.faults import kill_and_restart
 from tests.drill.load import Load, observation
 from tests.drill.site import running_site
 from tests.drill.verdict import erasures_complete, nothing_erased_is_left, verdict, writes_are_there_once
-from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD, free_port, wait_for
+from tests.installation import ADMIN_EMAIL, ADMIN_PASSWORD, HTTP, free_port, wait_for
 
 pytestmark = [pytest.mark.process, pytest.mark.services]
 
@@ -43,7 +43,7 @@ def without(site, part):
 
 
 def scrape(url):
-    reply = httpx.get(f"{url}/metrics", headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False, timeout=30)
+    reply = HTTP.get(f"{url}/metrics", headers={"Authorization": f"Bearer {TOKEN}"})
     families = text_string_to_metric_families(reply.raise_for_status().text)
     return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
 
