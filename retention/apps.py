@@ -7,7 +7,6 @@ from django.db.models.signals import post_migrate
 from django.utils.module_loading import import_string
 
 from records.db.deleted_bytes import switch_statistics_off
-from records.db.migrating import rebuild_only_what_changes
 from records.db.privacy import keep_log_private
 from records.db.triggers import restore_triggers
 
@@ -25,7 +24,6 @@ class RetentionConfig(AppConfig):
         checks.register(_connector_check("check_workspaces"), checks.Tags.database)
         asking_if_held = import_string("records.models.transcript.asking_if_held")
         asking_if_held.connect(import_string("retention.holds.keeps_transcript"))
-        rebuild_only_what_changes()
         post_migrate.connect(switch_statistics_off, sender=self)
         post_migrate.connect(restore_triggers, sender=self)
         connection_created.connect(keep_log_private)

@@ -22,6 +22,7 @@ from tests.api.caller import Callers
 from tests.browser import CHROMIUM
 from tests.cast import Cast
 from tests.installation import Installation, scratch_database, scratch_redis
+from tests.quick_migrations import rebuild_only_what_changes
 from tests.scene import Scene
 from tests.server import running_server
 
@@ -51,6 +52,7 @@ def pytest_cmdline_main(config):
 def pytest_configure():
     gc.set_threshold(10_000)  # as the command does
     Installation.forks = True
+    rebuild_only_what_changes()
 
 
 def pytest_collection_finish():

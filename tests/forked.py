@@ -15,6 +15,8 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import wait
 
+from tests.quick_migrations import rebuild_only_what_changes
+
 # None of these may read Django's settings as it loads.
 LIBRARIES = """
     a2wsgi celery.app.base celery.apps.worker celery.backends.base celery.beat celery.bin.celery
@@ -68,6 +70,8 @@ def _run(argv, env, folder, stdout, stderr):
     from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
     PBKDF2PasswordHasher.iterations = 1000  # the real number takes most of a second for each password
+    if "migrate" not in argv:
+        rebuild_only_what_changes()
     gc.freeze()
     os.setsid()
     os.chdir(folder)
