@@ -33,6 +33,7 @@ _KANA = range(0x3040, 0x3100)
 _ANY_ESCAPE = r"[%=][0-9a-f]{2}|&[a-z]+;|\\[^\"]"
 _ESCAPED_MARK = r"(?:[%&=\\]+[#a-z0-9]*|\W)+"
 _MOST_PATTERNS = 25  # beyond that, it costs less to read every row that they would be tried on
+_MOST_CLUES = 8
 _DIGITS = 8  # of a phone number's end
 
 
@@ -136,8 +137,9 @@ def holding(needles: list[Needle]) -> Q:
 
 
 def _in_index(needle: Needle) -> Q:
-    """A plain search, longest clue first: on PostgreSQL that takes half the time of LIKE."""
-    column, clues = "digits" if needle.kind == "phone" else "folded", sorted(needle.clues, key=len, reverse=True)
+    """A plain search, longest clue first: on PostgreSQL that takes half the time of LIKE. A few narrow it enough."""
+    column = "digits" if needle.kind == "phone" else "folded"
+    clues = sorted(dict.fromkeys(needle.clues), key=len, reverse=True)[:_MOST_CLUES]
     return Q(*(GreaterThan(StrIndex(column, Value(clue)), 0) for clue in clues), may_hold(clues))
 
 
