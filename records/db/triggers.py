@@ -6,7 +6,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.migrations.recorder import MigrationRecorder
 
-MIGRATION = "0002_slots_never_overlap"
+MIGRATION = "0025_slots_looked_up"
 
 
 def restore_triggers(using: str = DEFAULT_DB_ALIAS, **_: Any) -> None:

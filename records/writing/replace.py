@@ -148,7 +148,12 @@ def _with_time(records: RecordQuerySet) -> RecordQuerySet:
 
 def slot_from(record: Record) -> tuple[Record | None, Record | None]:
     """The record that holds the slot when this one starts, and the next to start after that."""
-    return (None, None) if record.slot is None else _around(record, timeline(record))
+    if record.slot is None:
+        return None, None
+    # With the slot on each side of the OR, SQLite looks both up, and does not read the slot's whole history.
+    in_slot = Q(slot=record.slot, state=State.ACCEPTED)
+    lasting = in_slot & Q(valid_until=None) | in_slot & Q(valid_until__gt=record.valid_from)
+    return _around(record, Record.objects.filter(lasting).exclude(pk=record.pk))
 
 
 def rivals_from(record: Record) -> tuple[Record | None, Record | None]:

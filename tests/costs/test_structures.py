@@ -10,6 +10,7 @@ from records.db.dialect import is_postgresql
 from records.errors import Invalid
 from records.models import Record, Workspace
 from records.writing.field_schemas import check_schema, check_value
+from records.writing.replace import slot_from
 from tests.api.caller import record
 from tests.cast import Cast
 from tests.costs import structures
@@ -31,6 +32,20 @@ def test_ten_times_the_structure_takes_at_most_twelve_times_the_calls(db, struct
 
     calls(2)  # fills the caches
     assert calls(200) <= 12 * calls(20)
+
+
+@pytest.mark.sqlite_only
+def test_finding_and_guarding_a_slot_does_not_read_its_history(cast):
+    def steps_after(changes):
+        structures.alternating_values(cast, changes)()
+        latest, steps = Record.objects.get(valid_until=None), []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 10)
+        slot_from(latest), latest.save(update_fields=["valid_until"])
+        connection.connection.set_progress_handler(None, 0)
+        return len(steps)
+
+    few = steps_after(4)
+    assert steps_after(100) < 1.5 * few
 
 
 def test_a_forecast_does_not_ask_for_each_link_of_a_chain(cast):
