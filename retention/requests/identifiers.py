@@ -5,12 +5,14 @@ from records.models import Workspace
 from records.spelling import fold
 from retention.models.erasure import RequestSubject
 
+_LONGEST_NUMBER = 100  # in characters, with its label and extension
+
 
 def kind_of(term: str) -> str:
     """What a term looks like. Whatever it is, it may also be an id."""
     if is_address(term):
         return RequestSubject.Kind.EMAIL
-    return RequestSubject.Kind.PHONE if is_number(term) else RequestSubject.Kind.ID
+    return RequestSubject.Kind.PHONE if len(term) <= _LONGEST_NUMBER and is_number(term) else RequestSubject.Kind.ID
 
 
 def fingerprint_of(workspace: Workspace, kind: str, identifier: str) -> str:

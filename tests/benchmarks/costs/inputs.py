@@ -101,6 +101,8 @@ def _of_rest(api, note):
             "id": next((each for start, each in ids.items() if route.startswith(start)), ""),
             "key": "k",
             "name": "n",
+            "kind": "health",
+            "record": note,
         }
         url = route.format_map(parts | ({path[0]: quote(text, safe="")} if place == "path" else {}))
         url += f"?{urlencode({path[0]: text})}" if place == "query" else ""
