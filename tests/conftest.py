@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 from django.conf import settings
+from django.core.cache import caches
 from django.db import connection
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -101,6 +102,12 @@ def own_ledger(settings, tmp_path):
     own = settings.STORAGES["ledger"] | {"OPTIONS": {"location": str(tmp_path / "ledger")}}
     settings.STORAGES = settings.STORAGES | {"ledger": own}
     ledger_files.write_label()
+
+
+@pytest.fixture(autouse=True)
+def nothing_cached():
+    """Such as an earlier test's attempts to sign in, which would lock this one out."""
+    caches["default"].clear()
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,4 @@
 import pytest
-from django.core.cache import cache
 from playwright.sync_api import expect
 
 from records.models import Workspace
@@ -17,7 +16,6 @@ def look(page, heading):
 
 
 def test_an_invited_person_joins_sets_up_two_steps_and_signs_in_again(open_tab, scene):
-    cache.clear()
     admin, page = open_tab(user=scene.member().user), open_tab()
     admin.goto("/settings/team/invite/")
     admin.get_by_label("E-mail address").fill(EMAIL)

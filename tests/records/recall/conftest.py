@@ -1,5 +1,4 @@
 import pytest
-from django.core.cache import cache
 
 from records.recall.vectors import embedders
 from tests.erasing import uncompacted  # noqa: F401
@@ -15,5 +14,4 @@ def endpoint():
 @pytest.fixture(autouse=True)
 def no_model_state_is_left():
     yield
-    cache.clear()
     embedders._configured.cache_clear()

@@ -3,7 +3,6 @@ from datetime import datetime, time, timedelta
 
 import pytest
 import time_machine
-from django.core.cache import cache
 
 from memory_admin.tasks import pick_up
 from retention.access.requests import open_access_request
@@ -15,7 +14,6 @@ from tests.erasing import NAME, approve, describe, run, verified
 def mail_on(settings, run_jobs, mailoutbox, scene):
     """The mail that a pick-up sends a number of days before a request is due."""
     settings.EMAIL_URL, settings.PUBLIC_URL = "memorymail://", "https://memory.northwind.example"
-    cache.clear()
 
     def mail_on(request, days_before):
         mailoutbox.clear()

@@ -1,7 +1,0 @@
-import pytest
-from django.core.cache import cache
-
-
-@pytest.fixture(autouse=True)
-def no_earlier_attempts():
-    cache.clear()
