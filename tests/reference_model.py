@@ -37,10 +37,6 @@ class Memory:
         return self.key and (self.customer, self.purpose, self.case, self.category, self.key)
 
     @property
-    def place(self):
-        return self.slot, self.start, self.outdates
-
-    @property
     def is_vouched_for(self):
         return self.verified or self.authority == "system"
 
@@ -110,6 +106,13 @@ class Reference:
             found |= more
         return found - set(roots)
 
+    def place_of(self, memory):
+        """Its slot, its start, and the ids of what it outdated: without a key, back to the last correction."""
+        line = {memory} if memory.outdates and not memory.key else set()
+        while more := {m for m in self.memories if m.successor in line and m.state == "accepted"} - line:
+            line |= more
+        return memory.slot, memory.start, {memory.outdates, *(m.id for m in line - {memory})}
+
     def reach_of_forgetting(self, memory):
         versions = {memory}
         while more := {m for m in self.memories if m.successor in versions} - versions:
@@ -145,10 +148,10 @@ class Reference:
         self.end(self.among({id_}), at)
         self._if_lost(id_, *place)
 
-    def _if_lost(self, id_, slot, start, outdates):
+    def _if_lost(self, id_, slot, start, outdated):
         """If the backup lacks the memory, what it had replaced must not pass for current."""
         if not self.among({id_}):
-            replaced = {self.holder(slot, start), *self.among({outdates})} - {None}
+            replaced = {self.holder(slot, start), *self.among(outdated)} - {None}
             self.end({each for each in replaced if each.state == "accepted"}, start)
 
     def end(self, memories, at):

@@ -150,7 +150,7 @@ class Promises(RuleBasedStateMachine):
         if old := self.served(choice):
             new = replace(old, word=marker(), authority="staff", verified=True, outdates=None)
             new.id = correct(old.id, Correction(text=new.word), actor=self.cast.operator).record.id
-            self.model.correct(old.id, *old.place)
+            self.model.correct(old.id, *self.model.place_of(old))
             self.model.rule_out([old.word], "corrected")
             old.successor = new
             self.model.memories.append(new)
@@ -182,7 +182,7 @@ class Promises(RuleBasedStateMachine):
             return
         assert outdate(old.id, new.id, actor=actor) == "accepted"
         if by_operator:
-            self.model.overrule(old.id, now, *old.place)
+            self.model.overrule(old.id, now, *self.model.place_of(old))
         self.model.end({old}, now)
         old.successor, new.outdates = new, old.id
         new.health = old.health and (by_operator or old.authority == new.authority)
