@@ -51,7 +51,10 @@ def hold_again(tx: Change, record: Record) -> None:
     """Saves a record that has its time back, as far as its case and its other versions leave room."""
     if not record.has_ended(tx.now):
         _doubt_again(tx, record)
+    end, heir = record.valid_until, record.replaced_by_id
     _end_where_it_must(tx, record, Record())
+    if heir and record.valid_until == end:  # even if a correction now stands in the heir's place
+        record.replaced_by_id = heir
     record.save()
     postpone_derived_staleness(tx, [record.id])
 
