@@ -16,7 +16,6 @@ from records.errors import NotFound
 from retention.access.portal_links import issue_link, open_link, secret_of
 from retention.erasure import signing
 from retention.models.erasure import ErasureRequest
-from tests.accounts.conftest import no_earlier_attempts  # noqa: F401
 from tests.accounts.shortcuts import ada, choose_password, code_for, is_in, opens, reset_link, signed_in, turn_on_totp
 from tests.erasing import erase
 from tests.retention.backups.conftest import after_the_backup, backend, ledger, uncompacted  # noqa: F401
