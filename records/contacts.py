@@ -10,6 +10,7 @@ from records.spelling import fold
 MIN_PHONE_DIGITS = 7
 
 _INVISIBLE = regex.compile(r"\p{Cf}")
+_OTHER_DIGITS, _DASH, _SPACE = map(regex.compile, (r"[^\D0-9]+", r"[\p{Pd}−]", r"\s"))
 _AROUND = ' \t\u00a0,.;:!?،؛。<>"“”«»'
 _NAMED = regex.compile(r"""(?:"[^"]*"\s*|[^<>@]*|[^<>\s]+\s*)<([^<>]+)>?""")
 _LINK = regex.compile(r"(?i)mailto:([^?]+)(?:\?.*)?")
@@ -35,8 +36,8 @@ def bare_number(pasted: str) -> str:
     text = _INVISIBLE.sub("", pasted).strip(_AROUND)
     if label := _NUMBER_LABEL.match(text):
         text = unquote(text[label.end() :])
-    text = regex.sub(r"\d", lambda digit: phonenumbers.normalize_digits_only(digit[0]), text)
-    return regex.sub(r"[\p{Pd}−]", "-", regex.sub(r"\s", " ", text)).replace("＋", "+")
+    text = _OTHER_DIGITS.sub(lambda digits: phonenumbers.normalize_digits_only(digits[0]), text)
+    return _DASH.sub("-", _SPACE.sub(" ", text)).replace("＋", "+")
 
 
 def is_address(pasted: str) -> bool:

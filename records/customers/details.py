@@ -9,8 +9,8 @@ from django.core.validators import validate_email
 
 from records.actor import Actor
 from records.change import Change, change
-from records.contacts import bare_address, bare_number
-from records.customers.index import index
+from records.contacts import bare_address, bare_number, one_a_line
+from records.customers.index import CONTACTS, index
 from records.customers.merged import check_not_merged
 from records.customers.overwriting import MAX_DETAILS, set_details
 from records.customers.restored import claimed, spellings
@@ -104,10 +104,12 @@ def new_customer(tx: Change, external_id: str, mark: ErasedCustomer | None) -> C
 
 
 def _clean(part: str, values: Sequence[str]) -> list[str]:
-    if len(values) > MAX_DETAILS:
+    entries = [clean_name(part, value) for value in values[: MAX_DETAILS + 1]]
+    entries = one_a_line(entries) if part in CONTACTS else entries
+    if max(len(values), len(entries)) > MAX_DETAILS:
         raise Invalid.at(part, f"has more than {MAX_DETAILS} entries.")
     bare = {"emails": bare_address, "phones": bare_number}.get(part, str)
-    cleaned = list(dict.fromkeys(clean_name(part, bare(clean_name(part, value)) or value) for value in values))
+    cleaned = list(dict.fromkeys(clean_name(part, bare(value) or value) for value in entries))
     for value in cleaned:
         if part == "phones" and sum(map(str.isdigit, value)) < FEWEST_PHONE_DIGITS:
             raise Invalid.at(part, f"{value!r} is not a phone number.")

@@ -10,7 +10,6 @@ from django.utils.functional import Promise
 
 from memory_admin.dashboard.records.fields import TextField
 from memory_admin.dashboard.views import Action, FormPage, MemberView
-from records.contacts import one_a_line
 from records.customers.cases import close_case, reopen_case
 from records.customers.details import describe_customer, get_customer
 from records.customers.overwriting import LISTS
@@ -36,12 +35,6 @@ class CustomerForm(forms.Form):
     aliases = LinesField(required=False, rows=2, label="Other names and spellings", help_text="One on each line.")
     emails = LinesField(required=False, rows=2, label="E-mail addresses", help_text="One on each line.")
     phones = LinesField(required=False, rows=2, label="Phone numbers", help_text="One on each line.")
-
-    def clean_emails(self) -> list[str]:
-        return one_a_line(self.cleaned_data["emails"])
-
-    def clean_phones(self) -> list[str]:
-        return one_a_line(self.cleaned_data["phones"])
 
 
 class EditCustomer(OneCustomer, FormPage):

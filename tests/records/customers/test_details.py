@@ -81,3 +81,11 @@ def test_a_batch_gives_each_its_outcome(cast, api):
         outcomes = [each.get("outcome") or each["code"] for each in results]
         assert outcomes == ["unchanged", "created", "invalid", "customer_restricted", "updated", "invalid"]
     assert (cast.customer("2").name, Customer.objects.count()) == ("Bob", 3)
+
+
+@pytest.mark.parametrize("between", [", ", "; ", " or ", " / "])
+def test_several_contacts_in_one_entry_are_stored_one_by_one(cast, between):
+    phones, emails = ["+44 20 7946 0958", "+992 93 123 4567"], ["ann@post.example", "lee@post.example"]
+    customer = describe_customer("C-1", phones=[between.join(phones)], actor=cast.operator)
+    assert customer.phones == phones
+    assert describe_customer("C-1", emails=[between.join(emails)], actor=cast.operator).emails == emails
