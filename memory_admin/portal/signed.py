@@ -27,6 +27,7 @@ SENTENCES = (
     ),
     gettext_noop("An id in this request had been erased by an earlier request."),
     gettext_noop("An id in this request matched no customer here when the request was verified."),
+    gettext_noop("A restore lost an id in this request, so outside copies were not searched for it."),
     gettext_noop(
         "Customers who share an address, a number or an alias with this person stay if an operator decides that "
         "they are someone else."

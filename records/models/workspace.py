@@ -14,6 +14,10 @@ STAND_IN = "lost in a restore: "
 _A_STAND_IN = re.compile(STAND_IN + "[0-9a-f]{32}")
 
 
+def is_stand_in(name: str) -> bool:
+    return bool(_A_STAND_IN.fullmatch(name))
+
+
 def new_fingerprint_key() -> str:
     return secrets.token_hex(32)
 
@@ -64,7 +68,7 @@ class Workspace(Identified):
 
     def stand_in(self, name: str) -> str:
         """What the ledger keeps of a name, which may be personal. A restore that cannot find the name stores this."""
-        return name if not name or _A_STAND_IN.fullmatch(name) else STAND_IN + self.fingerprint("name", name)
+        return name if not name or is_stand_in(name) else STAND_IN + self.fingerprint("name", name)
 
     def stands_for(self, stored: str, name: str) -> bool:
         return stored == name or (stored.startswith(STAND_IN) and stored == self.stand_in(name))

@@ -10,11 +10,10 @@ from records.customers.merged import with_merged_ids
 from records.errors import Conflict, Invalid
 from records.jobs import enqueue
 from records.permissions import Permission
-from retention.erasure.intake import audit, note_contacts, restrict
+from retention.erasure.intake import audit, note_contacts, note_restriction, restrict
 from retention.erasure.matching import Identifiers
 from retention.erasure.places import RECORDS
 from retention.erasure.preview import Preview, look_ahead, target_to_approve, whole_person
-from retention.erasure.snapshot import snapshot
 from retention.erasure.survey import Survey
 from retention.erasure.target import Target
 from retention.erasure.verdicts import Verdicts
@@ -86,10 +85,11 @@ def save_progress(request: ErasureRequest) -> None:
 def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
     """Other requests for these ids would keep them after the erasure, so this one answers for them."""
     ids = request.identifiers.get("ids", [])
+    fingerprints = list(map(tx.workspace.customer_fingerprint, ids))
     for other in (*other_requests_for(request, ids), *_only_by_their_contact(request)):
-        if others := [each for each in other.identifiers.get("ids", []) if each not in ids]:
-            other.identifiers["ids"] = others
-            other.subjects.filter(fingerprint__in=map(tx.workspace.customer_fingerprint, ids)).delete()
+        if other.subjects.filter(kind=RequestSubject.Kind.ID).exclude(fingerprint__in=fingerprints).exists():
+            other.identifiers["ids"] = [each for each in other.identifiers["ids"] if each not in ids]
+            other.subjects.filter(fingerprint__in=fingerprints).delete()
         else:
             other.identifiers, other.answered_by, other.status = {}, request, request.status
         other.proposal = {}
@@ -160,7 +160,7 @@ def _carry_out(tx: Change, request: ErasureRequest, preview: Preview, choices: C
     person, left = preview.target.person, doubtful.difference(choices["redact"], choices["delete"])
     if choices["same_person"]:
         restrict(tx, request, with_merged_ids(tx.workspace, choices["same_person"]))
-        tx.ledger("restriction", **snapshot(request))
+        note_restriction(tx, request)
         person = whole_person(tx.workspace, request, choices["same_person"])
         if left:  # a contact that only these ids shared is now the person's own, and is redacted in any case
             left = {

@@ -12,6 +12,7 @@ from records.change import Change, change
 from records.contacts import bare_contact
 from records.customers.details import find_customer, new_customer
 from records.customers.merged import with_merged_ids
+from records.customers.restored import in_ledger
 from records.errors import Conflict, Forbidden, Invalid, Problem, Refused, TooLarge
 from records.models import Customer, ErasedCustomer
 from records.permissions import Permission
@@ -24,7 +25,7 @@ from retention.erasure.snapshot import snapshot
 from retention.models.erasure import UNAPPROVED, UNDER_WAY, ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.clock import extend_clock, start_clock
 from retention.requests.identifiers import fingerprint_of, kind_of
-from retention.requests.lookup import for_ids, get_erasure, marks_of, require_status, restricting
+from retention.requests.lookup import for_ids, get_erasure, marks_of, require_status, restricted_fingerprints
 
 MAX_IDENTIFIERS = 20
 MAX_AT_ONCE = 500
@@ -136,18 +137,17 @@ def reject_erasure(request_id: UUID, reason: str, *, actor: Actor) -> ErasureReq
 
 
 def turn_down(tx: Change, request: ErasureRequest, reason: str) -> None:
-    ids = request.identifiers.get("ids", [])
     request.status, request.rejection_reason, request.identifiers = ErasureStatus.REJECTED, reason, {}
     request.closed_at, request.closed_by, request.proposal = tx.now, tx.actor.id, {}
     request.save()
-    lifted = [each for each in ids if not restricting(tx.workspace, [each]).exists()]
-    Customer.objects.filter(workspace=tx.workspace, external_id__in=lifted).update(restricted_at=None)
+    lifted = request.subjects.exclude(fingerprint__in=restricted_fingerprints(tx.workspace))
+    Customer.objects.filter(id__in=lifted.values("customer")).update(restricted_at=None)
     audit(tx, "rejected", request)
     announce_outcome(tx, request)
     # The rows that verification made for unknown ids: one left behind would let an erased id be written again.
     marks = marks_of(request).filter(reinstated_at=None).values("fingerprint")
-    stand_ins = request.subjects.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
-    Customer.objects.filter(id__in=stand_ins, external_id__in=lifted, consents=None, restrictions=None).delete()
+    stand_ins = lifted.filter(Q(matched=False) | Q(fingerprint__in=marks)).values("customer")
+    Customer.objects.filter(id__in=stand_ins, consents=None, restrictions=None).delete()
 
 
 def audit(tx: Change, what: str, request: ErasureRequest, **details: Any) -> None:
@@ -168,10 +168,15 @@ def restrict(tx: Change, request: ErasureRequest, ids: Sequence[str]) -> None:
         if is_new:
             customer.save()
         Customer.objects.filter(id=customer.id, restricted_at=None).update(restricted_at=tx.now)
-        is_stand_in = is_new or RequestSubject.objects.filter(customer=customer, matched=False).exists()
+        is_unknown = is_new or RequestSubject.objects.filter(customer=customer, matched=False).exists()
         request.subjects.update_or_create(
-            kind=Kind.ID, fingerprint=fingerprint, defaults={"customer": customer, "matched": not is_stand_in}
+            kind=Kind.ID, fingerprint=fingerprint, defaults={"customer": customer, "matched": not is_unknown}
         )
+
+
+def note_restriction(tx: Change, request: ErasureRequest) -> None:
+    customers = tx.workspace.customers.filter(id__in=request.subjects.values("customer"))
+    tx.ledger("restriction", **snapshot(request), customers=list(map(in_ledger, customers)))
 
 
 def note_contacts(request: ErasureRequest, person: Identifiers) -> None:
@@ -221,7 +226,7 @@ def _first_of_its_reference(tx: Change, person: Identifiers, regime: str, refere
 
 
 def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[str, Customer]:
-    known = {each.external_id: each for each in Customer.objects.filter(workspace=tx.workspace, external_id__in=ids)}
+    known = {each: customer for each in ids if (customer := find_customer(tx.workspace, each))}
     unknown = next((each for each in ids if each not in known), None)
     if unknown is None or insist:
         return known
@@ -242,5 +247,5 @@ def _verify(tx: Change, request: ErasureRequest) -> None:
     restrict(tx, request, request.identifiers.get("ids", []))
     request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
     request.save()
-    tx.ledger("restriction", **snapshot(request))
+    note_restriction(tx, request)
     audit(tx, "verified", request)

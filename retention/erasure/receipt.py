@@ -121,6 +121,8 @@ def _remains(tx: Change, request: ErasureRequest, *, unreached: list[str], any_d
         add("erased_before", "An id in this request had been erased by an earlier request.", receipts=receipts)
     if unmatched.exclude(fingerprint__in=earlier.values("fingerprint")).exists():
         add("nothing_matched", "An id in this request matched no customer here when the request was verified.")
+    if request.last_check.get("id_lost"):
+        add("id_lost", "A restore lost an id in this request, so outside copies were not searched for it.")
     if count := len(request.other_people):
         add(
             "other_people",

@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+from django.db.models import QuerySet
+
 from records.change import Change
+from records.customers.restored import from_ledger
 from records.ledger.entry import Step
 from records.ledger.replay import as_decided, replays
 from records.models import Customer
+from records.models.workspace import is_stand_in
 from retention.connectors.announcements import announce_outcome
 from retention.connectors.copies import restore_copies
 from retention.erasure import steps
@@ -24,10 +28,11 @@ from retention.requests.lookup import LOST_REASON
 
 @replays("restriction")
 def _restrict_again(tx: Change, step: Step) -> None:
-    """Leaves the request verified. It is listed even if the backup has none of its ids, since its deadline runs."""
+    """Leaves the request verified. A customer whom the backup lacks gets a stand-in, which refuses their writes."""
     if request := _restore_request(tx, step):
-        ids = [each.external_id for each in _find_customers(tx, request, step)]
-        request.identifiers["ids"] = list(dict.fromkeys([*request.identifiers.get("ids", []), *ids]))
+        for noted in step.data.get("customers", ()):
+            request.subjects.filter(customer=noted["id"]).update(customer=from_ledger(tx, noted, step.at))
+        request.identifiers["ids"] = list(_restrict_and_name(tx, request, step))
         request.save()
         restrict(tx, request, request.identifiers["ids"])
 
@@ -45,11 +50,8 @@ def _erase_again(tx: Change, step: Step) -> None:
     request = _restore_request(tx, step)
     if request is None:
         return
-    customers = _find_customers(tx, request, step)
-    Customer.objects.filter(id__in=[each.id for each in customers], restricted_at=None).update(restricted_at=step.at)
-    known = Identifiers.load(request.identifiers)
-    ids = tuple(dict.fromkeys([*known.ids, *(each.external_id for each in customers)]))
-    request.identifiers = identify(tx.workspace, replace(known, ids=ids)).dump()
+    known = replace(Identifiers.load(request.identifiers), ids=_restrict_and_name(tx, request, step))
+    request.identifiers = identify(tx.workspace, known).dump()
     answer_other_requests(tx, request)
 
     # The backup may have mentions that were deleted before the erasure, so that no entry redacts them.
@@ -97,7 +99,15 @@ def _restore_request(tx: Change, step: Step) -> ErasureRequest | None:
     return request
 
 
-def _find_customers(tx: Change, request: ErasureRequest, step: Step) -> list[Customer]:
+def _restrict_and_name(tx: Change, request: ErasureRequest, step: Step) -> tuple[str, ...]:
+    """The request's ids, as far as they are known. A stand-in is none: a search for it would prove nothing."""
+    customers = _find_customers(tx, request, step)
+    customers.filter(restricted_at=None).update(restricted_at=step.at)
+    named = (each.external_id for each in customers if not is_stand_in(each.external_id))
+    return tuple(dict.fromkeys([*request.identifiers.get("ids", []), *named]))
+
+
+def _find_customers(tx: Change, request: ErasureRequest, step: Step) -> QuerySet[Customer]:
     """An id that was swept and written anew has another row in the backup, which only its fingerprint finds."""
     everyone = Customer.objects.filter(workspace=tx.workspace)
     subjects = request.subjects.filter(kind=RequestSubject.Kind.ID)
@@ -106,4 +116,4 @@ def _find_customers(tx: Change, request: ErasureRequest, step: Step) -> list[Cus
         for row_id, external_id in everyone.filter(created_at__lte=step.at).values_list("id", "external_id"):
             if (fingerprint := tx.workspace.customer_fingerprint(external_id)) in lost:
                 subjects.filter(fingerprint=fingerprint).update(customer=row_id)
-    return list(everyone.filter(id__in=subjects.values("customer")))
+    return everyone.filter(id__in=subjects.values("customer"))

@@ -77,6 +77,7 @@ def check(tx: Change, request: ErasureRequest, survey: Survey) -> None:
         "at": tx.now.isoformat(),
         "found": found,
         "searched_by": {name: len(getattr(target.person, name)) for name in ("ids", "emails", "phones", "names")},
+        "id_lost": request.has_lost_id,
         "mentions_kept": by_verdict[Verdict.KEEP],
         "undecided": by_verdict[Verdict.UNDECIDED] + len(findings.others),
     }

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from uuid import UUID
 
 from django.db.models import Q
 
 from records.models import Workspace
+from records.models.workspace import is_stand_in
 from retention.connectors import Subject
 from retention.erasure.matching import Identifiers
 from retention.erasure.mentions import Mention, find_mentions
@@ -61,7 +63,8 @@ class Target:
     @cached_property
     def outside(self) -> Subject | None:
         """What other stores may delete by: no id under a hold, and no contact that could reach one or a stranger."""
-        ids = tuple(i for i in self.person.ids if self.workspace.customer_fingerprint(i) not in self.held_fingerprints)
+        known = filterfalse(is_stand_in, self.person.ids)
+        ids = tuple(i for i in known if self.workspace.customer_fingerprint(i) not in self.held_fingerprints)
         if not ids:
             return None
         if self.held_customers:

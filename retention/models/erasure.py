@@ -1,6 +1,7 @@
 """Privacy requests: to be erased, and to see what is held."""
 
 from datetime import date, datetime
+from itertools import filterfalse
 
 from django.db import models
 from django.db.models import Q
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from records.models import ActorKind, Customer, Workspace
 from records.models.columns import Identified, JSONText
+from records.models.workspace import is_stand_in
 from retention.requests.regimes import Regime, due_date
 
 
@@ -131,6 +133,12 @@ class ErasureRequest(PrivacyRequest):
     @property
     def contacts(self) -> list[str]:
         return [*self.identifiers.get("emails", ()), *self.identifiers.get("phones", ())]
+
+    @property
+    def has_lost_id(self) -> bool:
+        """Whether a restore left only the fingerprint of one of its ids. Ask before the identifiers are dropped."""
+        known = map(self.workspace.customer_fingerprint, filterfalse(is_stand_in, self.identifiers.get("ids", ())))
+        return self.subjects.filter(kind=RequestSubject.Kind.ID).exclude(fingerprint__in=known).exists()
 
     @property
     def person(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -74,6 +75,12 @@ def for_ids(workspace: Workspace, external_ids: Iterable[str]) -> QuerySet[Erasu
 def restricting(workspace: Workspace, external_ids: Iterable[str]) -> QuerySet[ErasureRequest]:
     """The requests because of which any of these customers is restricted."""
     return for_ids(workspace, external_ids).exclude(verified_at=None)
+
+
+def restricted_fingerprints(workspace: Workspace) -> QuerySet[Any]:
+    """Of all who are restricted because of a request."""
+    standing = workspace.erasure_requests.filter(closed_at=None).exclude(verified_at=None)
+    return RequestSubject.objects.filter(request__in=standing).values("fingerprint")
 
 
 def other_requests_for(request: ErasureRequest, external_ids: Iterable[str]) -> list[ErasureRequest]:

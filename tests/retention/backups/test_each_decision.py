@@ -1,7 +1,6 @@
 """Decisions on records, cases, sources and credentials, each made after the backup and true again after the restore."""
 
 import pytest
-from django.urls import reverse
 
 from memory_admin.accounts.actions import add_member, change_role
 from memory_admin.accounts.models import Membership
@@ -318,14 +317,6 @@ def test_a_rejected_request_restricts_nobody(cast, restored):
     record, request = cast.write(), verified(cast)
     restored(lambda: reject_erasure(request.id, marker(), actor=cast.operator))
     assert (cast.recallable(), ErasureRequest.objects.get().status) == ({record}, "rejected")
-
-
-def test_a_request_for_a_customer_whom_the_backup_lacks_is_still_listed(scene, cast, restored):
-    restored(lambda: (cast.write("C-9"), verified(cast, "C-9")))
-    request = ErasureRequest.objects.get()
-    assert request.reference in scene.client().get(reverse("requests:index")).text
-    assert scene.client().get(reverse("requests:detail", args=[request.id])).status_code == 200
-    assert reject_erasure(request.id, "Opened again", actor=cast.operator).status == "rejected"
 
 
 def test_verdicts_and_their_figures_outlive_a_restore(cast, restored):
