@@ -10,7 +10,7 @@ from uuid import UUID
 
 from memory_admin.dashboard.imports.refused import refused_as_csv
 from records.importing.readers.dates import ORDERS
-from records.importing.readers.reading import Layout
+from records.importing.readers.reading import SAMPLE_ITEMS, Layout
 from records.importing.readers.refusals import Refusal
 from records.importing.rows import Chunk, StagedFile
 from records.vocabulary import Outcome
@@ -68,7 +68,8 @@ class Report:
         if not self.staged or not (layout := self.staged.layout).has_guessed_encoding:
             return ""
         advice = f"The encoding {layout.encoding} is a guess. If these letters are wrong, name another (--encoding)."
-        return "\n".join(map(_harmless, [advice, *_sample(layout)]))
+        names = [f"  column: {name[:100]}" for name in layout.columns if not name.isascii()]
+        return "\n".join(map(_harmless, [advice, *names[:SAMPLE_ITEMS], *_sample(layout)]))
 
     def as_text(self) -> Iterator[str]:
         if self.staged and (self.counts or not self.fault):

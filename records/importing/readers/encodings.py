@@ -24,11 +24,13 @@ def encoding_of(head: bytes) -> str:
     telling = b"\n".join(line for line in head.splitlines() if not line.isascii())
     # Alone, though, a few French words pass for Cyrillic. A guess that changes with a little context is a tie too.
     context = [line for line in head.splitlines() if line.isascii()][:CONTEXT_LINES]
+    # A header's few labels can pass for Hebrew by a wide margin, with no row to show it. So the next guesses count too.
+    is_only_the_header = bool(context) and telling == head.splitlines()[0]
     readings: dict[str, str] = {}
     for sample in telling, b"\n".join([*context, telling]):
         legacy = {name: each for name, each in _guesses(sample).items() if not name.startswith("utf")} or guesses
-        for encoding, confidence in legacy.items():
-            if confidence >= max(legacy.values()) - TIE:
+        for place, (encoding, confidence) in enumerate(legacy.items()):
+            if confidence >= max(legacy.values()) - TIE or (is_only_the_header and place < READINGS_SHOWN):
                 readings.setdefault(telling.decode(encoding, errors="replace"), encoding)
     if len(readings) > 1:
         raise _undecided(dict(list(readings.items())[:READINGS_SHOWN]))

@@ -108,6 +108,7 @@ def test_an_import_says_what_it_guessed_and_what_it_did_not_match(run):
     assert "Left out: Gültig bis" in out
     assert "windows-1252 is a guess" in err
     assert "Frau Jäger" in err
+    assert "column: Gültig bis" in err
     assert run("import_records", "a.csv", "--encoding", "cp1252")[2] == ""
 
 

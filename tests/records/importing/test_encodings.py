@@ -68,3 +68,15 @@ def test_a_guess_that_turns_on_the_lines_around_it_is_a_tie(cast, text):
 def test_an_encoding_that_cannot_read_the_file_is_no_rival(cast):
     bring(cast, "customer,text\r\nC-1,Prefers a courier\r\nC-2,Gift for José\r\n".encode("cp1252"))
     assert stored(cast)[-1].text == "Gift for José"
+
+
+@pytest.mark.parametrize("column", ["dernière mise à jour", "Mémo,Créé à"])
+def test_a_header_alone_does_not_decide_between_encodings(cast, column):
+    content = f"customer,text,{column}\r\n1001,ok,2024-05-04\r\n1002,VIP,2024-05-05\r\n".encode("cp1252")
+    with pytest.raises(Problem, match=f"{column}” in windows-1252.*--encoding"):
+        bring(cast, content)
+
+
+def test_a_header_that_the_best_guesses_read_alike_needs_no_choice(cast):
+    bring(cast, "customer;text;Größe\r\nC-1;Has a dog;38\r\n".encode("cp1252"), columns={"Größe": "metadata"})
+    assert stored(cast)[0].metadata == {"Größe": "38"}
