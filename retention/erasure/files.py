@@ -6,6 +6,7 @@ import regex
 
 from records.importing.search import Findings, search_imports
 from records.models import Customer
+from retention.erasure.matching import OTHER_FORM
 from retention.erasure.search import Search
 from retention.erasure.substrings import SHORTEST
 from retention.erasure.target import Target
@@ -41,7 +42,7 @@ class _Reader:
         if self.cell.search(text) or any(each in lower for each in self.addresses):
             return True
         return any(
-            needle.doubt not in ("part_of_name", "unconfirmed_contact")
+            needle.doubt not in ("part_of_name", "unconfirmed_contact", OTHER_FORM)
             and not (needle.kind == "name" and self._is_in_a_namesakes_row(text, start))
             for start, _, needle in self.search.by_patterns(text)
         )

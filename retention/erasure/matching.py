@@ -30,10 +30,11 @@ _AS_PROSE = regex.compile(r"[a-z]+ at [\w.-]+", regex.I)  # more info at shop.ex
 _HONORIFIC = r"(?=\s?(?:さん|さま|様|氏|殿|先生|女士|小姐|太太|님|씨))"
 _UUID = regex.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 # Where a word stands as an id: after a word that says so, as a whole value or cell, or as part of a path or a key.
-_AS_AN_ID = (
-    r"(?<=(?<![a-z])(?:customer|client|account|user|member|id|ref)[\s:=#\"'_-]{{1,4}}){0}{1}"
-    r"|(?<=^|[/=#@\"]|\w:){0}(?=$|[/:&\"?]|(?<=[=#@]{0})\W)"
-)
+_CALLED_AN_ID = r"(?<=(?<![a-z])(?:customer|client|account|user|member|id|ref)[\s:=#\"'_-]{{1,4}}){0}{1}"
+_AS_AN_ID = _CALLED_AN_ID + r"|(?<=^|[/=#@\"]|\w:){0}(?=$|[/:&\"?]|(?<=[=#@]{0})\W)"
+_ID_GAP = r"[\s.#/_\-\u2010-\u2015\u2212]{0,2}"
+_NUMBERED_ID = regex.compile(rf"((?:\p{{L}}++{_ID_GAP}){{0,3}})0*([1-9][0-9]{{2,}})", regex.V1)
+OTHER_FORM = "other_form"
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def needles_for(person: Identifiers, region: str) -> list[Needle]:
         *(name_needle(each) for each in person.names),
         *(surname_needle(each) for each in person.names),
         *(needle for each in person.ids for needle in id_needles(each, is_ordinary=each in person.ordinary)),
+        *(other_form_needle(each) for each in person.ids if each not in person.ordinary),
     ]
     return [each for each in needles if each]
 
@@ -177,6 +179,25 @@ def id_needles(external_id: str, *, is_ordinary: bool = False) -> list[Needle]:
     as_an_id = replace(anywhere, source=_AS_AN_ID.format(regex.escape(anywhere.clues[0]), f"(?!{_WORD})"))
     spellings = (external_id, external_id.title()) if external_id.islower() else (external_id,)
     return [as_an_id] if is_ordinary else [as_an_id, replace(anywhere, spellings=spellings)]
+
+
+def other_form_needle(external_id: str) -> Needle | None:
+    """For an id that ends in a number: `K55120`, `k 055120` or "customer 55120" for `K-55120`; `K55120` for `55120`.
+
+    Only letters may adjoin the number, and no more digits beyond those, which keeps hashes out.
+    """
+    if not (parts := _NUMBERED_ID.fullmatch(plain(external_id).strip())):
+        return None
+    words, number = regex.findall(r"\p{L}+", parts[1]), parts[2]
+    if len("".join(words) + number) < 4:
+        return None
+    digits, end = f"0*{number}", rf"(?=\p{{L}}*+(?!{_WORD}))"
+    if not words:
+        return Needle("id", OTHER_FORM, rf"(?<![0-9])(?={digits})(?<=(?<!{_WORD})\p{{L}}*){digits}{end}", (number,))
+    whole = rf"(?<!{_WORD}){_ID_GAP.join([*words, digits])}{end}"
+    if len(words) > 1 or len(number) < 4:
+        return Needle("id", OTHER_FORM, whole, (*words, number))
+    return Needle("id", OTHER_FORM, f"{whole}|{_CALLED_AN_ID.format(digits, end)}", (number,))
 
 
 def find(text: str, needles: list[Needle]) -> list[Match]:

@@ -17,7 +17,7 @@ from records.recall.index import outdated_entries
 from records.sight import is_masked
 from records.spelling import fold
 from records.vocabulary import Authority
-from retention.erasure.matching import Identifiers, Match, email_needle, find, word_needle
+from retention.erasure.matching import OTHER_FORM, Identifiers, Match, email_needle, find, word_needle
 from retention.erasure.places import PLACES, RECORDS, Place
 from retention.erasure.search import PART_OF_A_NAME, Search
 from retention.erasure.sieve import Sieve
@@ -37,6 +37,7 @@ DOUBTS = {
     "encoded": "It is encoded in Base64, and all of the encoded text would go",
     "substring": "It stands inside other letters or digits",
     "id": "An id may mean something else here",
+    OTHER_FORM: "It may be another way to write their id",
     "shared_contact": "Another customer has this contact too",
     "unconfirmed_contact": "This address is in their records, but not among their contacts",
     "shared_record": "It is a shared record",
@@ -189,7 +190,9 @@ def _without_strangers(
         text[match.start : match.end]
         for mention in mentions
         for _, text, match in mention.matches
-        if _is_inside_a_word(text, match) or (match.needle.kind == "email" and "+" in text[match.start : match.end])
+        if _is_inside_a_word(text, match)
+        or match.needle.doubt == OTHER_FORM
+        or (match.needle.kind == "email" and "+" in text[match.start : match.end])
     }
     others = Customer.objects.filter(workspace=workspace).exclude(id__in=own)
     clues = sorted({(each.lower(),) for each in unsure if each.isascii()})
@@ -207,7 +210,7 @@ def _without_strangers(
             around = [each for each in found if each.start <= match.start and match.end <= each.end]
             if around and not match.needle.doubt:  # their mailbox with a tag, or their number in an id
                 yield column, text, match._replace(needle=replace(match.needle, doubt="shared_contact"))
-            elif all(each[:2] == match[:2] for each in around):
+            elif all(each[:2] == match[:2] and match.needle.doubt != OTHER_FORM for each in around):
                 yield column, text, match
 
     sifted = (Mention(each.place, each.row, list(kept(each))) for each in mentions)

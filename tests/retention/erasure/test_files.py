@@ -51,6 +51,13 @@ def test_an_id_that_is_an_ordinary_word_counts_in_a_cell_and_not_in_prose(cast, 
     assert (is_kept(theirs), is_kept(other)) == (False, True)
 
 
+def test_another_form_of_an_id_costs_no_file_since_nobody_ticks_one(cast):
+    cast.write("K-55120")
+    theirs, other = upload(cast, "C-2,Met K-55120\n"), upload(cast, "K55120,Tea\n")
+    erase_ticking_all(cast, "K-55120")
+    assert (is_kept(theirs), is_kept(other)) == (False, True)
+
+
 def test_a_large_upload_is_read_outside_the_lock_and_goes_only_if_it_names_her(cast, monkeypatch):
     meet(cast)
     other, hers = upload(cast, FILLER), upload(cast, f"{FILLER}C-2,Write to {ADDRESS}\n")

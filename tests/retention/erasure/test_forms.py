@@ -1,5 +1,7 @@
 """However the person is written, through the database's sieve and to the cut."""
 
+import re
+
 import pytest
 
 from records.change import change
@@ -90,6 +92,33 @@ def test_an_id_is_found_with_its_punctuation_escaped(cast, external_id, written)
     record = cast.write("other", metadata={"by": f"see {written} there"})
     erase_ticking_all(cast, external_id)
     assert fresh(record).metadata == {"by": "see [redacted] there"}
+
+
+@pytest.mark.parametrize(
+    ("external_id", "forms", "strangers"),
+    [
+        (
+            "55120",
+            ["K|55120|", "Kundennr|55120|", "|55120|b", "|0055120|"],
+            ["K551200", "155120", "3f55120a9", "X55120"],
+        ),
+        (
+            "K-55120",
+            ["|K55120|", "|k 55120|", "|K_55120|", "|K–55120|", "|K-055120|", "|K-55120|b", "customer |55120|"],
+            ["OK55120", "K551201", "paid 55120", "K.55120"],
+        ),
+        ("C-1", [], ["C1", "vitamin c 1", "customer 1"]),
+    ],
+)
+def test_an_id_in_another_common_form_is_offered(cast, external_id, forms, strangers):
+    """The bars stand around what is cut. The last of the strangers is another customer's id."""
+    cast.write(external_id), cast.write(strangers[-1])
+    records, others = notes(cast, [each.replace("|", "") for each in forms]), notes(cast, strangers)
+    request, mentions = offered(cast, external_id)
+    doubtful = {each for each, mention in mentions.items() if not mention.certain}
+    assert [form for form, record in (records | others).items() if record.id in doubtful] == list(records)
+    assert run(approve(cast, request, list(mentions))).status == "completed"
+    assert [fresh(each).text[7:-6] for each in records.values()] == [re.sub(r"\|.*\|", "[redacted]", f) for f in forms]
 
 
 def test_the_text_that_was_generated_from_a_value_is_cut_too(cast):
