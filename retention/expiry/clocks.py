@@ -133,12 +133,18 @@ UNREVIEWED = Clock(
 
 
 def _stale(workspace: Workspace) -> Clock:
-    """For a record that will never end by itself. It is kept as an ended one is, and as long as a reviewer is given."""
+    """It is kept as an ended one is, and as long as a reviewer is given, however far off its own end lies.
+
+    Once it is replaced, let go or its case is closed, the doubt is settled, and only that end counts.
+    """
     not_before = workspace.stale_counted_from
-    applies = Q(state=State.ACCEPTED, valid_until=None, stale_at__isnull=False)
+    before_its_end = Q(valid_until=None) | Q(valid_until__gt=F("stale_at"), ended_by="")
+    applies = Q(before_its_end, state=State.ACCEPTED, stale_at__isnull=False)
 
     def start_of(record: Record) -> datetime | None:
-        if record.state != State.ACCEPTED or record.valid_until or not record.stale_at:
+        if record.state != State.ACCEPTED or not record.stale_at:
+            return None
+        if record.valid_until and (record.valid_until <= record.stale_at or record.ended_by):
             return None
         return max(record.stale_at, _written_at(record), not_before)
 

@@ -6,6 +6,7 @@ import pytest
 import time_machine
 
 from records.models import Record, Workspace
+from records.review.stale import let_go
 from records.writing.correct import Correction, correct
 from records.writing.sources import publish_source
 from retention.expiry.deletion_date import deletion_date_of
@@ -45,15 +46,22 @@ def test_a_correction_goes_once_what_it_contests_has_ended(cast):
     assert_goes_when_its_page_says(cast, contest(cast, valid_until=days(200)), in_days=200)
 
 
-@pytest.fixture
-def stale(cast):
-    record = cast.write(authority="system", source_system="crm", source_ref="1", source_version="1")
+@pytest.fixture(params=[None, 3000], ids=["no end", "a far-off end"])
+def stale(cast, request):
+    end = request.param and days(request.param)
+    record = cast.write(authority="system", source_system="crm", source_ref="1", source_version="1", valid_until=end)
     publish_source("crm", "1", "2", actor=cast.system)
     return record
 
 
 def test_a_stale_record_goes_as_an_ended_one_would(cast, stale):
     assert_goes_when_its_page_says(cast, stale, in_days=365)
+
+
+def test_letting_it_go_starts_the_period_anew(cast, stale):
+    with time_machine.travel(days(100)):
+        let_go(stale.id, actor=cast.operator)
+    assert_goes_when_its_page_says(cast, stale, in_days=465)
 
 
 def test_a_short_policy_leaves_reviewers_their_time(cast, stale):
