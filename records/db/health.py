@@ -13,7 +13,8 @@ from records.db.dialect import is_postgresql
 LEAST_FREE_BYTES = 1_000_000
 REMEMBERED_SECONDS = 15
 _SQLITE_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
-_POSTGRESQL_CANNOT_WRITE = ("53100", "58030")  # disk_full, io_error
+_DISK_FULL, _IO_ERROR = "53100", "58030"
+_POSTGRESQL_CANNOT_WRITE = (_DISK_FULL, _IO_ERROR)
 
 _doubtful_until = 0.0
 
@@ -33,7 +34,12 @@ def note_commit() -> None:
 
 
 def is_out_of_room(error: BaseException | None) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    """The database's driver and the ledger give the system's error as the cause of their own."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL or getattr(error, "sqlstate", "") == _DISK_FULL:
+        return True
+    return error is not None and is_out_of_room(error.__cause__)
 
 
 def has_room(folder: Path) -> bool:

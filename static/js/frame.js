@@ -104,11 +104,6 @@ if (document.querySelector(".shell-main")) {
   setTimeout(reportLostDecisions, 1500, fromEarlierPages); // they may still be on their way
 }
 
-// On a phone the tabs scroll sideways.
-for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
-  tab.parentElement.scrollLeft = tab.getBoundingClientRect().left - innerWidth / 3;
-}
-
 htmx.onLoad(async (root) => {
   showWhatApplies();
   // The CSP forbids style attributes, so a bar's place and length arrive as data, in per cent.
