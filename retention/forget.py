@@ -21,7 +21,7 @@ from records.jobs import resuming_task
 from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
 from records.lookup import get_record_to_change
-from records.models import ActorKind, Announcement, Derivation, Record, RunStep, Tombstone, Workspace
+from records.models import ActorKind, Announcement, Customer, Derivation, Record, RunStep, Tombstone, Workspace
 from records.outbox import announce
 from records.permissions import Permission
 from records.purposes import check_permitted
@@ -35,6 +35,7 @@ from retention.backups import sweeps_are_paused
 from retention.destroy import destroy_records
 from retention.holds import Holds
 from retention.reach import reach_of
+from retention.withheld import withheld_from
 
 RECORDS_A_CHUNK = 1000
 
@@ -54,8 +55,9 @@ def forget(record_id: UUID, *, actor: Actor) -> Forgetting:
     actor.require(Permission.HIDE)
     with change(actor) as tx:
         record = get_record_to_change(actor, record_id)
-        if actor.kind == ActorKind.CUSTOMER and needs_an_operator(reach_of(tx.workspace, [record.id]).everything):
-            raise Forbidden("A system or staff vouched for this, so an operator decides.", code="protected_record")
+        asking = actor.customer if actor.kind == ActorKind.CUSTOMER else None
+        if asking and needs_an_operator(asking, reach_of(tx.workspace, [record.id]).everything):
+            raise Forbidden("Systems or staff rely on this, so an operator decides.", code="protected_record")
         note_step(RunStep.Way.FORGET, [record.id], record.purpose, tx.now, actor=actor)
         return forget_as_a_person(tx, record) if actor.can(Permission.FORGET) else _hide(tx, record)
 
@@ -66,8 +68,10 @@ def forget_as_a_person(tx: Change, record: Record, **for_audit: Any) -> Forgetti
     return done
 
 
-def needs_an_operator(reached: Iterable[UUID]) -> bool:
-    """Whether a customer can only ask for a forgetting that reaches these records."""
+def needs_an_operator(customer: Customer, reached: frozenset[UUID]) -> bool:
+    """Whether a customer can only ask for a forgetting that reaches these records. They are not told why."""
+    if reached & withheld_from(customer).records:
+        return True
     trusted = Record.objects.filter(authority__in=TRUSTED_AUTHORITIES)
     return any(trusted.filter(pk__in=chunk).exists() for chunk in chunks(reached))
 

@@ -25,17 +25,17 @@ from records.errors import NotFound, Problem
 from records.lookup import get_record
 from records.models import Purpose, Record, RecordQuerySet
 from records.purposes import allows, purposes_of
-from records.vocabulary import Outcome
+from records.vocabulary import State
 from records.writing.correct import Correction, correct
 from retention.access.forget_requests import ask_to_forget
 from retention.access.portal_links import open_link
 from retention.access.requests import disclose
-from retention.access.withholding import withheld_from
 from retention.consent import record_answer
 from retention.erasure.intake import open_erasure
 from retention.forget import forget, needs_an_operator
 from retention.reach import reach_of
 from retention.requests.lookup import for_ids
+from retention.withheld import withheld_from
 
 PER_PAGE = 25
 
@@ -130,18 +130,18 @@ class Forget(OwnPage):
         return self.show(
             "forget",
             record=record,
-            is_request=needs_an_operator(reach.everything),
+            is_request=needs_an_operator(self.customer, reach.everything),
             versions=len(reach.versions - self.withheld),
             derived=len(reach.derived - self.withheld),
         )
 
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
         record = self.record(id)
-        if needs_an_operator(reach_of(self.customer.workspace, [record.id]).everything):
+        if needs_an_operator(self.customer, reach_of(self.customer.workspace, [record.id]).everything):
             if ask_to_forget(id, self.link.regime, actor=self.actor).declined_at:
                 return redirect(self.home)
             return self.done(gettext_noop("We have your request. Our staff will decide on it."))
-        if forget(id, actor=self.actor).held - self.withheld:
+        if forget(id, actor=self.actor).held:
             return self.done(
                 gettext_noop("It is no longer used. We have to keep it for now, and will delete it when we may.")
             )
@@ -204,7 +204,7 @@ class Correct(OwnPage):
             except Problem as problem:
                 form.add_error("text", gettext(refusal(problem)))
             else:
-                if written.outcome == Outcome.ACCEPTED:
+                if written.record.state == State.ACCEPTED:
                     return self.done(gettext_noop("Corrected."))
                 return self.done(gettext_noop("Thank you. Our staff will check your correction."))
         return self.show("correct", record=record, form=form)

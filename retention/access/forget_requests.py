@@ -1,4 +1,4 @@
-"""A customer asks to forget what a system or staff vouched for. An operator grants that by forgetting the record."""
+"""A customer asks to forget what they may not forget themselves. An operator grants that by forgetting the record."""
 
 from datetime import date
 from uuid import UUID

@@ -31,12 +31,12 @@ from records.tidy import judge
 from records.tracing import purpose_digest
 from records.vocabulary import Ruling
 from records.writing.statements import other_statements
-from retention.access.withholding import Withheld, withheld_from
 from retention.connectors.status import declared_copies
 from retention.expiry.deletion_date import deletion_dates_of
 from retention.expiry.rulebook import Rulebook
 from retention.models.erasure import AccessRequest, ErasureRequest
 from retention.requests.notices import recipient_of
+from retention.withheld import Withheld, withheld_from
 
 FORMAT = "memory-admin.access-report"
 VERSION = 1

@@ -42,10 +42,10 @@ class ForgetTable(Table):
 
 
 class Asked(RequestList):
-    lead = "Customers asked to forget these, which a system or staff vouched for. Open one to decide."
+    lead = "Customers asked to forget these, which would delete a system, staff or withheld record. Open one to decide."
     table_class = ForgetTable
     empty_icon, empty_title = "eraser", "Nothing to decide"
-    empty_text = "A request appears here when a customer wants a system or staff record forgotten on their own page."
+    empty_text = "A request appears here when a customer asks, on their own page, for what only an operator may forget."
 
     def get_queryset(self) -> QuerySet[Record]:
         asked = records_in_reach(self.actor).filter(forget_request__in=undecided(self.actor))

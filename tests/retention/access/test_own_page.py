@@ -1,6 +1,7 @@
 """What a customer may do on their page, and what is kept from it."""
 
 import json
+import re
 
 import pytest
 from django.test import Client
@@ -58,6 +59,22 @@ def test_a_customers_own_record_takes_no_staff_record_along_unasked(cast, link):
     staffs = cast.write(authority="staff", category="summary", derived_from=(own.id,))
     press_forget(link, own)
     assert (exists(own), exists(staffs), ForgetRequest.objects.get().record) == (True, True, own)
+
+
+@pytest.mark.parametrize("withheld", ["purpose", "record"])
+def test_forgetting_takes_nothing_withheld_along_and_reads_as_any_request(cast, api, link, withheld):
+    declare_purpose("fraud", "legitimate_interest", "Checks", withheld=withheld == "purpose", actor=cast.operator)
+    own, alike = cast.write(text="Moved twice"), cast.write(text="Moved twice", authority="staff", case="k")
+    made = cast.write(purpose="fraud", derived_from=(own.id,))
+    if withheld == "record":
+        request = open_access_request("C-1", "gdpr", actor=cast.operator)
+        api.operator.post(f"/access-requests/{request.id}/records/{made.id}/withhold", {"reason": "Names another"})
+    forms = [Client().get(f"{link}records/{each.id}/forget/").text for each in (own, alike)]
+    assert "We have your request" in press_forget(link, own)
+    assert (exists(own), exists(made), ForgetRequest.objects.get().record) == (True, True, own)
+    assert len({re.search(r"portal-quote.*</form>", each, re.S)[0].partition("card-footer")[0] for each in forms}) == 1
+    with pytest.raises(Forbidden):
+        forget(own.id, actor=Actor.for_customer(cast.customer()))
 
 
 def test_the_customer_reads_why_a_record_is_kept_and_a_held_one_counts_as_granted(cast, api, link):
