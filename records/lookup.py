@@ -10,7 +10,7 @@ from records.errors import Forbidden, NotFound
 from records.models import ActorKind, Record, RecordQuerySet
 from records.permissions import Permission
 from records.sight import note_opened
-from records.visibility import Scope, in_scope
+from records.visibility import Scope, in_scope, kept_from_baseline
 from records.vocabulary import GENERAL_PURPOSE, Authority, Way
 
 
@@ -40,6 +40,14 @@ def get_record(actor: Actor, record_id: UUID) -> Record:
 
 
 def get_record_to_change(actor: Actor, record_id: UUID) -> Record:
+    record = get_record_to_replace(actor, record_id)
+    if kept_from_baseline(actor.run, [record]):
+        raise Forbidden("This run does not get that record, so it leaves it as it is.", code="not_shown")
+    return record
+
+
+def get_record_to_replace(actor: Actor, record_id: UUID) -> Record:
+    """For a change that goes through the write policy, which sends a baseline run's to review."""
     record = get_record(actor, record_id)
     if actor.customer and record.customer is None:
         raise Forbidden("This record is shared. A token changes only its own customer's records.")

@@ -228,12 +228,16 @@ def is_recallable(record: Record, now: datetime) -> bool:
     return bool(recallable_among([record], now))
 
 
+def in_its_arm(run: InRun | None) -> Q:
+    """The records, in whatever state, that the run's arm does not keep from it."""
+    return IN_BASELINE.holds(Read(Customer.objects.none(), None, None, run=run.id)) if run and run.baseline else Q()
+
+
 def kept_from_baseline(run: InRun | None, records: Iterable[Record]) -> set[UUID]:
     """Those of these records that the run does not get, if it is a baseline run."""
     if not (run and run.baseline and (ids := {record.id for record in records})):
         return set()
-    gets = IN_BASELINE.holds(Read(Customer.objects.none(), None, None, run=run.id))
-    return ids.difference(Record.objects.filter(gets, id__in=id_list(ids)).values_list("id", flat=True))
+    return ids.difference(Record.objects.filter(in_its_arm(run), id__in=id_list(ids)).values_list("id", flat=True))
 
 
 def unmet_conditions(records: Iterable[Record], scope: Scope | None = None) -> dict[UUID, Condition]:

@@ -1,7 +1,7 @@
 """Writing, reading and correcting records."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated
 from uuid import UUID
 
@@ -26,7 +26,7 @@ from memory_admin.api.shapes import Reply, about, one_of, optional
 from memory_admin.api.written import WrittenRecordReply
 from records.actor import Actor
 from records.change import open_change
-from records.errors import Problem
+from records.errors import NotFound, Problem
 from records.filters import MAX_QUERY_LENGTH, RecordFilter
 from records.lookup import get_record, records_in_reach
 from records.models import RecordQuerySet
@@ -34,7 +34,7 @@ from records.permissions import Permission
 from records.recall.access_log import log_get
 from records.runs.outcomes import correct_and_settle
 from records.tracing import in_run_about
-from records.visibility import is_recallable, kept_from_baseline
+from records.visibility import in_its_arm, is_recallable, kept_from_baseline
 from records.vocabulary import Authority, Category, Outcome, Sensitive, Status
 from records.writing.correct import Correction
 from records.writing.draft import Draft
@@ -72,7 +72,7 @@ class RecordQuery(RecordCriteria, paging.PageQuery):
 
 def filtered(criteria: Fields, actor: Actor) -> RecordQuerySet:
     asked = {name: str(part).lower() if isinstance(part, bool) else part for name, part in criteria.items()}
-    return RecordFilter(asked, records_in_reach(actor), workspace=actor.workspace).qs
+    return RecordFilter(asked, records_in_reach(actor).filter(in_its_arm(actor.run)), workspace=actor.workspace).qs
 
 
 class RecordWrite(NewRecord):
@@ -183,7 +183,10 @@ class CorrectRecord(ApiView):
         return Done(written.status_of(result), facts, [result.record.customer_id])
 
     def reply(self, done: Done, body: Fields) -> Fields:
-        whole = written.records_for_operator(self.actor, [done.facts]).get(done.facts["id"])
+        actor = self.actor
+        with suppress(NotFound):  # a repeat may come after the record was deleted
+            actor = _in_its_run(actor, UUID(done.facts["id"]), body)
+        whole = written.records_for_operator(actor, [done.facts]).get(done.facts["id"])
         return written.with_facts(
             whole or {name: body[name] for name in body if name not in ("reason", "run")}, done.facts
         )

@@ -44,8 +44,11 @@ def facts_of(written: Written) -> Facts:
 
 
 def records_for_operator(actor: Actor, facts: Iterable[Facts]) -> dict[str, dict[str, Any]]:
-    """By id. One that has been deleted since is missing, and its writer gets back what they sent."""
-    if not actor.can(Permission.INSPECT):
+    """By id. One that has been deleted since is missing, and its writer gets back what they sent.
+
+    So does a baseline run: a correction copies from a record that it may not get.
+    """
+    if not actor.can(Permission.INSPECT) or actor.is_in_baseline:
         return {}
     records = ready_to_show(records_in_reach(actor).filter(pk__in=[each["id"] for each in facts]))
     return {str(record.id): RecordReply.of(record) for record in records}

@@ -10,7 +10,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import change
 from records.errors import Problem
-from records.lookup import get_record_to_change
+from records.lookup import get_record_to_replace
 from records.models import Record, Transcript
 from records.recall.access_log import note_shown
 from records.visibility import Scope, is_recallable
@@ -49,7 +49,7 @@ def outdate_named(new: Record, named: Sequence[UUID], author: Actor) -> set[UUID
     done = set()
     for each in named:
         with suppress(Problem), change(author) as tx:
-            old = get_record_to_change(author, each)
+            old = get_record_to_replace(author, each)
             new.refresh_from_db()
             if new.id == old.replaced_by_id or new.replaces_id == old.id:  # under the same key
                 done.add(each)

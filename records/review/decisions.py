@@ -25,6 +25,7 @@ from records.review.verdicts import count_decision
 from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleReason, State
 from records.writing import field_schemas, labels, policy
 from records.writing.correct import Correction, correct, draft_from, keep_labels
+from records.writing.equals import keep_one
 from records.writing.give_back import give_back, replaced_by
 from records.writing.labelling import passed_on
 from records.writing.lasting import rule_in, rule_out
@@ -146,6 +147,8 @@ def _approve(
         insert_records([record], [Derivation(derived=record, input=each) for each in inputs])
         _give_way(tx, candidate, record)
         rule_out(tx, [candidate], Ruling.CORRECTED, sparing=[record])
+    if is_edited or record.replacement == Replacement.CORRECTION:
+        keep_one(tx, [record])
     return record
 
 

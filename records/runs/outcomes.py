@@ -51,7 +51,7 @@ def report_outcome(customer: str | None, run: str, outcome: str, *, actor: Actor
 
 def correct_and_settle(record_id: UUID, correction: Correction, *, actor: Actor) -> Written:
     """A reviewer who corrects a reported record agrees with the report, whether or not they came by the queue."""
-    if not actor.can(Permission.REVIEW):
+    if not actor.can(Permission.REVIEW) or actor.is_in_baseline:
         return correct(record_id, correction, actor=actor)
     with change(actor) as tx:
         if _reports_of({record_id}).exists() and waiting(tx.workspace).filter(id=record_id).exists():

@@ -11,7 +11,7 @@ from records.change import Change, change
 from records.content import comparable_value, text_from_value
 from records.errors import Conflict, Forbidden, Invalid, Refused
 from records.lineage import current_inputs, inputs_of
-from records.lookup import get_record_to_change
+from records.lookup import get_record_to_replace
 from records.models import ActorKind, Derivation, Field, Record, RunLink, RunStep
 from records.permissions import Permission
 from records.tracing import note_step
@@ -19,6 +19,7 @@ from records.visibility import kept_from_baseline
 from records.vocabulary import AUTHORITY_RANK, Authority, Outcome, Replacement, StaleReason, State
 from records.writing import labels, policy
 from records.writing.draft import Draft
+from records.writing.equals import equals_of, keep_one
 from records.writing.graph_items import shape_kept_from
 from records.writing.lasting import rule_in
 from records.writing.notes import checked_note
@@ -55,7 +56,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
     if replace(correction, reason="", authority="") == Correction():
         raise Invalid.at("text", "a correction needs something to change, such as `text`, `value` or `valid_until`.")
     with change(actor) as tx:
-        old = get_record_to_change(actor, record_id)
+        old = get_record_to_replace(actor, record_id)
         authority = _authority(actor, correction)
         by_operator = authority == Authority.STAFF
         _check_correctable(tx, old, authority)
@@ -86,7 +87,9 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
         displaces = tuple(each.authority for each in {old, holder or old})
         ruling = known.rulings.get(record.id, "")
         claim = replace(proposal.claim, displaces=displaces, ends_verified=is_verified_note(old), ruling=ruling)
-        claim = replace(claim, not_shown=bool(kept_from_baseline(actor.run, {old, holder or old})))
+        if actor.is_in_baseline:
+            may_end = [old, holder or old, *equals_of([record], tx.now)]
+            claim = replace(claim, not_shown=bool(kept_from_baseline(actor.run, may_end)))
         decision = policy.decide(claim, grid)
         if decision.outcome == Outcome.ACCEPTED:
             record.state, record.verified = State.ACCEPTED, by_operator
@@ -105,6 +108,8 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
             customer=old.customer_id,
             correction=record.id,
         )
+        if equal := keep_one(tx, [record]).get(record):
+            return _noted(tx, Written(equal, Outcome.DUPLICATE, draft, record), old)
         return _noted(tx, Written(record, decision.outcome, draft), old)
 
 

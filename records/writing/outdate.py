@@ -11,7 +11,7 @@ from uuid import UUID
 from records.actor import Actor
 from records.change import Change, change
 from records.errors import Conflict, Forbidden, Invalid, NotFound
-from records.lookup import get_record_to_change
+from records.lookup import get_record_to_replace
 from records.models import Derivation, Pair, Record, RunStep
 from records.permissions import Permission
 from records.tracing import note_step
@@ -39,9 +39,9 @@ def outdate(record_id: UUID, by: UUID, *, actor: Actor, authority: str = "") -> 
             "This credential may not claim that authority.", code="authority_not_allowed", field="authority"
         )
     with change(actor) as tx:
-        old = get_record_to_change(actor, record_id)
+        old = get_record_to_replace(actor, record_id)
         try:
-            new = get_record_to_change(actor, by)
+            new = get_record_to_replace(actor, by)
         except NotFound:
             raise NotFound("by: there is no such record. It may have been deleted.", field="by") from None
         check_outdates(tx, new, old)

@@ -83,7 +83,7 @@ def decide(claim: Claim, policy: Grid) -> Decision:
         }
     ):
         return Decision(Outcome.REFUSED, refusals)
-    if claim.operator_correction:
+    if claim.operator_correction and not claim.not_shown:
         return Decision(Outcome.ACCEPTED)
 
     from_system = claim.authority == Authority.SYSTEM
@@ -114,7 +114,7 @@ def decide_outdating(claim: Claim, *, is_verified: bool) -> Decision:
         {
             "conflict": any(AUTHORITY_RANK[claim.authority] < AUTHORITY_RANK[old] for old in claim.displaces),
             "ends_verified": unread and is_verified,
-            "not_shown": unread and claim.not_shown,
+            "not_shown": claim.not_shown,
             "high_consequence": unread and claim.consequence == Consequence.HIGH,
             "shared": unread and claim.shared,
         }

@@ -17,6 +17,7 @@ from records.vocabulary import Outcome, Ruling, State
 from records.writing import labels, policy
 from records.writing.correct import keep_labels
 from records.writing.draft import Draft
+from records.writing.equals import keep_one
 from records.writing.lasting import rule_in
 from records.writing.phrases import Phrase
 from records.writing.prefetch import Prefetched
@@ -66,6 +67,7 @@ def put_in_force(tx: Change, successors: dict[Record, Record], note: str) -> Non
         apply_correction(tx, new, old)
         insert_records([new], [Derivation(derived=new, input_id=each) for each in inputs[old.id]])
     pass_on_corrections(successors)
+    keep_one(tx, successors.values())
     rule_in(tx, successors.values())
     tx.writes.extend([(new.category, new.authority, Outcome.ACCEPTED) for new in successors.values()])
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from records.actor import Actor
 from records.change import Change, change, going_on_with, is_in_a_change
 from records.errors import Conflict, Invalid, NotFound, Problem, Refused, TooLarge
-from records.lookup import get_record_to_change
+from records.lookup import get_record_to_replace
 from records.models import Record
 from records.permissions import Permission
 from records.remembering import Results
@@ -269,7 +269,7 @@ def _expected_record(tx: Change, draft: Draft, record: Record, near: Neighbours,
     if draft.replaces is None:
         return None
     try:
-        target = get_record_to_change(tx.actor, draft.replaces)
+        target = get_record_to_replace(tx.actor, draft.replaces)
     except NotFound:
         raise NotFound("replaces: there is no such record. It may have been deleted.", field="replaces") from None
     check_replaceable(tx, record, target)

@@ -12,8 +12,9 @@ from uuid import UUID
 
 from records.content import comparable_value
 from records.models import Record
-from records.vocabulary import AUTHORITY_RANK, Category, EndedBy, Outcome, Replacement, StaleReason, State, Status
+from records.vocabulary import AUTHORITY_RANK, EndedBy, Outcome, Replacement, StaleReason, State, Status
 from records.writing import policy
+from records.writing.equals import makes_needless
 from records.writing.outdate import age_order
 from records.writing.reasons import priority
 from records.writing.write import hold_for_review
@@ -121,9 +122,8 @@ class Settling:
         """The same words are one record: the best vouched for, and of equals the account's."""
         best = max(records, key=lambda e: (AUTHORITY_RANK[e.authority], e.verified, e.id not in self.arriving))
         for other in records:
-            lasts = best.valid_until is None or (other.valid_until and other.valid_until <= best.valid_until)
             from_other_id = (other.id in self.arriving) != (best.id in self.arriving)
-            if from_other_id and lasts and _same_value(best, other) and not _are_two_events(best, other):
+            if from_other_id and makes_needless(best, other):
                 self._displace(other, self.now, best, "duplicate")
 
     def _displace(self, record: Record, at: datetime, heir: Record, outcome: Literal["replaced", "duplicate"]) -> None:
@@ -162,8 +162,3 @@ def _same_value(one: Record, other: Record) -> bool:
 
 def _says_the_same(one: Record, other: Record) -> bool:
     return _same_value(one, other) and (one.typed or other.typed or one.text == other.text)
-
-
-def _are_two_events(one: Record, other: Record) -> bool:
-    is_dated = any(each.valid_from != each.stored_at for each in (one, other))
-    return one.category == Category.OBSERVATION and is_dated and one.valid_from != other.valid_from
