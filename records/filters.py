@@ -100,7 +100,7 @@ class RecordFilter(filters.FilterSet):
     shared = YesNoFilter("customer", "isnull", label="Shared")
     purpose = NameFilter(label="Purpose")
     case = NameFilter(label="Case")
-    key = NameFilter(label="Key")
+    key = filters.CharFilter(method="with_key", label="Key")
     source_system = NameFilter(label="Source system")
     source_ref = filters.CharFilter(method="from_ref", label="Source ref")
     verified = YesNoFilter(label="Verified")
@@ -144,6 +144,10 @@ class RecordFilter(filters.FilterSet):
         with suppress(ValueError):
             found |= Q(id=UUID(words))
         return records.filter(found)
+
+    def with_key(self, records: RecordQuerySet, _: str, key: str) -> RecordQuerySet:
+        found = records.filter(key=normalise("NFC", key))
+        return found if may_search_sensitive() else found.exclude(is_sensitive())
 
     def with_status(self, records: RecordQuerySet, _: str, status: str) -> RecordQuerySet:
         return records.with_status(status, timezone.now())

@@ -17,7 +17,8 @@ from django.db.models.query_utils import DeferredAttribute
 from records.vocabulary import GENERAL_PURPOSE, Sensitive
 
 # Each column that a mask covers, with what makes its empty value. `text` says why it is masked.
-COVERED: dict[str, Any] = {"text": str, "value": lambda: None, "metadata": dict, "source_excerpt": str, "note": str}
+COVERED: dict[str, Any] = dict.fromkeys(("text", "key", "source_excerpt", "note"), str)
+COVERED |= {"value": lambda: None, "metadata": dict}
 OTHER_PURPOSE = "[A record of another purpose]"
 
 

@@ -67,7 +67,8 @@ def test_no_url_shows_a_planted_word_that_is_masked_or_of_another_purpose(scene,
         return
     # It keeps the words that a page may be looking for, such as a mention.
     for record in Record.objects.all():
-        Record.objects.filter(id=record.id).update(**PLANTED | {"text": f"{WORD} {record.text} {WORD}"})
+        own = {"text": f"{WORD} {record.text} {WORD}", "key": WORD, "slot": record.slot or record.id.int % 2**60}
+        Record.objects.filter(id=record.id).update(**PLANTED | own)
     reindex_records(list(Record.objects.all()))
     if name in ("records", "review", "customers", "quarantine", "holds", "retention", "requests", "tidy"):
         assert any(showing_the_word(scene.client(), "administrator", visits))
@@ -131,6 +132,12 @@ def test_a_viewer_cannot_tell_a_right_guess_from_a_wrong_one(scene):
                 re.sub(r'"\w{64}"', "", text_of(client, url, q=word).replace(word, "")) for word in (WORD, "qwertzu")
             )
             assert (right == wrong) == is_alike, (url, role)
+
+
+def test_a_viewer_cannot_find_a_masked_record_by_its_key(scene):
+    record = labelled(scene.write(key=WORD, value=True))
+    for role, finds in (("viewer", False), ("reviewer", True)):
+        assert (str(record.id) in text_of(scene.client(role), "/records/", key=WORD)) == finds
 
 
 def test_the_profile_is_shown_with_masks(scene):
