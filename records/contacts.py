@@ -5,6 +5,7 @@ from urllib.parse import unquote
 import phonenumbers
 import regex
 
+from records.remembering import remembered
 from records.spelling import fold
 
 MIN_PHONE_DIGITS = 7
@@ -75,6 +76,7 @@ def same_address(one: str, other: str) -> bool:
     return fold(bare_address(one)) == fold(bare_address(other))
 
 
+@remembered
 def split_phone(phone: str, region: str) -> tuple[int, str]:
     """The country code, or 0 if it is not known, and the digits that every way of writing the number has."""
     if number := _parsed(phone, region):

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from itertools import chain, compress, repeat
 from typing import Any
 
 from django.conf import settings
@@ -18,6 +19,7 @@ MAX_NOTE_LENGTH = 2000
 EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 _MOST_COMPOSED = 4  # NFC makes one character of no more than these, so a longer name is too long anyway
+_JSON = (dict, list, str, int, float, type(None))
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -75,24 +77,24 @@ def _check_size(field: str, size: int) -> None:
 def check_json(field: str, value: Any) -> None:
     if value is None or value == {}:
         return
-    pending, parts = [(value, 1)], 0
-    while pending:
-        part, depth = pending.pop()
-        if isinstance(part, dict | list):
-            if depth > settings.MAX_JSON_DEPTH:
-                raise Invalid.at(field, f"is nested more than {settings.MAX_JSON_DEPTH} deep.", "too_deep")
-            parts += len(part)
-            _check_size(field, parts)  # each part takes a byte at least, so a huge value is refused unread
-            pending += [(each, depth + 1) for each in (part.values() if isinstance(part, dict) else part)]
-            if isinstance(part, dict):
-                pending += [(name, depth) for name in part]
-        elif isinstance(part, str):
-            check_characters(field, part)
-        elif isinstance(part, float) and not math.isfinite(part):
-            raise Invalid.at(field, "contains NaN or an infinity, which JSON cannot hold.")
-        elif not isinstance(part, int | float | None):
+    level, depth, parts = [value], 1, 0
+    while level:  # a level at a time, which takes few calls however the value is nested
+        if not all(issubclass(kind, _JSON) for kind in set(map(type, level))):
             raise Invalid.at(field, "is not JSON.")
+        if not all(map(math.isfinite, _of_kind(float, level))):
+            raise Invalid.at(field, "contains NaN or an infinity, which JSON cannot hold.")
+        check_characters(field, "".join(_of_kind(str, level)))
+        objects, lists = _of_kind(dict, level), _of_kind(list, level)
+        if (objects or lists) and depth > settings.MAX_JSON_DEPTH:
+            raise Invalid.at(field, f"is nested more than {settings.MAX_JSON_DEPTH} deep.", "too_deep")
+        parts += sum(map(len, objects + lists))
+        _check_size(field, parts)  # each part takes a byte at least, so a huge value is refused unread
+        level, depth = list(chain(*lists, *objects, *map(dict.values, objects))), depth + 1
     check_text(field, to_json(value))
+
+
+def _of_kind(kind: type, parts: list[Any]) -> list[Any]:
+    return list(compress(parts, map(isinstance, parts, repeat(kind))))
 
 
 def check_time(field: str, time: datetime | None) -> None:
@@ -111,11 +113,19 @@ def check_choice(field: str, value: str, choices: list[str]) -> None:
 
 def strings_in(value: Any) -> list[str]:
     """Every name, string and number inside a JSON value, as text."""
-    if isinstance(value, dict):
-        return [text for name, part in value.items() for text in (name, *strings_in(part))]
-    if isinstance(value, list):
-        return [text for part in value for text in strings_in(part)]
-    return [] if value is None or isinstance(value, bool) else [str(value)]
+    found, waiting = [], [value]
+    while waiting:
+        match waiting.pop():
+            case list() as parts:
+                waiting += parts[::-1]
+            case dict() as members:
+                for member in reversed(members.items()):
+                    waiting += member[::-1]
+            case None | bool():
+                pass
+            case part:
+                found.append(str(part))
+    return found
 
 
 def rewrite_strings(value: Any, rewrite: Callable[[str], str]) -> Any:

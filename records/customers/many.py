@@ -23,6 +23,7 @@ from records.db.batches import chunks, let_writers_in
 from records.errors import Problem
 from records.models import Customer
 from records.permissions import Permission
+from records.remembering import remembering
 
 CHUNK = 200
 
@@ -39,6 +40,7 @@ class Description:
     details: Details
 
 
+@remembering()  # a customer who comes again has their earlier numbers compared again
 def describe_customers(
     descriptions: Sequence[Description | Problem], *, actor: Actor, dry_run: bool = False
 ) -> list[Described | Problem]:

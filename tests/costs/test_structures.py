@@ -1,14 +1,18 @@
 import json
 import tracemalloc
 from functools import partial
+from unittest.mock import Mock
 
+import phonenumbers
 import pytest
 from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
 
+from records.customers.many import Description, describe_customers
 from records.db.dialect import is_postgresql
 from records.errors import Invalid
 from records.models import Record, Workspace
+from records.validation import check_json, strings_in
 from records.writing.field_schemas import check_schema, check_value
 from records.writing.replace import slot_from
 from tests.api.caller import record
@@ -32,6 +36,19 @@ def test_ten_times_the_structure_takes_at_most_twelve_times_the_calls(db, struct
 
     calls(2)  # fills the caches
     assert calls(200) <= 12 * calls(20)
+
+
+def test_a_batch_reads_each_replaced_number_once(cast, monkeypatch):
+    monkeypatch.setattr(phonenumbers, "parse", parse := Mock(wraps=phonenumbers.parse))
+    rows = [Description("C-1", {"phones": [f"+44 20 7946 {1000 + number}"]}) for number in range(30)]
+    describe_customers(rows, actor=cast.operator)
+    assert (len(cast.customer().former_phones), parse.call_count) == (29, 30)
+
+
+def test_walking_a_json_value_takes_few_calls_for_each_part():
+    numbers, nested = [1] * 1000, [[[[[[[[[[1]]]]]]]]]] * 112
+    for value in (numbers, nested):
+        assert calls_of(partial(check_json, "value", value)) + calls_of(partial(strings_in, value)) < 6000
 
 
 @pytest.mark.sqlite_only
