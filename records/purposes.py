@@ -11,6 +11,7 @@ from records.errors import Conflict, Forbidden, Invalid, NotFound, Refused, TooL
 from records.ledger.entry import Step
 from records.ledger.replay import replays
 from records.models import Consent, Customer, Purpose, Workspace
+from records.models.workspace import is_stand_in
 from records.permissions import Permission
 from records.purpose_spelling import general_if_meant, names_in_use
 from records.spelling import fold
@@ -40,6 +41,7 @@ class Permits:
             self.answers = {(each.customer_id, each.purpose_id): each.given for each in standing}
 
     def check(self, customer: Customer, name: str) -> None:
+        check_is_a_name(name)
         purpose = self.purposes.get(name)
         if meant := self.respelt.get(name):
             raise Refused(
@@ -60,13 +62,25 @@ class Permits:
             )
 
 
+def check_is_a_name(name: str, field: str = "purpose") -> None:
+    """Records under a stand-in would escape the customer's answer once the purpose has its name again."""
+    if is_stand_in(name):
+        raise Refused(
+            "This only stands in for a purpose whose name a restore lost. Declare it under its own name.",
+            code="undeclared_purpose",
+            field=field,
+        )
+
+
 def _respelt_among(workspace: Workspace, undeclared: set[str]) -> dict[str, str]:
     """Those that differ only in capitals from a purpose that customers can refuse, and would get round their answer."""
     if not (undeclared and workspace.has_purposes):
         return {}
     refusable = workspace.purposes.filter(basis__in=REFUSABLE_BASES).values_list("name", flat=True)
     by_spelling = {fold(name): name for name in refusable}
-    return {name: by_spelling[fold(name)] for name in undeclared if fold(name) in by_spelling}
+    if any(map(is_stand_in, refusable)):  # a name that a restore lost is known only if it has no capitals
+        by_spelling |= {each: each for each in map(fold, undeclared) if workspace.stand_in(each) in refusable}
+    return {name: by_spelling[fold(name)] for name in undeclared if by_spelling.get(fold(name), name) != name}
 
 
 def check_permitted(workspace: Workspace, customer: Customer | None, name: str) -> None:
@@ -76,7 +90,7 @@ def check_permitted(workspace: Workspace, customer: Customer | None, name: str) 
 
 def declared_among(workspace: Workspace, names: Collection[str]) -> dict[str, Purpose]:
     """One that a restore brought back without its name gets it again here."""
-    if not workspace.has_purposes:
+    if not (names and workspace.has_purposes):
         return {}
     meant = {workspace.stand_in(name): name for name in names} | {name: name for name in names}
     found = {meant[each.name]: each for each in Purpose.objects.filter(workspace=workspace, name__in=meant)}
@@ -88,6 +102,7 @@ def declared_among(workspace: Workspace, names: Collection[str]) -> dict[str, Pu
 
 
 def purposes_of(actor: Actor) -> QuerySet[Purpose]:
+    declared_among(actor.workspace, actor.purposes)
     declared = Purpose.objects.filter(workspace=actor.workspace).order_by("name")
     return declared.filter(name__in=[*actor.purposes, GENERAL_PURPOSE]) if actor.purposes else declared
 
@@ -114,6 +129,8 @@ def declare_purpose(name: str, basis: str, description: str, *, withheld: bool =
         old = find_purpose(tx.workspace, name)
         if old and (old.basis, old.description, old.withheld) == (basis, description, withheld):
             return old
+        if old is None:
+            check_is_a_name(name, "name")
         if old is None and purposes_of(actor).count() >= MAX_PURPOSES:
             raise TooLarge(f"A workspace declares at most {MAX_PURPOSES} purposes.", field="name")
         purpose = old or Purpose(workspace=tx.workspace, name=name, created_at=tx.now)

@@ -12,7 +12,7 @@ from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, find_customer, new_customer
 from records.customers.merged import check_not_merged
-from records.customers.restored import from_ledger, in_ledger
+from records.customers.restored import claim, from_ledger, in_ledger
 from records.errors import Forbidden, Invalid, Refused
 from records.extraction.job import abandon_waiting
 from records.ledger.entry import Step
@@ -20,7 +20,7 @@ from records.ledger.replay import replays
 from records.models import ActorKind, Announcement, ApiKey, Consent, Customer, Purpose
 from records.outbox import announce_about
 from records.permissions import Permission
-from records.purposes import find_purpose
+from records.purposes import check_is_a_name, declared_among, find_purpose
 from records.validation import MAX_KEY_LENGTH, check_time, clean_name
 from retention.forget import Forgetting, forget_records, hide_for_grace
 
@@ -77,8 +77,9 @@ def answers_of(actor: Actor) -> QuerySet[Consent]:
         actor.require(Permission.RECORD_CONSENT)
     answers = Consent.objects.filter(purpose__workspace=actor.workspace).select_related("customer", "purpose")
     if actor.customer or actor.only_customer:
-        answers = answers.filter(customer__external_id=actor.customer_named(None))
-    return answers.filter(purpose__name__in=own) if (own := _purposes_in_reach(actor)) else answers
+        answers = answers.filter(customer__external_id=claim(actor.workspace, actor.customer_named(None)))
+    own = _purposes_in_reach(actor)
+    return answers.filter(purpose__in=declared_among(actor.workspace, own).values()) if own else answers
 
 
 def _purposes_in_reach(actor: Actor) -> list[str]:
@@ -89,6 +90,8 @@ def _purposes_in_reach(actor: Actor) -> list[str]:
 
 
 def _answerable(tx: Change, name: str, given: bool) -> Purpose:
+    if given:  # nobody can tell what they would agree to
+        check_is_a_name(name)
     purpose = find_purpose(tx.workspace, name)
     if purpose is None:
         raise Refused(

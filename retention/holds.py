@@ -12,8 +12,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import find_customer
-from records.customers.merged import account_of
-from records.customers.restored import from_ledger, in_ledger
+from records.customers.merged import account_of, former_rows
+from records.customers.restored import from_ledger, id_of_copy, in_ledger, left_unmerged
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.errors import Invalid, NotFound
@@ -158,6 +158,7 @@ def place_hold(reason: str, *, actor: Actor, customer: str | None = None, record
             customer_fingerprint=tx.workspace.customer_fingerprint(owner.external_id) if owner else "",
             record_id=record_id,
             whole_customer=in_ledger(owner) if owner and not record_id else None,
+            former_ids=[each.id for each in former_rows(owner)] if owner and not record_id else [],
         )
         tx.audit("hold.placed", record=record_id, customer=hold.customer_id, hold=hold.id)
     return hold
@@ -182,21 +183,18 @@ def release_hold(hold_id: UUID, *, actor: Actor) -> Hold:
 
 @replays("hold")
 def _place_again(tx: Change, step: Step) -> None:
-    Hold.objects.get_or_create(
-        workspace=tx.workspace,
-        id=step.data["hold_id"],
-        defaults={
-            "customer_id": _customer_of(tx, step),
-            "record_id": step.data["record_id"],
-            "reason": LOST_REASON,
-            "placed_at": step.at,
-        },
-    )
+    apart = left_unmerged(tx, step.data.get("former_ids", []), step.data["hold_id"])
+    owners = {step.data["hold_id"]: _customer_of(tx, step)} | {copy: each.id for copy, each in apart.items()}
+    placed = {"record_id": step.data["record_id"], "reason": LOST_REASON, "placed_at": step.at}
+    for hold_id, owner in owners.items():
+        Hold.objects.get_or_create(workspace=tx.workspace, id=hold_id, defaults={"customer_id": owner, **placed})
 
 
 @replays("release")
 def _release_again(tx: Change, step: Step) -> None:
-    tx.workspace.holds.filter(pk=step.data["hold_id"], released_at=None).update(released_at=step.at)
+    active, released = Holds.active(tx.workspace).rows, step.data["hold_id"]
+    copies = [pk for pk, owner in active.values_list("id", "customer_id") if pk == id_of_copy(released, owner)]
+    active.filter(pk__in=[released, *copies]).update(released_at=step.at)
 
 
 def _customer_of(tx: Change, step: Step) -> UUID | None:

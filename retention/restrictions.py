@@ -10,8 +10,8 @@ from django.db.models import Min, QuerySet
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, find_customer
-from records.customers.merged import account_of
-from records.customers.restored import from_ledger, in_ledger
+from records.customers.merged import account_of, former_rows
+from records.customers.restored import from_ledger, id_of_copy, in_ledger, left_unmerged
 from records.errors import NotFound
 from records.jobs import enqueue
 from records.ledger.entry import Step
@@ -45,7 +45,8 @@ def place_restriction(customer: str, reason: str, *, actor: Actor) -> Restrictio
         owner = account_of(owner)
         restriction = Restriction.objects.create(customer=owner, reason=reason, placed_at=tx.now, placed_by=actor.id)
         note_pause(owner)
-        tx.ledger("paused", restriction=restriction.id, customer=in_ledger(owner), by=actor.id)
+        former_ids = [each.id for each in former_rows(owner)]
+        tx.ledger("paused", restriction=restriction.id, customer=in_ledger(owner), former_ids=former_ids, by=actor.id)
         tx.audit("restriction.placed", customer=owner.id, restriction=restriction.id)
         announce_about(tx, Announcement.Kind.RESTRICTED, owner.id, restriction=restriction.id)
     return restriction
@@ -75,15 +76,19 @@ def note_pause(customer: Customer) -> None:
 
 @replays("paused")
 def _place_again(tx: Change, step: Step) -> None:
-    customer = from_ledger(tx, step.data["customer"], step.at)
-    placed = {"customer": customer, "reason": LOST_REASON, "placed_at": step.at, "placed_by": step.data["by"]}
-    Restriction.objects.get_or_create(id=step.data["restriction"], defaults=placed)
-    note_pause(customer)
+    owners = {step.data["restriction"]: from_ledger(tx, step.data["customer"], step.at)}
+    owners |= left_unmerged(tx, step.data.get("former_ids", []), step.data["restriction"])
+    placed = {"reason": LOST_REASON, "placed_at": step.at, "placed_by": step.data["by"]}
+    for restriction_id, customer in owners.items():
+        Restriction.objects.get_or_create(id=restriction_id, defaults={"customer": customer, **placed})
+        note_pause(customer)
 
 
 @replays("resumed")
 def _lift_again(tx: Change, step: Step) -> None:
-    for restriction in restrictions_of(tx.actor).filter(id=step.data["restriction"], lifted_at=None):
+    standing, lifted = restrictions_of(tx.actor).filter(lifted_at=None), step.data["restriction"]
+    copies = [pk for pk, owner in standing.values_list("id", "customer_id") if pk == id_of_copy(lifted, owner)]
+    for restriction in standing.filter(id__in=[lifted, *copies]):
         restriction.lifted_at, restriction.lifted_by = step.at, step.data["by"]
         restriction.save(update_fields=["lifted_at", "lifted_by"])
         note_pause(restriction.customer)

@@ -16,6 +16,7 @@ from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, opti
 from memory_admin.portal.languages import page_of
 from records.actor import Actor
 from records.customers.details import find_customer
+from records.customers.restored import claim
 from records.errors import NotFound
 from retention.access import portal_links, requests
 from retention.models.erasure import AccessRequest, AccessStatus, PortalLink
@@ -85,6 +86,8 @@ class AccessRequests(AccessView):
         needs=PROCESS,
     )
     def get(self, query: Fields) -> Fields:
+        if "customer" in query:
+            claim(self.actor.workspace, query["customer"])
         lookups = {"status": "status", "customer": "customer__external_id", "reference": "external_reference"}
         wanted = {lookup: query[name] for name, lookup in lookups.items() if name in query}
         requests = access_requests_for(self.actor).filter(**wanted)

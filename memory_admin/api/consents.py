@@ -13,10 +13,11 @@ from memory_admin.api.forgetting import ForgottenReply
 from memory_admin.api.inputs import Body, Boolean, CustomerId, Key, Name, Text, Time
 from memory_admin.api.shapes import Read, Reply, about, optional
 from records.actor import Actor
+from records.customers.restored import claim
 from records.errors import Forbidden, NotFound
 from records.models import ActorKind, Purpose
 from records.permissions import Permission
-from records.purposes import declare_purpose, purposes_of, remove_purpose, require_declared_purposes
+from records.purposes import declare_purpose, find_purpose, purposes_of, remove_purpose, require_declared_purposes
 from records.validation import clean_name
 from records.vocabulary import Basis
 from retention.consent import answers_of, record_answer
@@ -92,7 +93,9 @@ class Purposes(ApiView):
 class OnePurpose(ApiView):
     @route("Read a purpose", replies={200: PurposeReply})
     def get(self, name: str) -> object:
-        if purpose := _readable_by(self.actor).filter(name=clean_name("name", name)).first():
+        readable = _readable_by(self.actor)
+        purpose = find_purpose(self.actor.workspace, clean_name("name", name))
+        if purpose and readable.contains(purpose):
             return purpose
         raise NotFound("No purpose of that name is declared.")
 
@@ -129,9 +132,10 @@ class Consents(ApiView):
         """The history, the latest answer first."""
         answers = answers_of(self.actor)
         if "customer" in query or not self.actor.can(Permission.INSPECT):
-            answers = answers.filter(customer__external_id=self.actor.customer_named(query.get("customer")))
+            named = self.actor.customer_named(query.get("customer"))
+            answers = answers.filter(customer__external_id=claim(self.actor.workspace, named))
         if "purpose" in query:
-            answers = answers.filter(purpose__name=query["purpose"])
+            answers = answers.filter(purpose=find_purpose(self.actor.workspace, query["purpose"]))
         if "stands" in query:
             answers = answers.filter(stands=query["stands"])
         return paging.page(self.request, query, answers, "answered_at")

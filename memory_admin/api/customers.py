@@ -14,6 +14,7 @@ from memory_admin.api.shapes import Read, Reply, TextOrNull, about, one_of, opti
 from records.customers.details import cleaned_details, describe_customer
 from records.customers.many import Described, Description, describe_customers
 from records.customers.overwriting import MAX_DETAILS
+from records.customers.restored import claim
 from records.customers.search import search_customers
 from records.errors import Problem
 from records.filters import MAX_QUERY_LENGTH
@@ -76,7 +77,7 @@ class Customers(ApiView):
         """Newest first, or with `q` the best match first. A search only suggests; the id alone identifies."""
         found = search_customers(self.actor.workspace, query.get("q", "")).select_related("merged_into")
         if "customer" in query:
-            found = found.filter(external_id=query["customer"])
+            found = found.filter(external_id=claim(self.actor.workspace, query["customer"]))
         return paging.page(self.request, query, found, first=("-rank",) if query.get("q", "").strip() else ())
 
     @route(

@@ -10,6 +10,7 @@ from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import Body, Boolean, CustomerId, Id, Name, Text
 from memory_admin.api.shapes import Read, Reply, TextOrNull, about, optional
+from records.customers.restored import claim
 from records.permissions import Permission
 from retention.holds import get_hold, holds_of, place_hold, release_hold
 
@@ -46,7 +47,7 @@ class Holds(HoldView):
     def get(self, query: Fields) -> Fields:
         holds = holds_of(self.actor)
         if "customer" in query:
-            holds = holds.filter(external_id=query["customer"])
+            holds = holds.filter(external_id=claim(self.actor.workspace, query["customer"]))
         if "released" in query:
             holds = holds.filter(released_at__isnull=not query["released"])
         return paging.page(self.request, query, holds, "placed_at")

@@ -10,6 +10,7 @@ from memory_admin.api import paging
 from memory_admin.api.base import ApiView, Done, Fields, changes, route
 from memory_admin.api.inputs import Body, Boolean, CustomerId, Name, Text
 from memory_admin.api.shapes import Read, Reply, optional
+from records.customers.restored import claim
 from records.permissions import Permission
 from retention.restrictions import get_restriction, lift_restriction, place_restriction, restrictions_of
 
@@ -44,7 +45,7 @@ class Restrictions(RestrictionView):
     def get(self, query: Fields) -> Fields:
         restrictions = restrictions_of(self.actor)
         if "customer" in query:
-            restrictions = restrictions.filter(customer__external_id=query["customer"])
+            restrictions = restrictions.filter(customer__external_id=claim(self.actor.workspace, query["customer"]))
         if "lifted" in query:
             restrictions = restrictions.filter(lifted_at__isnull=not query["lifted"])
         return paging.page(self.request, query, restrictions, "placed_at")

@@ -66,7 +66,7 @@ def close_case(external_id: str, case: str, *, actor: Actor) -> int:
 
 def _close(customer: Customer, case: str, at: datetime) -> tuple[bool, int]:
     """Returns whether it was open, and how many records ended."""
-    is_new = not _closed(customer, case).exists()
+    is_new = not closing_of(customer, case).exists()
     if is_new:
         ClosedCase.objects.create(customer=customer, name=case, closed_at=at)
     in_force = Q(state__in=[State.ACCEPTED, State.CANDIDATE]) & not_ended(at)
@@ -76,7 +76,7 @@ def _close(customer: Customer, case: str, at: datetime) -> tuple[bool, int]:
     )
 
 
-def _closed(customer: Customer, case: str) -> QuerySet[ClosedCase]:
+def closing_of(customer: Customer, case: str) -> QuerySet[ClosedCase]:
     return customer.closed_cases.filter(name__in=[case, customer.workspace.stand_in(case)])
 
 
@@ -86,7 +86,7 @@ def reopen_case(external_id: str, case: str, *, actor: Actor) -> None:
     with change(actor) as tx:
         customer, case = find_customer(tx.workspace, external_id), clean_name("case", case)
         check_not_merged(customer)
-        if not customer or not _closed(customer, case).delete()[0]:
+        if not customer or not closing_of(customer, case).delete()[0]:
             raise NotFound("This customer has no closed case of that name.", field="case")
         tx.ledger("case_reopened", customer=in_ledger(customer), case=tx.workspace.stand_in(case))
         tx.audit("case.reopened", customer=customer.id)
@@ -101,7 +101,7 @@ def _close_again(tx: Change, step: Step) -> None:
 @replays("case_reopened")
 def _reopen_again(tx: Change, step: Step) -> None:
     customer = from_ledger(tx, step.data["customer"], step.at)
-    _closed(customer, _name_of(customer, step)).delete()
+    closing_of(customer, _name_of(customer, step)).delete()
 
 
 def _name_of(customer: Customer, step: Step) -> str:

@@ -13,7 +13,7 @@ from records.contacts import bare_address, bare_number, one_a_line
 from records.customers.index import CONTACTS, index
 from records.customers.merged import check_not_merged
 from records.customers.overwriting import MAX_DETAILS, set_details
-from records.customers.restored import claimed, spellings
+from records.customers.restored import check_is_an_id, claimed, spellings
 from records.customers.search import FEWEST_PHONE_DIGITS
 from records.errors import Conflict, Gone, Invalid, NotFound
 from records.models import Customer, ErasedCustomer, Workspace
@@ -57,6 +57,8 @@ def check_open(
             "This customer is under a restriction, so nothing is stored or changed until it is lifted.",
             code="customer_restricted",
         )
+    if customer:
+        check_is_an_id(customer.external_id)
 
 
 def describe_customer(external_id: str, *, actor: Actor, **given: Unpack[Details]) -> Customer:
@@ -96,6 +98,7 @@ def open_customer(tx: Change, external_id: str) -> Customer:
 
 def new_customer(tx: Change, external_id: str, mark: ErasedCustomer | None) -> Customer:
     """Unsaved."""
+    check_is_an_id(external_id)
     customer = Customer(
         workspace=tx.workspace, external_id=external_id, created_at=tx.now, not_before=mark.erased_at if mark else None
     )

@@ -9,6 +9,7 @@ from django.db.models import Case, Q, QuerySet, Value, When
 
 from records import contacts
 from records.customers.names import TypedName
+from records.customers.restored import claim
 from records.db.dialect import id_list
 from records.models import Customer, Workspace
 from records.spelling import fold, spelling_key
@@ -25,6 +26,8 @@ FAR_BEHIND = 60  # a name that fits so much worse than the best is somebody else
 
 
 def search_customers(workspace: Workspace, typed: str) -> QuerySet[Customer]:
+    if typed:
+        claim(workspace, typed.strip())
     return matching(Customer.objects.filter(workspace=workspace), typed, workspace.phone_region)
 
 

@@ -16,6 +16,7 @@ from django.utils import timezone
 from records import validation
 from records.actor import Actor, InRun
 from records.change import Change, change
+from records.customers.cases import closing_of
 from records.customers.details import open_customer
 from records.errors import Conflict, Gone, Invalid, NotFound, Refused, TooLarge
 from records.extraction import chat_model, prompt
@@ -23,7 +24,7 @@ from records.extraction.conversation import Message, spoken
 from records.extraction.known import as_shown, known_to, outdate_named
 from records.extraction.prompt import ExtractionFailed
 from records.jobs import enqueue, resuming_task
-from records.models import ApiKey, ClosedCase, Customer, Record, Transcript, Workspace
+from records.models import ApiKey, Customer, Record, Transcript, Workspace
 from records.models.transcript import ExtractionStatus, asking_if_held
 from records.permissions import Permission
 from records.purposes import check_permitted
@@ -86,7 +87,7 @@ def hand_in(
         check_permitted(tx.workspace, owner, names["purpose"])
         if said_at and owner.not_before and said_at < owner.not_before:
             raise Gone("This customer was erased since this was said.", code="predates_erasure", field="said_at")
-        if ClosedCase.objects.filter(customer=owner, name=names["case"]).exists():
+        if closing_of(owner, names["case"]).exists():
             raise Conflict("This case is closed. Reopen it, or leave it out.", code="case_closed", field="case")
         transcript = Transcript.objects.create(
             workspace=tx.workspace,

@@ -4,7 +4,7 @@ from django.db.models import Q
 from records.models.audit import ActorKind
 from records.models.columns import Identified
 from records.models.customer import Customer
-from records.models.workspace import Workspace
+from records.models.workspace import Workspace, is_stand_in
 from records.vocabulary import REFUSABLE_BASES, Basis
 
 
@@ -24,6 +24,10 @@ class Purpose(Identified):
     @property
     def is_refusable(self) -> bool:
         return self.basis in REFUSABLE_BASES
+
+    @property
+    def has_lost_name(self) -> bool:
+        return is_stand_in(self.name)
 
 
 class Consent(Identified):

@@ -7,6 +7,8 @@ from django.db.models import Q
 from records.models.columns import Identified
 from records.models.workspace import Workspace
 
+NAMES = ("source_system", "source_ref")  # the criteria that are text
+
 
 class Quarantine(Identified):
     """One incident. It covers the records that meet all of its criteria, or else a selection."""
@@ -40,6 +42,13 @@ class Quarantine(Identified):
             and (self.written_from is None or self.written_from <= written)
             and (self.written_until is None or handed_in < self.written_until)
         )
+
+    def take_names_from(self, covered: Any) -> None:
+        """In place of the stand-ins that a restore left, by which `criteria` finds nothing."""
+        if lost := [name for name in NAMES if getattr(self, name) not in ("", getattr(covered, name))]:
+            for name in lost:
+                setattr(self, name, getattr(covered, name))
+            self.save(update_fields=lost)
 
     def covers_writes_after(self, moment: datetime) -> bool:
         is_open_ended = self.written_until is None or moment < self.written_until

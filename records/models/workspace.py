@@ -64,11 +64,14 @@ class Workspace(Identified):
         return hmac.digest(bytes.fromhex(self.fingerprint_key), message, "sha256")[:16].hex()
 
     def customer_fingerprint(self, external_id: str) -> str:
+        """A stand-in has that of its id, so what is marked under the one holds for the other."""
+        if is_stand_in(external_id):
+            return external_id.removeprefix(STAND_IN)
         return self.fingerprint("customer", external_id)
 
     def stand_in(self, name: str) -> str:
         """What the ledger keeps of a name, which may be personal. A restore that cannot find the name stores this."""
-        return name if not name or is_stand_in(name) else STAND_IN + self.fingerprint("name", name)
+        return name and STAND_IN + self.customer_fingerprint(name)
 
     def stands_for(self, stored: str, name: str) -> bool:
         return stored == name or (stored.startswith(STAND_IN) and stored == self.stand_in(name))

@@ -23,6 +23,7 @@ from records.ledger.entry import Step
 from records.ledger.replay import records_among, replays
 from records.lineage import descendants
 from records.models import ApiKey, Derivation, Quarantine, Record, RecordQuerySet, Workspace
+from records.models.quarantine import NAMES
 from records.models.record import has_status
 from records.permissions import Permission
 from records.recall.access_log import Readership, who_recalled
@@ -33,7 +34,6 @@ from records.writing.staleness import mark_derived_stale
 from records.writing.statements import also_said_by, other_statements, reject_statements, step_aside, would_step_aside
 
 CHUNK = 500
-NAMES = ("source_system", "source_ref")  # the criteria that are text
 LOST_NOTE = "Opened again from the ledger after a restore. Its note was lost."
 
 

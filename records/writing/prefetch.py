@@ -195,4 +195,7 @@ class Prefetched:
         return has_moved_on(self.workspace, source, record.source_version)
 
     def is_quarantined(self, record: Record) -> bool:
-        return any(each.covers(record, self.now, self.now) for each in self.quarantines)
+        covering = [each for each in self.quarantines if each.covers(record, self.now, self.now)]
+        for each in covering:
+            each.take_names_from(record)
+        return bool(covering)

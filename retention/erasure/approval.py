@@ -9,6 +9,7 @@ from records.change import Change, change
 from records.customers.merged import with_merged_ids
 from records.errors import Conflict, Invalid
 from records.jobs import enqueue
+from records.models.workspace import is_stand_in
 from records.permissions import Permission
 from retention.erasure.intake import audit, note_contacts, note_restriction, restrict
 from retention.erasure.matching import Identifiers
@@ -84,11 +85,12 @@ def save_progress(request: ErasureRequest) -> None:
 
 def answer_other_requests(tx: Change, request: ErasureRequest) -> None:
     """Other requests for these ids would keep them after the erasure, so this one answers for them."""
-    ids = request.identifiers.get("ids", [])
-    fingerprints = list(map(tx.workspace.customer_fingerprint, ids))
+    ids = [each for each in request.identifiers.get("ids", []) if not is_stand_in(each)]  # no copy is asked for one
+    fingerprint = tx.workspace.customer_fingerprint
+    fingerprints = list(map(fingerprint, ids))
     for other in (*other_requests_for(request, ids), *_only_by_their_contact(request)):
         if other.subjects.filter(kind=RequestSubject.Kind.ID).exclude(fingerprint__in=fingerprints).exists():
-            other.identifiers["ids"] = [each for each in other.identifiers["ids"] if each not in ids]
+            other.identifiers["ids"] = [e for e in other.identifiers["ids"] if fingerprint(e) not in fingerprints]
             other.subjects.filter(fingerprint__in=fingerprints).delete()
         else:
             other.identifiers, other.answered_by, other.status = {}, request, request.status

@@ -12,9 +12,10 @@ from records.change import Change, change
 from records.contacts import bare_contact
 from records.customers.details import find_customer, new_customer
 from records.customers.merged import with_merged_ids
-from records.customers.restored import in_ledger
+from records.customers.restored import check_is_an_id, in_ledger
 from records.errors import Conflict, Forbidden, Invalid, Problem, Refused, TooLarge
 from records.models import Customer, ErasedCustomer
+from records.models.workspace import is_stand_in
 from records.permissions import Permission
 from records.validation import clean_name
 from records.writing.notes import checked_note
@@ -164,6 +165,8 @@ def restrict(tx: Change, request: ErasureRequest, ids: Sequence[str]) -> None:
         fingerprint = tx.workspace.customer_fingerprint(external_id)
         mark = ErasedCustomer.objects.filter(workspace=tx.workspace, fingerprint=fingerprint).first()
         stored = find_customer(tx.workspace, external_id)
+        if stored is None and is_stand_in(external_id):
+            continue  # its row has the id again, or is gone
         customer, is_new = stored or new_customer(tx, external_id, mark), stored is None
         if is_new:
             customer.save()
@@ -227,6 +230,8 @@ def _first_of_its_reference(tx: Change, person: Identifiers, regime: str, refere
 
 def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[str, Customer]:
     known = {each: customer for each in ids if (customer := find_customer(tx.workspace, each))}
+    for each in set(ids) - known.keys():
+        check_is_an_id(each)
     unknown = next((each for each in ids if each not in known), None)
     if unknown is None or insist:
         return known
@@ -241,9 +246,16 @@ def _known_customers(tx: Change, ids: Sequence[str], *, insist: bool) -> dict[st
     raise Refused(detail, code="unknown_customer", field="customer", **extra)
 
 
+def _ids_now(tx: Change, request: ErasureRequest, ids: list[str]) -> list[str]:
+    """A customer for whom it was opened by a stand-in may have their id again."""
+    rows = tx.workspace.customers.filter(id__in=request.subjects.values("customer"))
+    names = list(rows.values_list("external_id", flat=True)) if any(map(is_stand_in, ids)) else []
+    return [tx.workspace.name_behind(each, names) for each in ids]
+
+
 def _verify(tx: Change, request: ErasureRequest) -> None:
     if ids := request.identifiers.get("ids"):
-        request.identifiers["ids"] = list(with_merged_ids(tx.workspace, ids))
+        request.identifiers["ids"] = list(with_merged_ids(tx.workspace, _ids_now(tx, request, ids)))
     restrict(tx, request, request.identifiers.get("ids", []))
     request.status, request.verified_at, request.verified_by = ErasureStatus.VERIFIED, tx.now, tx.actor.id
     request.save()

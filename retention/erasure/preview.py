@@ -117,7 +117,9 @@ def whole_person(workspace: Workspace, request: ErasureRequest, more_ids: Sequen
         return person
     ids = with_merged_ids(workspace, (*person.ids, *more_ids))
     other_requests = [Identifiers.load(other.identifiers) for other in other_requests_for(request, ids)]
-    everyone = [person, *(other for other in other_requests if set(other.ids) <= set(ids))]
+    own = set(map(workspace.customer_fingerprint, ids))  # by which a stand-in is its id
+    answered = (each for each in other_requests if own.issuperset(map(workspace.customer_fingerprint, each.ids)))
+    everyone = [person, *answered]
     emails = tuple(email for each in everyone for email in each.emails)
     phones = tuple(phone for each in everyone for phone in each.phones)
     return identify(workspace, replace(person, ids=ids, emails=emails, phones=phones))

@@ -14,7 +14,7 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.merged import check_not_merged, former_ids_with_marks, former_rows
-from records.customers.restored import from_ledger, in_ledger
+from records.customers.restored import check_is_an_id, from_ledger, in_ledger
 from records.db.batches import chunks
 from records.db.dialect import id_list
 from records.db.sql import fetch, listed, update
@@ -32,6 +32,7 @@ from records.models import (
     Run,
     Token,
     Tombstone,
+    Transcript,
     Workspace,
 )
 from records.permissions import Permission
@@ -97,7 +98,8 @@ def _merge_again(tx: Change, step: Step) -> None:
     then = replace(tx, actor=replace(tx.actor, id=step.data["by"] and UUID(step.data["by"])))
     old, account = (from_ledger(tx, step.data[part], step.at) for part in ("customer", "into"))
     is_nameless = account.external_id == step.data["into"]["stand_in"]
-    if old.merged_into_id or account.merged_into_id or (is_nameless and old.records.exists()):
+    has_memories = old.records.exists() or Transcript.objects.filter(customer=old).exists()
+    if old.merged_into_id or account.merged_into_id or (is_nameless and has_memories):
         _end_credentials(then, old)
     else:
         _carry_out(then, _plan(tx.workspace, old, account, step.at))
@@ -108,6 +110,7 @@ def _checked_plan(actor: Actor, workspace: Workspace, customer: str, into: str, 
     if old == account:
         raise Invalid.at("into", "is the same customer.", "same_customer")
     check_not_merged(account, "into")
+    check_is_an_id(account.external_id)
     if old.merged_into_id == account.id:
         return Merging(old, account)
     check_not_merged(old, "customer")
@@ -221,7 +224,9 @@ def _cases_taken(merging: Merging) -> list[UUID]:
         return []
     own = merging.into.records.exclude(pk__in=id_list(each.id for each in merging.moved))
     names = {*own.values_list("case", flat=True).distinct(), *merging.into.closed_cases.values_list("name", flat=True)}
-    return [closed[name] for name in names & closed.keys()]
+    stand_in = merging.into.workspace.stand_in  # either side may have only that
+    taken = set(map(stand_in, names))
+    return [each for name, each in closed.items() if stand_in(name) in taken]
 
 
 def _runs_taken(merging: Merging) -> list[UUID]:

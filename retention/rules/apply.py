@@ -89,7 +89,7 @@ def _set_purposes(present: dict[str, PurposeRule], wanted: dict[str, PurposeRule
     for name, rule in wanted.items():
         with _at(f"purposes.{name}"):
             _keep_once(kept, declare_purpose(name, **asdict(rule), actor=actor).name)
-    for name in present.keys() - kept:
+    for name in present.keys() - kept - set(map(actor.workspace.stand_in, kept)):
         with _at(f"purposes.{name}, which the file leaves out"):
             remove_purpose(name, actor=actor)
 
