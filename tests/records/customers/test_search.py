@@ -5,7 +5,6 @@ from django.urls import reverse
 
 from records.customers.details import describe_customer
 from records.customers.search import search_customers
-from records.errors import Invalid
 from retention.erasure.intake import open_erasure
 from retention.erasure.people import find_person
 from retention.requests.lookup import search_requests
@@ -76,8 +75,8 @@ def test_contacts_are_stored_bare(cast):
     phones = ["tel:+992931234567", "\u202a+۹۹۲ 93–123\u202c"]
     customer = describe_customer("C-1", emails=ADDRESSES, phones=phones, actor=cast.agent)
     assert (customer.emails, customer.phones) == (["jam@example.tj"], ["+992931234567", "+992 93-123"])
-    with pytest.raises(Invalid, match="not an e-mail address"):
-        describe_customer("C-1", emails=["A <a@example.tj>, B <b@example.tj>"], actor=cast.agent)
+    customer = describe_customer("C-1", emails=["A <a@example.tj>, B <b@example.tj>"], actor=cast.agent)
+    assert customer.emails == ["a@example.tj", "b@example.tj"]
 
 
 def test_an_erasure_takes_contacts_as_pasted_and_is_found_by_them(cast):
