@@ -9,12 +9,14 @@ import sys
 import time
 from contextlib import contextmanager
 from functools import partial
-from statistics import median
+from itertools import product
+from statistics import mean, median
+from uuid import uuid4
 
 from django.conf import settings
 from django.db import transaction
 
-from tests.benchmarks.costs.texts import DEAR, PLAIN, cut
+from tests.benchmarks.costs.texts import DEAR, ORDINARY, PLAIN, cut
 from tests.benchmarks.scratch import scratch_cast
 
 MOST_FOR_A_TEXT, MOST_FOR_TEN_TIMES = 3, 12
@@ -29,11 +31,15 @@ def undone():
         transaction.set_rollback(True)
 
 
+def timed(work):
+    started = time.process_time()
+    work()
+    return 1000 * (time.process_time() - started)
+
+
 def milliseconds(work):
     with undone():
-        started = time.process_time()
-        work()
-        return 1000 * (time.process_time() - started)
+        return timed(work)
 
 
 def in_turns(*measures):
@@ -41,46 +47,56 @@ def in_turns(*measures):
     return [median(times) for times in zip(*([each() for each in measures] for _ in range(REPEATS)), strict=True)]
 
 
-def limit_of(each):
-    """The schema's, or the longest of the product's limits at which plain text is taken."""
+def limits_of(each):
+    """The schema's, or else the product's, longest first."""
     if each.longest:
-        return each.longest, "characters"
+        return [(each.longest, "characters")]
     # A value's limit counts its JSON, which has some bytes more.
     limits = [(settings.MAX_CONTENT_BYTES - less, "bytes") for less in (0, 20)]
     if each.is_in_address:
         limits = [(LONGEST_ADDRESS, "bytes as sent")]
-    for limit in [*limits, *((size, "characters") for size in (2000, 500, 255, 50))]:
+    return [*limits, *((size, "characters") for size in (2000, 500, 255, 50))]
+
+
+def plain_for(each):
+    """The longest ordinary text that is taken, with its limit. Where none is, refusals are compared."""
+    for text, limit in product(ORDINARY, limits_of(each)):
         with undone():
-            if each.send(cut(PLAIN, *limit)):
-                return limit
-    return limits[0]
+            if each.send(cut(text, *limit)):
+                return text, limit, ""
+    return PLAIN, limits_of(each)[0], ", refused"
 
 
 def measure_texts(cast, wanted):
-    from tests.benchmarks.costs.inputs import find_inputs
+    from tests.benchmarks.costs.inputs import SETTINGS, find_inputs
 
+    vars(settings).update(SETTINGS)
     for each in find_inputs(cast):
         if wanted in each.name:
-            limit = limit_of(each)
+            ordinary, limit, verdict = plain_for(each)
             sends = {name: partial(each.send, cut(text, *limit)) for name, text in DEAR.items()}
             suspects = sorted(sends, key=lambda name: milliseconds(sends[name]))[-3:]
-            works = [partial(each.send, cut(PLAIN, *limit)), *map(sends.get, suspects)]
+            works = [partial(each.send, cut(ordinary, *limit)), *map(sends.get, suspects)]
             plain, *dear = in_turns(*(partial(milliseconds, work) for work in works))
             worst, name = max(zip(dear, suspects, strict=True))
-            yield f"{each.name}, {limit[0]:,} {limit[1]}: {name}", plain, worst, MOST_FOR_A_TEXT
+            yield f"{each.name}, {limit[0]:,} {limit[1]}{verdict}: {name}", plain, worst, MOST_FOR_A_TEXT
 
 
-def measure_structures(cast, wanted):
+def measure_structures(_cast, wanted):
+    from records.models import Workspace
+    from tests.cast import Cast
     from tests.costs.structures import AT_FULL_SIZE
 
-    def cost(structure, size):
-        with undone():
-            return milliseconds(structure(cast, size))
+    def cost(structure, size, times=1):
+        """Committed, each in a new workspace: under a savepoint that could undo it, SQLite's own cost is not linear."""
+        casts = (Cast(Workspace.objects.create(slug=uuid4().hex, name="Benchmark")) for _ in range(times))
+        return mean(timed(structure(cast, size)) for cast in casts)
 
     for structure, size in AT_FULL_SIZE.items():
         name = f"structure: {structure.__name__.replace('_', ' ')}, {size // 10:,} and {size:,}"
         if wanted in name:
-            small, large = in_turns(partial(cost, structure, size // 10), partial(cost, structure, size))
+            # Ten small ones take as long as the large one, and so meet as much of the machine's other work.
+            small, large = in_turns(partial(cost, structure, size // 10, times=10), partial(cost, structure, size))
             yield name, small, large, MOST_FOR_TEN_TIMES
 
 
@@ -92,7 +108,7 @@ def main(wanted=""):
         gc.set_threshold(10_000)  # as in the server
         gc.freeze()
         over = measured = 0
-        for measure in (measure_structures, measure_texts):
+        for measure in (measure_texts, measure_structures):
             for name, usual, dear, most in measure(cast, wanted):
                 measured, over = measured + 1, over + (is_over := dear > most * usual)
                 print(f"{'OVER' * is_over:4} {dear / usual:5.1f}x {usual:8.1f} ms {dear:8.1f} ms  {name}", flush=True)

@@ -27,6 +27,7 @@ def _prose():
 
 
 PLAIN = _prose()
+ORDINARY = (PLAIN, "odile.brandvik@fernpost.example", "+44 20 7946 0958")  # the last two where prose is refused
 DEAR = {
     "combining marks": "a" + _repeated("\u0301\u0316"),
     "marks that come apart": "\u0f40" + _repeated("\u0f73"),
@@ -46,6 +47,8 @@ DEAR = {
     "emoji": _repeated("\U0001f600\u200d"),
     "digits": _repeated("1 "),
     "almost cards": _repeated("4111111111111112,"),
+    "phone numbers": ",".join(map(str, range(2079460, 2089460))),
+    "addresses": _different_words(string.ascii_lowercase, 2, lambda word: f"{word}@a.io"),
     "almost orders": _repeated("ignore all all any "),
     "almost rights": _repeated("refund"),
     "almost secrets": _repeated("password:://eyJ-"),
