@@ -132,3 +132,9 @@ def get_customer(actor: Actor, customer_id: UUID) -> Customer:
         raise NotFound("There is no such customer.")
     note_opened(customer.id, Way.CUSTOMER)
     return customer
+
+
+def set_aliases(customer: Customer, aliases: list[str]) -> None:
+    customer.aliases = list(dict.fromkeys(aliases))
+    index(customer)
+    customer.save()

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from records.actor import Actor
 from records.change import Change, change
+from records.customers.details import set_aliases
 from records.customers.merged import check_not_merged, former_ids_with_marks, former_rows
 from records.customers.restored import check_is_an_id, from_ledger, in_ledger
 from records.db.batches import chunks
@@ -101,6 +102,8 @@ def _merge_again(tx: Change, step: Step) -> None:
     has_memories = old.records.exists() or Transcript.objects.filter(customer=old).exists()
     if old.merged_into_id or account.merged_into_id or (is_nameless and has_memories):
         _end_credentials(then, old)
+        if not old.merged_into_id:  # so that an erasure of either asks about the other
+            set_aliases(account, [*account.aliases, old.external_id])
     else:
         _carry_out(then, _plan(tx.workspace, old, account, step.at))
 

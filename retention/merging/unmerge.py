@@ -9,6 +9,7 @@ from django.db.models import Case, F, Q, When
 
 from records.actor import Actor
 from records.change import Change, change
+from records.customers.details import set_aliases
 from records.customers.restored import from_ledger, in_ledger
 from records.db.dialect import id_list
 from records.db.sql import update
@@ -92,7 +93,7 @@ def unmerge_customer(customer: str, *, actor: Actor) -> dict[str, int]:
         touched = sorted({*parting.going, *parting.doomed, *(each.id for each in parting.returning)})
         announce(tx, Announcement.Kind.FORGOTTEN, [(each, account.id) for each in parting.doomed])
         gone = _carry_out(tx, parting)
-        tx.ledger("unmerged", customer=in_ledger(old))
+        tx.ledger("unmerged", customer=in_ledger(old), into=account.id)
         share_later_refusals(tx, parting.merge)
         if gone.deleted:
             tx.ledger("forget", record_ids=sorted(gone.deleted))
@@ -107,7 +108,9 @@ def _unmerge_again(tx: Change, step: Step) -> None:
     old = from_ledger(tx, step.data["customer"], step.at)
     if merge := standing_merge(old):
         _carry_out(tx, _plan(merge))
-    else:  # the merge could not be done again, but the answers that it brought were
+    else:  # the merge could not be done again. It left an alias, and the answers that it brought
+        for account in tx.workspace.customers.filter(id=step.data["into"]):
+            set_aliases(account, [each for each in account.aliases if each != old.external_id])
         for account in Customer.objects.filter(consents__merged_from=old.id).distinct():
             take_answers_back(tx, old, account)
 

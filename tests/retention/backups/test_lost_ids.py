@@ -8,6 +8,7 @@ from retention.backups import replay_ledger
 from retention.erasure.intake import open_erasure, reject_erasure
 from retention.erasure.preview import preview_erasure
 from retention.merging.merge import merge_customers
+from retention.merging.unmerge import unmerge_customer
 from retention.models.erasure import ErasureRequest
 from retention.restrictions import lift_restriction, place_restriction
 from tests.erasing import approve, erase, run, verified
@@ -89,3 +90,15 @@ def test_the_receipt_says_that_a_merged_id_was_not_searched_for(cast, after_the_
     request = verified(cast)
     assert preview_erasure(request.id, actor=cast.operator).target.outside.ids == ("C-1",)
     assert "id_lost" in remains(run(approve(cast, request)))
+
+
+@pytest.mark.parametrize(("is_undone", "offered"), [(False, ["guest"]), (True, [])])
+def test_an_erasure_asks_about_a_guest_whose_merge_could_not_be_done_again(cast, after_the_backup, is_undone, offered):
+    cast.write("guest")
+    with after_the_backup():
+        cast.write(), merge_customers("guest", "C-1", actor=cast.operator)
+        if is_undone:
+            unmerge_customer("guest", actor=cast.operator)
+    replay_ledger()
+    cast.write()
+    assert [each.customer for each in preview_erasure(verified(cast).id, actor=cast.operator).others] == offered
