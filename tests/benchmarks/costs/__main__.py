@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager
 from functools import partial
 from itertools import product
+from math import ceil
 from statistics import mean, median
 from uuid import uuid4
 
@@ -22,6 +23,7 @@ from tests.benchmarks.scratch import scratch_cast
 MOST_FOR_A_TEXT, MOST_FOR_TEN_TIMES = 3, 12
 LONGEST_ADDRESS = 65_536
 REPEATS = 5
+LEAST_MILLISECONDS = 50  # of a structure's measurement. In a shorter one, cold caches count as much as the work
 
 
 @contextmanager
@@ -96,7 +98,10 @@ def measure_structures(_cast, wanted):
         name = f"structure: {structure.__name__.replace('_', ' ')}, {size // 10:,} and {size:,}"
         if wanted in name:
             # Ten small ones take as long as the large one, and so meet as much of the machine's other work.
-            small, large = in_turns(partial(cost, structure, size // 10, times=10), partial(cost, structure, size))
+            times = ceil(LEAST_MILLISECONDS / cost(structure, size))
+            small, large = in_turns(
+                partial(cost, structure, size // 10, 10 * times), partial(cost, structure, size, times)
+            )
             yield name, small, large, MOST_FOR_TEN_TIMES
 
 
