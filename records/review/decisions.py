@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Q
@@ -55,13 +55,19 @@ class BulkDecision:
     skipped: dict[UUID, Problem] = field(default_factory=dict)
 
 
+class _Approved(NamedTuple):
+    record: Record
+    in_use: Record  # the same, unless another already had its words
+
+
 def approve(
     record_id: UUID, *, actor: Actor, text: str | None = None, value: Any = None, replaces: UUID | None = None
 ) -> Record:
-    """Returns the accepted record. With an edit that is a new one, since content never changes in place."""
+    """Returns the record that says it now. With an edit that is a new one, since content never changes in place."""
     actor.require(Permission.REVIEW)
     with change(actor) as tx:
-        record = _approve(tx, record_id, verify=True, edit=Correction(text=text, value=value), replaces=replaces)
+        edit = Correction(text=text, value=value)
+        record, in_use = _approve(tx, record_id, verify=True, edit=edit, replaces=replaces)
         tx.audit(
             "record.approved",
             record=record_id,
@@ -69,7 +75,7 @@ def approve(
             edited_as=record.id if record.id != record_id else None,
             replaces=record.replaces_id,
         )
-    return record
+    return in_use
 
 
 def reject(record_id: UUID, reason: str = "", *, actor: Actor) -> Record:
@@ -93,7 +99,7 @@ def reject_many(ids: Iterable[UUID], reason: str = "", *, actor: Actor, was_read
 
 
 def _decide_many(
-    actor: Actor, ids: Iterable[UUID], decide: Callable[[Change, UUID], Record], verb: str, **details: Any
+    actor: Actor, ids: Iterable[UUID], decide: Callable[[Change, UUID], object], verb: str, **details: Any
 ) -> BulkDecision:
     actor.require(Permission.REVIEW)
     result = BulkDecision()
@@ -103,7 +109,8 @@ def _decide_many(
             for record_id in chunk:
                 try:
                     with change(actor) as step:
-                        decided.append(decide(step, record_id).id)
+                        decide(step, record_id)
+                    decided.append(record_id)
                 except Problem as problem:
                     result.skipped[record_id] = problem
             if decided:
@@ -114,7 +121,7 @@ def _decide_many(
 
 def _approve(
     tx: Change, record_id: UUID, *, verify: bool, edit: Correction | None = None, replaces: UUID | None = None
-) -> Record:
+) -> _Approved:
     candidate = get_record_to_change(tx.actor, record_id)
     _check_approvable(tx, candidate)
     is_edited = edit is not None and (edit.text not in (None, candidate.text) or edit.value is not None)
@@ -124,7 +131,8 @@ def _approve(
         tx.ledger("approved", record=record_id, verify=verify, replaces=replaces, by=tx.actor.id)
     if candidate.proposes_outdating:
         later = _approve_outdating(tx, candidate, replaces)
-        return correct(later.id, edit, actor=tx.actor).record if edit and is_edited else later
+        later = correct(later.id, edit, actor=tx.actor).record if edit and is_edited else later
+        return _Approved(later, later)
     record = _edited(tx, candidate, edit) if edit and is_edited else candidate
 
     declared = tx.workspace.fields.filter(key=record.key).first() if record.key else None
@@ -147,9 +155,7 @@ def _approve(
         insert_records([record], [Derivation(derived=record, input=each) for each in inputs])
         _give_way(tx, candidate, record)
         rule_out(tx, [candidate], Ruling.CORRECTED, sparing=[record])
-    if is_edited or record.replacement == Replacement.CORRECTION:
-        keep_one(tx, [record])
-    return record
+    return _Approved(record, keep_one(tx, [record]).get(record, record))
 
 
 def _approve_outdating(tx: Change, proposal: Record, chosen_id: UUID | None) -> Record:

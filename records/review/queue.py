@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import TextField
@@ -12,6 +13,7 @@ from django.utils import timezone
 from records.models import Derivation, Record, RecordQuerySet, Workspace
 from records.visibility import recallable_among
 from records.vocabulary import AUTHORITY_RANK, Replacement, State, Status
+from records.writing.equals import equals_of, weighed
 from records.writing.placement import place_all
 
 MAX_VERSIONS_FOLLOWED = 50
@@ -47,6 +49,7 @@ class Effect:
     is_history: bool = False  # agents would get it only when they ask about the past
     leaves_a_gap: bool = False
     successor: Record | None = None  # that would end it
+    equal: Record | None = None  # in use with the same words, so that only one of the two would stay
 
     @property
     def mark(self) -> str:
@@ -64,7 +67,17 @@ def effects(waiting: Sequence[Record]) -> dict[UUID, Effect]:
     for record_id, where in place_all(changes).items():
         successor = where.successor if where.successor and where.successor.valid_from == where.until else None
         found[record_id] = Effect(where.displaced(now), where.is_history(now), where.leaves_a_gap(now), successor)
-    return found
+    in_use = equals_of(waiting, now)
+    return {each.id: _with_its_equal(each, found[each.id], in_use) for each in waiting}
+
+
+def _with_its_equal(candidate: Record, effect: Effect, in_use: list[Record]) -> Effect:
+    if candidate.slot is not None or candidate.proposes_outdating or effect.is_history:
+        return effect
+    approved = copy(candidate)
+    approved.verified = True
+    better, restated = weighed(approved, (each for each in in_use if each not in effect.displaced))
+    return replace(effect, equal=better or next(iter(restated), None))
 
 
 def is_outranked(candidate: Record, current: Record) -> bool:

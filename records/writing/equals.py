@@ -1,6 +1,6 @@
-"""The same words are one record, also when a correction gives a record the words of another."""
+"""The same words are one record, also when a correction or an approval puts in use the words of another."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from records.change import Change
@@ -30,24 +30,32 @@ def equals_of(records: Collection[Record], now: datetime) -> list[Record]:
     return [each for each in found if each not in records and _is_in_use(each, now)]
 
 
-def keep_one(tx: Change, corrections: Collection[Record]) -> dict[Record, Record]:
-    """For saved corrections. Returns those that were not needed, each with the record that says it instead.
-
-    The better vouched for stays, and of equals the one that was there.
-    """
-    in_use = [each for each in corrections if each.slot is None and _is_in_use(each, tx.now)]
+def keep_one(tx: Change, saved: Collection[Record]) -> dict[Record, Record]:
+    """Returns those that were not needed, each with the record that says it instead."""
+    in_use = [each for each in saved if each.slot is None and _is_in_use(each, tx.now)]
     standing, needless = equals_of(in_use, tx.now), {}
     for new in in_use:
-        alike = [old for old in standing if old.content_digest == new.content_digest and _meet(old, new)]
-        if better := [old for old in alike if _standing(old) >= _standing(new) and makes_needless(old, new)]:
-            needless[new] = max(better, key=_standing)
-            _give_way(tx, new, needless[new])
+        better, restated = weighed(new, standing)
+        if better:
+            needless[new] = better
+            _give_way(tx, new, better)
             continue
-        weaker = (old for old in alike if old.slot is None and _standing(old) <= _standing(new))
-        if restated := [old for old in weaker if makes_needless(new, old)]:
+        if restated:
             _take_over(tx, new, restated)
         standing.append(new)
     return needless
+
+
+def weighed(new: Record, standing: Iterable[Record]) -> tuple[Record | None, list[Record]]:
+    """The record that makes `new` needless, or else those that `new` does.
+
+    The better vouched for stays, and of equals the one that was there.
+    """
+    alike = [old for old in standing if old.content_digest == new.content_digest and _meet(old, new)]
+    if better := [old for old in alike if _standing(old) >= _standing(new) and makes_needless(old, new)]:
+        return max(better, key=_standing), []
+    weaker = (old for old in alike if old.slot is None and _standing(old) <= _standing(new))
+    return None, [old for old in weaker if makes_needless(new, old)]
 
 
 def _is_in_use(record: Record, now: datetime) -> bool:

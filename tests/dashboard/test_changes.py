@@ -174,6 +174,16 @@ def test_two_changes_leave_the_later_in_force_and_the_pane_says_so(scene, review
     assert said == (first == "Leeds", first == "York")
 
 
+@pytest.mark.parametrize("said", ["Lives in Leeds.", "Lives in York"])
+def test_the_pane_says_when_the_same_words_are_in_use(scene, reviewer, said):
+    waiting = candidate(scene, "Lives in Leeds")
+    scene.write(text=said, category="fact", authority="system")
+    pane = words(reviewer.get(reverse("review:index")))
+    decide(reviewer, waiting, "approve", previewed="")
+    is_a_repeat = "Leeds" in said
+    assert ("agents would get one of the two" in pane, len(recalled(scene)) == 1) == (is_a_repeat, is_a_repeat)
+
+
 def test_an_approval_that_would_do_something_else_than_its_pane_showed_waits(scene, reviewer):
     earlier, later = (candidate(scene, town, key="home") for town in ("Leeds", "York"))
     decide(reviewer, later, "approve", previewed="")
