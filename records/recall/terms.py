@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,8 +22,9 @@ _TOKEN = regex.compile(rf"({_UNSPACED}+)|({_SPACED}+(?:['’]{_SPACED}+)?|\p{{Em
 _PLAIN_WORD = re.compile("[A-Za-z0-9]+")
 _SCRIPT = regex.compile(
     r"(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Devanagari})"
+    r"|(?P<hebrew>\p{Hebrew})"
 )
-_WITHOUT_VOWELS = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
+_STEMMED, _WITHOUT_VOWELS = {"russian", "arabic", "greek", "hindi"}, {"arabic", "hebrew"}
 # Invisible characters, the optional vowel marks of Arabic and Hebrew, and the English possessive.
 _IGNORED = regex.compile(r"[\p{Cf}ـ\u064b-\u065f\u0670\u0591-\u05bd]|(?<=\w)['’][sS]\b")
 _MAX_TERM_LENGTH = 40
@@ -136,8 +138,15 @@ def _tokens(text: str) -> list[tuple[str, str]]:
     return [(unspaced and fold(unspaced), word) for unspaced, word in _TOKEN.findall(_IGNORED.sub("", text))]
 
 
+@lru_cache(maxsize=1024)
+def _language_of(letter: str) -> str:
+    """The main one of its script."""
+    script = _SCRIPT.match(letter)
+    return (script and script.lastgroup) or ""
+
+
 def _lacks_vowels(word: str) -> bool:
-    return not word.isascii() and bool(_WITHOUT_VOWELS.match(word))
+    return _language_of(word[:1]) in _WITHOUT_VOWELS
 
 
 def _pairs(characters: str) -> list[str]:
@@ -151,11 +160,11 @@ def _forms(words: list[str]) -> dict[str, list[str]]:
     owners = [*range(len(words)), *(at for at, _ in inside)]
     stems = stemmers["english"].stemWords(of_each(romanise, [*folded, *(part for _, part in inside)]))
     for at, word in enumerate(folded):
-        if not word.isascii() and (script := _SCRIPT.match(word)):
+        if (language := _language_of(word[:1])) in _STEMMED:
             # Of the Tajik letters, only this one is romanised unlike the Russian letter that people type for it.
-            for typed in dict.fromkeys([word, word.replace("ҷ", "ч")]):
+            for typed in (word, word.replace("ҷ", "ч")) if "ҷ" in word else (word,):
                 owners.append(at)
-                stems.append(stemmers[script.lastgroup].stemWord(typed))
+                stems.append(stemmers[language].stemWord(typed))
     keys = [key or folded[at] for at, key in zip(owners, keys_of_each(stems), strict=True)]
     forms = [[key] for key in keys[: len(words)]]
     for at, key in zip(owners[len(words) :], keys[len(words) :], strict=True):
