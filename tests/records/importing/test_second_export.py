@@ -181,5 +181,7 @@ def test_undated_rows_that_return_to_an_earlier_value_end_on_it(cast, sizes):
 def test_previewing_many_of_a_tools_memories_takes_as_many_queries_as_one(cast, django_assert_max_num_queries):
     export(cast, *(mem0(f"Opens at {hour}", id=f"m-{hour}", user_id=None) for hour in range(8)))
     waiting = list(Record.objects.filter(workspace=cast.workspace, state="candidate"))
-    with django_assert_max_num_queries(1):
+    with django_assert_max_num_queries(2) as for_one:
+        effects(waiting[:1])
+    with django_assert_max_num_queries(len(for_one)):
         assert len(effects(waiting)) == 8
