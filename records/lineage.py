@@ -74,6 +74,12 @@ def inputs_of(record: Record) -> list[Record]:
     return list(Record.objects.filter(derived_links__derived=record).order_by("valid_from", "id"))
 
 
+def without_inputs(records: list[Record]) -> list[Record]:
+    links = (Derivation.objects.filter(derived__in=id_list(some)) for some in chunks(each.id for each in records))
+    derived = {each for some in links for each in some.values_list("derived_id", flat=True)}
+    return [each for each in records if each.id not in derived]
+
+
 def current_inputs(record: Record) -> list[Record]:
     """The latest version of each input. A rolling summary is the latest version of one of its own."""
     latest = {version.id: version for version in map(latest_version, inputs_of(record))}

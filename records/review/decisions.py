@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
@@ -25,6 +25,7 @@ from records.review.verdicts import count_decision
 from records.vocabulary import Consequence, EndedBy, Replacement, Ruling, StaleReason, State
 from records.writing import field_schemas, labels, policy
 from records.writing.correct import Correction, correct, draft_from, keep_labels
+from records.writing.duplicates import says_the_same
 from records.writing.equals import keep_one
 from records.writing.give_back import give_back, replaced_by
 from records.writing.labelling import passed_on
@@ -43,6 +44,7 @@ from records.writing.replace import (
 )
 from records.writing.retire import note_retired
 from records.writing.staleness import mark_derived_stale, start_freshness
+from records.writing.statements import inherit_statements
 from records.writing.store import insert_records
 from records.writing.write import check_replaceable, check_room
 
@@ -55,19 +57,13 @@ class BulkDecision:
     skipped: dict[UUID, Problem] = field(default_factory=dict)
 
 
-class _Approved(NamedTuple):
-    record: Record
-    in_use: Record  # the same, unless another already had its words
-
-
 def approve(
     record_id: UUID, *, actor: Actor, text: str | None = None, value: Any = None, replaces: UUID | None = None
 ) -> Record:
-    """Returns the record that says it now. With an edit that is a new one, since content never changes in place."""
+    """Returns the accepted record. With an edit that is a new one, since content never changes in place."""
     actor.require(Permission.REVIEW)
     with change(actor) as tx:
-        edit = Correction(text=text, value=value)
-        record, in_use = _approve(tx, record_id, verify=True, edit=edit, replaces=replaces)
+        record = _approve(tx, record_id, verify=True, edit=Correction(text=text, value=value), replaces=replaces)
         tx.audit(
             "record.approved",
             record=record_id,
@@ -75,7 +71,7 @@ def approve(
             edited_as=record.id if record.id != record_id else None,
             replaces=record.replaces_id,
         )
-    return in_use
+    return record
 
 
 def reject(record_id: UUID, reason: str = "", *, actor: Actor) -> Record:
@@ -121,7 +117,7 @@ def _decide_many(
 
 def _approve(
     tx: Change, record_id: UUID, *, verify: bool, edit: Correction | None = None, replaces: UUID | None = None
-) -> _Approved:
+) -> Record:
     candidate = get_record_to_change(tx.actor, record_id)
     _check_approvable(tx, candidate)
     is_edited = edit is not None and (edit.text not in (None, candidate.text) or edit.value is not None)
@@ -131,8 +127,7 @@ def _approve(
         tx.ledger("approved", record=record_id, verify=verify, replaces=replaces, by=tx.actor.id)
     if candidate.proposes_outdating:
         later = _approve_outdating(tx, candidate, replaces)
-        later = correct(later.id, edit, actor=tx.actor).record if edit and is_edited else later
-        return _Approved(later, later)
+        return correct(later.id, edit, actor=tx.actor).record if edit and is_edited else later
     record = _edited(tx, candidate, edit) if edit and is_edited else candidate
 
     declared = tx.workspace.fields.filter(key=record.key).first() if record.key else None
@@ -155,7 +150,8 @@ def _approve(
         insert_records([record], [Derivation(derived=record, input=each) for each in inputs])
         _give_way(tx, candidate, record)
         rule_out(tx, [candidate], Ruling.CORRECTED, sparing=[record])
-    return _Approved(record, keep_one(tx, [record]).get(record, record))
+    keep_one(tx, [record])
+    return record
 
 
 def _approve_outdating(tx: Change, proposal: Record, chosen_id: UUID | None) -> Record:
@@ -231,6 +227,8 @@ def _put_in_force(tx: Change, record: Record, chosen_id: UUID | None) -> None:
         check_room(active_at_most(tx.workspace, {record.customer_id}, 1, tx.now)[record.customer_id])
     # It has had the labels of the proposed one, and a reviewer may have removed them since.
     record.sensitive = labels.in_order(record.sensitive, passed_on(old for old in replaced if old != proposed))
+    if restated := [old for old in replaced if says_the_same(record, old)]:
+        inherit_statements(tx, record, restated)
     apply_change(tx, record, replaced, where.successor)
     note_overruled(tx, record, replaced)
 

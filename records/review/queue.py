@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import TextField
@@ -13,7 +14,7 @@ from django.utils import timezone
 from records.models import Derivation, Record, RecordQuerySet, Workspace
 from records.visibility import recallable_among
 from records.vocabulary import AUTHORITY_RANK, Replacement, State, Status
-from records.writing.equals import equals_of, weighed
+from records.writing.equals import comparable, equals_of, weighed
 from records.writing.placement import place_all
 
 MAX_VERSIONS_FOLLOWED = 50
@@ -68,15 +69,17 @@ def effects(waiting: Sequence[Record]) -> dict[UUID, Effect]:
         successor = where.successor if where.successor and where.successor.valid_from == where.until else None
         found[record_id] = Effect(where.displaced(now), where.is_history(now), where.leaves_a_gap(now), successor)
     in_use = equals_of(waiting, now)
-    return {each.id: _with_its_equal(each, found[each.id], in_use) for each in waiting}
+    for each in comparable(waiting) if in_use else ():
+        found[each.id] = _with_its_equal(each, found[each.id], in_use, now)
+    return found
 
 
-def _with_its_equal(candidate: Record, effect: Effect, in_use: list[Record]) -> Effect:
-    if candidate.slot is not None or candidate.proposes_outdating or effect.is_history:
+def _with_its_equal(candidate: Record, effect: Effect, in_use: list[Record], now: datetime) -> Effect:
+    if effect.is_history:
         return effect
     approved = copy(candidate)
-    approved.verified = True
-    better, restated = weighed(approved, (each for each in in_use if each not in effect.displaced))
+    approved.verified, approved.replaces = True, next(iter(effect.displaced), None)
+    better, restated = weighed(approved, (each for each in in_use if each not in effect.displaced), now)
     return replace(effect, equal=better or next(iter(restated), None))
 
 

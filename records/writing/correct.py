@@ -108,8 +108,7 @@ def correct(record_id: UUID, correction: Correction, *, actor: Actor) -> Written
             customer=old.customer_id,
             correction=record.id,
         )
-        if equal := keep_one(tx, [record]).get(record):
-            return _noted(tx, Written(equal, Outcome.DUPLICATE, draft, record), old)
+        keep_one(tx, [record])
         return _noted(tx, Written(record, decision.outcome, draft), old)
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from records.content import comparable_value
 from records.db.sql import fetch, rows
 from records.fingerprints import origin
+from records.lineage import without_inputs
 from records.models import Record
 from records.vocabulary import AUTHORITY_RANK, FILE_SYSTEM, Authority, Category, State, Status
 from records.writing.draft import Draft
@@ -24,7 +25,7 @@ class Neighbours:
     @classmethod
     def of(cls, record: Record, draft: Draft) -> "Neighbours":
         holder, successor = slot_from(record)
-        same = [old for old in _same_text(record, draft) if _says_the_same(record, old)]
+        same = [old for old in _same_text(record, draft) if says_the_same(record, old)]
         # What is accepted of a typed write is its value, so the words around an equal value make no difference.
         if holder and record.typed and holder not in same and _same_value(record, holder):
             same.append(holder)
@@ -55,7 +56,7 @@ class Neighbours:
 
         For an imported row, also the earlier imports that it updates.
         """
-        return self.earlier_imports + [
+        current = [
             old
             for old in self.same_content
             if old.slot is None
@@ -64,6 +65,10 @@ class Neighbours:
             and old.is_valid_at(max(record.valid_from, now))
             and not (record.has_ended(now) or _is_another_event(draft, old))
         ]
+        if draft.derived_from:  # it goes with its inputs, and must not take along one that stands by itself
+            independent = without_inputs(current)
+            current = [old for old in current if old not in independent]
+        return self.earlier_imports + current
 
     def was_corrected_away(self, record: Record) -> bool:
         """A system of record may change its mind; anyone else's repeat of a corrected claim is the same mistake."""
@@ -106,8 +111,8 @@ def _same_source(new: Record, old: Record) -> bool:
     return origin(new) == origin(old)
 
 
-def _says_the_same(new: Record, old: Record) -> bool:
-    if old.proposes_outdating:
+def says_the_same(new: Record, old: Record) -> bool:
+    if old.content_digest != new.content_digest or old.proposes_outdating:
         return False
     if new.key and (new.key, new.text) != (old.key, old.text):  # a keyed text may be a file, where spacing matters
         return False

@@ -1,7 +1,6 @@
 """Putting an accepted record in force. These run before it is saved, so that no two ever overlap in a slot."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 
 from django.db.models import F, Q
 
@@ -121,8 +120,8 @@ def _neighbours(record: Record) -> RecordQuerySet:
     return _with_time(Record.objects.filter(pk__in=id_list(versions)))
 
 
-def close(tx: Change, old: Record, record: Record, *, not_before: datetime | None = None) -> None:
-    end = max(record.valid_from, old.valid_from, not_before or old.valid_from)
+def close(tx: Change, old: Record, record: Record) -> None:
+    end = max(record.valid_from, old.valid_from)
     old.valid_until, old.ended_by = min(end, old.valid_until or end), EndedBy.CHANGE
     old.replaced_by_id = record.id
     if old.stale_reason != StaleReason.INPUT and end <= tx.now:  # the doubt is settled: it is history now

@@ -54,6 +54,7 @@ def other_statements(record: Record) -> list[Statement]:
         for name, differing in zip(_WORDS, words, strict=True):
             if differing:
                 setattr(said, name, differing[0])
+        said.sensitive = facts["sensitive"]
         found.append(Statement(said, facts["doubts"], facts["is_void"]))
     return found
 
@@ -83,10 +84,11 @@ def note_repeat(tx: Change, record: Record, repeat: Record, doubts: Sequence[str
 
 
 def inherit_statements(tx: Change, record: Record, restated: Iterable[Record]) -> None:
-    """For an unsaved record that replaces others only to say the same with more authority, or for longer."""
+    """For a record that replaces others only to say the same with more authority, or for longer. It saves nothing."""
     standing = [old for old in restated if old.status_at(tx.now) == Status.ACTIVE and not old.quarantine_id]
     statements = [each for old in standing for each in (*other_statements(old), Statement(old))]
-    _keep(tx, record, [each for each in statements if _source(each.said) != _source(record)])
+    inherited = [each for each in statements if _source(each.said) != _source(record)]
+    _keep(tx, record, other_statements(record) + inherited)
 
 
 def withdraw_statements(tx: Change, record: Record, which: Which, *, is_held: bool) -> None:
@@ -178,7 +180,9 @@ def _strength(statement: Statement) -> tuple[Any, ...]:
 def _hand_over(tx: Change, record: Record, heir: Statement, statements: list[Statement]) -> None:
     if heir.doubts or heir.said.content_digest != content_digest(tx.workspace, heir.said):
         mark_derived_stale(tx, [record.id])
-    record.sensitive = labels.in_order(record.sensitive, labels.guessed(heir.said) - labels.guessed(record))
+    # What screening finds in the record's own words is labelled already, unless a reviewer thought otherwise.
+    brought = {*heir.said.sensitive, *labels.guessed(heir.said)} - labels.guessed(record)
+    record.sensitive = labels.in_order(record.sensitive, brought)
     for name in (*_WORDS, *_FACTS):
         setattr(record, name, getattr(heir.said, name))
     record.content_digest = content_digest(tx.workspace, record)
@@ -212,6 +216,7 @@ def _facts(workspace: Workspace, statement: Statement) -> dict[str, Any]:
     facts = {name: getattr(statement.said, name) for name in _FACTS}
     facts = {name: part if isinstance(part, bool | int | float | None) else str(part) for name, part in facts.items()}
     source = source_fingerprint(workspace, *_source(statement.said))
+    facts["sensitive"] = list(statement.said.sensitive)
     return facts | {"source": source, "doubts": list(statement.doubts), "is_void": statement.is_void}
 
 
@@ -229,7 +234,7 @@ def _source(record: Record) -> tuple[str, str]:
 
 def _terms(statement: Statement) -> tuple[Any, ...]:
     said = statement.said
-    return said.source_version, said.authority, said.stated_until, tuple(statement.doubts)
+    return said.source_version, said.authority, said.stated_until, tuple(said.sensitive), tuple(statement.doubts)
 
 
 def _open_quarantines(tx: Change) -> list[Quarantine]:

@@ -123,7 +123,7 @@ class Settling:
         best = max(records, key=lambda e: (AUTHORITY_RANK[e.authority], e.verified, e.id not in self.arriving))
         for other in records:
             from_other_id = (other.id in self.arriving) != (best.id in self.arriving)
-            if from_other_id and makes_needless(best, other):
+            if from_other_id and makes_needless(best, other, self.now):
                 self._displace(other, self.now, best, "duplicate")
 
     def _displace(self, record: Record, at: datetime, heir: Record, outcome: Literal["replaced", "duplicate"]) -> None:

@@ -178,10 +178,11 @@ def test_two_changes_leave_the_later_in_force_and_the_pane_says_so(scene, review
 def test_the_pane_says_when_the_same_words_are_in_use(scene, reviewer, said):
     waiting = candidate(scene, "Lives in Leeds")
     scene.write(text=said, category="fact", authority="system")
-    pane = words(reviewer.get(reverse("review:index")))
+    candidate(scene, "Has a dog")  # which makes a group
+    panes = [words(reviewer.get(reverse(name))) for name in ("review:index", "review:groups")]
     decide(reviewer, waiting, "approve", previewed="")
-    is_a_repeat = "Leeds" in said
-    assert ("agents would get one of the two" in pane, len(recalled(scene)) == 1) == (is_a_repeat, is_a_repeat)
+    is_one = len(recalled(scene)) == 1
+    assert [is_one, *("agents would get one of the two" in each for each in panes)] == ["Leeds" in said] * 3
 
 
 def test_an_approval_that_would_do_something_else_than_its_pane_showed_waits(scene, reviewer):

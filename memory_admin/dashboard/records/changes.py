@@ -168,9 +168,7 @@ class CorrectRecord(OneRecord, FormPage):
             written = correct_and_settle(self.record.id, form.correction(), actor=self.actor)
         also = f" {_records(stale)} made from it left recall, to be reviewed." if stale else ""
         now = timezone.now()
-        if written.repeat:
-            also += " This record said the same already, so agents get only this one."
-        elif self.record.is_valid_at(now) and not written.record.is_valid_at(now):
+        if self.record.is_valid_at(now) and not written.record.is_valid_at(now):
             also += " With its new dates, agents do not get it now."
         messages.success(self.request, f"The record was corrected. The wrong version stays in its history.{also}")
         return page_of(written.record)

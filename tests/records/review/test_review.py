@@ -6,7 +6,6 @@ from records.errors import Conflict, Forbidden, NotFound, Refused
 from records.review import queue
 from records.review.decisions import approve, approve_many, reject, reject_many
 from records.writing.outdate import outdate
-from retention.forget import withdraw_source
 from tests.cast import fresh
 
 
@@ -90,16 +89,3 @@ def test_a_bulk_approval_names_the_proposal_and_not_the_record_that_it_is_about(
     outdate(old.id, new.id, actor=cast.agent)
     proposal = queue.candidates(cast.workspace).get()
     assert approve_many([proposal.id], actor=cast.operator).decided == [proposal.id]
-
-
-@pytest.mark.parametrize(
-    ("waiting", "meanwhile"), [("customer", "system"), ("model", "customer"), ("customer", "model")]
-)
-def test_words_that_came_into_use_while_a_candidate_waited_are_served_once(cast, propose, waiting, meanwhile):
-    candidate = propose(text="Lives in Leeds", authority=waiting)
-    other = propose(text="User lives in Leeds.", authority=meanwhile)
-    approve_many([other.id], actor=cast.operator)
-    in_use = approve(candidate.id, actor=cast.operator)
-    assert cast.recallable() == {in_use} == {candidate if meanwhile == "model" else other}
-    withdraw_source(in_use.source_system, in_use.source_ref, actor=cast.operator)
-    assert len(cast.recallable()) == 1
