@@ -29,7 +29,7 @@ from records.models import Record, Tombstone
 from records.recall.index import reindex_records
 from records.validation import rewrite_strings
 from records.vocabulary import HiddenReason
-from records.writing.statements import other_statements
+from records.writing.statements import drop_statements_of, other_statements
 from retention.holds import Holds
 from retention.reach import reach_of
 
@@ -80,10 +80,24 @@ def destroy_records(tx: Change, ids: Iterable[UUID], *, cause: Cause) -> Destruc
         )
     customers, has_imports = _owners_and_origin(reach.everything)
     marks = _mark_imported(tx, doomed) if cause == "retention" and has_imports else []
+    if cause in ("forget", "grace_ended"):
+        _unsay(tx, reach.everything, only_hidden=cause == "grace_ended")  # a replayed sweep has that cause too
     _relink_survivors(doomed)
     for chunk in chunks(doomed):
         _run_on(chunk, *(_DELETE if index_entries_cascade() else (_UNINDEX, *_DELETE)))
     return Destruction(doomed, reach.held, customers, marks)
+
+
+def _unsay(tx: Change, ids: frozenset[UUID], *, only_hidden: bool) -> None:
+    """A record that took over from a forgotten one with the same words has a copy of it, as a second source."""
+    for chunk in chunks(ids):
+        versions = Record.objects.filter(pk__in=id_list(chunk), replaced_by__isnull=False)
+        versions = versions.filter(hidden_at__isnull=False) if only_hidden else versions
+        heirs = Record.objects.filter(content_digest__in=versions.values("content_digest"), also_said__isnull=False)
+        if staying := [each for each in heirs if each.id not in ids]:
+            forgotten, held = list(versions), Holds.active(tx.workspace).among(e.id for e in staying)
+            for heir in staying:
+                drop_statements_of(tx, heir, forgotten, is_held=heir.id in held)
 
 
 def _owners_and_origin(ids: frozenset[UUID]) -> tuple[list[UUID], bool]:

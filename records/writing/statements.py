@@ -112,6 +112,14 @@ def withdraw_statements(tx: Change, record: Record, which: Which, *, is_held: bo
     _hand_over(tx, record, heir, others + kept)
 
 
+def drop_statements_of(tx: Change, record: Record, versions: Iterable[Record], *, is_held: bool) -> None:
+    """Those that it inherited from these earlier versions."""
+    theirs = {(*_source(each), each.created_at) for each in versions}
+    withdraw_statements(
+        tx, record, lambda said: said is not record and (*_source(said), said.created_at) in theirs, is_held=is_held
+    )
+
+
 def outdate_statements(tx: Change, records: Iterable[Record], which: Which) -> None:
     """Afterwards, a record that `which` still selects has no other source to stand on."""
     quarantines = _open_quarantines(tx)

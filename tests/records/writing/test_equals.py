@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from records.review.decisions import approve
 from records.writing.correct import Correction, correct
+from records.writing.statements import other_statements
 from retention.forget import forget, withdraw_source
 from retention.undo import undo_change
 from tests.cast import days, fresh
@@ -136,3 +137,10 @@ def test_a_second_source_keeps_its_label_for_when_it_takes_over(cast, state):
     assert state("customer", sensitive=["health"]) == record
     withdraw_source(record.source_system, record.source_ref, actor=cast.operator)
     assert (fresh(record).authority, fresh(record).sensitive) == ("customer", ["health"])
+
+
+def test_forgetting_the_earlier_version_takes_its_statement_from_the_one_that_stays(cast, stays):
+    earlier = stays.predecessors.get()
+    assert [each.said.source_ref for each in other_statements(stays)] == [earlier.source_ref]
+    forget(earlier.id, actor=cast.operator)
+    assert (cast.recallable(), other_statements(fresh(stays))) == ({stays}, [])
