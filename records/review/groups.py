@@ -6,12 +6,20 @@ from dataclasses import dataclass
 
 from records.db.batches import chunks
 from records.models import Record
+from records.sight import may_search_sensitive
 from records.wording import same_words
 from records.writing.reasons import beyond_the_grid, is_routine
 
 MOST_IN_A_GROUP = 25
+
+
+def _wording(record: Record) -> Hashable:
+    """A masked candidate is like no other, since its group would tell what it says."""
+    return record.id if record.sensitive and not may_search_sensitive() else same_words(record.text)
+
+
 KINDS: dict[str, Callable[[Record], Hashable]] = {
-    "wording": lambda record: same_words(record.text),
+    "wording": _wording,
     "customer": lambda record: record.customer_id,
     "source": lambda record: (record.source_system, record.source_ref),
 }

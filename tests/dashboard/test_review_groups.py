@@ -2,6 +2,7 @@ import json
 
 from django.urls import reverse
 
+from records.models import Record
 from records.review.decisions import approve, approve_many, reject
 from tests.cast import fresh
 from tests.dashboard.memories import candidate, write_many
@@ -62,3 +63,10 @@ def test_the_grid_suggests_and_each_key_shows_its_figure(scene):
     for page in ("", "keys/", f"keys/{scene.agent.id}/"):
         assert "0 of 73 wrong (0\u20135%)" in words(admin.get(f"/w/northwind/settings/{page}"))
     assert scene.write(category="fact", authority="tool").status == "candidate"
+
+
+def test_a_group_does_not_give_away_masked_words(scene):
+    same = [candidate(scene, "Goes to the Tuesday group", f"W-{n}") for n in range(4)]
+    Record.objects.filter(id__in=[each.id for each in same[2:]]).update(sensitive=["health"])
+    assert groups(scene.client("viewer"), by="wording") == [("wording", same[:2])]
+    assert groups(scene.client("administrator"), by="wording") == [("wording", same)]
