@@ -159,6 +159,7 @@ def place_hold(reason: str, *, actor: Actor, customer: str | None = None, record
             record_id=record_id,
             whole_customer=in_ledger(owner) if owner and not record_id else None,
             former_ids=[each.id for each in former_rows(owner)] if owner and not record_id else [],
+            by=actor.id,
         )
         tx.audit("hold.placed", record=record_id, customer=hold.customer_id, hold=hold.id)
     return hold
@@ -174,7 +175,7 @@ def release_hold(hold_id: UUID, *, actor: Actor) -> Hold:
         if hold.released_at is None:
             hold.released_at, hold.released_by = tx.now, actor.id
             hold.save(update_fields=["released_at", "released_by"])
-            tx.ledger("release", hold_id=hold.id)
+            tx.ledger("release", hold_id=hold.id, by=actor.id)
             tx.audit("hold.released", record=hold.record_id, customer=hold.customer_id, hold=hold.id)
             enqueue("retention.resume_erasures")
             enqueue("retention.finish_forgetting")
@@ -186,6 +187,7 @@ def _place_again(tx: Change, step: Step) -> None:
     apart = left_unmerged(tx, step.data.get("former_ids", []), step.data["hold_id"])
     owners = {step.data["hold_id"]: _customer_of(tx, step)} | {copy: each.id for copy, each in apart.items()}
     placed = {"record_id": step.data["record_id"], "reason": LOST_REASON, "placed_at": step.at}
+    placed["placed_by"] = step.data.get("by")
     for hold_id, owner in owners.items():
         Hold.objects.get_or_create(workspace=tx.workspace, id=hold_id, defaults={"customer_id": owner, **placed})
 
@@ -194,7 +196,7 @@ def _place_again(tx: Change, step: Step) -> None:
 def _release_again(tx: Change, step: Step) -> None:
     active, released = Holds.active(tx.workspace).rows, step.data["hold_id"]
     copies = [pk for pk, owner in active.values_list("id", "customer_id") if pk == id_of_copy(released, owner)]
-    active.filter(pk__in=[released, *copies]).update(released_at=step.at)
+    active.filter(pk__in=[released, *copies]).update(released_at=step.at, released_by=step.data.get("by"))
 
 
 def _customer_of(tx: Change, step: Step) -> UUID | None:
