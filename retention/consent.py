@@ -1,5 +1,6 @@
 """A customer's yes or no to a purpose. The row alone stops the use; this module also forgets what a no covers."""
 
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -11,8 +12,8 @@ from django.utils import timezone
 from records.actor import Actor
 from records.change import Change, change
 from records.customers.details import check_open, erased_mark, find_customer, new_customer
-from records.customers.merged import check_not_merged
-from records.customers.restored import claim, from_ledger, in_ledger
+from records.customers.merged import check_not_merged, former_rows
+from records.customers.restored import claim, from_ledger, in_ledger, left_unmerged
 from records.errors import Forbidden, Invalid, Refused
 from records.extraction.job import abandon_waiting
 from records.ledger.entry import Step
@@ -133,7 +134,9 @@ def _on_file(new: Consent, *, is_dated: bool) -> Consent | None:
 def add_answer(tx: Change, consent: Consent) -> Consent:
     """Files an unsaved answer, and tells of it. It forgets nothing."""
     _file(tx, consent)
-    tx.ledger("consent", customer=in_ledger(consent.customer), **{name: getattr(consent, name) for name in _IN_LEDGER})
+    columns = {name: getattr(consent, name) for name in _IN_LEDGER}
+    former_ids = [each.id for each in former_rows(consent.customer) if each.id != consent.merged_from]
+    tx.ledger("consent", customer=in_ledger(consent.customer), former_ids=former_ids, **columns)
     tx.audit(
         "consent.given" if consent.given else "consent.withdrawn",
         customer=consent.customer_id,
@@ -195,4 +198,26 @@ def _answer_again(tx: Change, step: Step) -> None:
     is_declared = tx.workspace.purposes.filter(id=columns["purpose_id"]).exists()
     if is_declared and not Consent.objects.filter(id=columns["id"]).exists():
         customer = from_ledger(tx, step.data["customer"], step.at)
-        _file(tx, Consent(**columns, customer=customer, source=LOST_SOURCE, recorded_at=step.at))
+        consent = Consent(**columns, customer=customer, source=LOST_SOURCE, recorded_at=step.at)
+        _file(tx, consent)
+        if consent.stands:
+            pass_to_unmerged(tx, consent, step.data.get("former_ids", []))
+
+
+def pass_to_unmerged(tx: Change, standing: Consent, former_ids: list[str]) -> None:
+    """For a replay. A former id that stays apart gets a copy of its account's no. A yes only takes that copy away."""
+    for copy_id, former in left_unmerged(tx, former_ids, str(standing.id)).items():
+        history = former.consents.filter(purpose=standing.purpose_id)
+        history.filter(merged_from=standing.customer_id).delete()
+        if standing.given:
+            settle_history(history)
+        else:
+            _file(tx, copy_of(standing, copy_id, former, tx.now, merged_from=standing.customer_id))
+
+
+def copy_of(answer: Consent, new_id: UUID, customer: Customer, now: datetime, *, merged_from: UUID | None) -> Consent:
+    """Unsaved."""
+    new = copy(answer)
+    new.id, new._state.adding = new_id, True
+    new.customer, new.merged_from, new.recorded_at = customer, merged_from, now
+    return new

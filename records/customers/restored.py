@@ -47,7 +47,7 @@ def _by_stand_in(workspace: Workspace, audit_digest: str) -> dict[str, UUID]:
 def left_unmerged(tx: Change, former_ids: list[str], decision: str) -> dict[UUID, Customer]:
     """An account's former ids whose merge could not be done again, so that they still have records of its own.
 
-    Each needs a copy of the account's hold or restriction, and comes with the id for that.
+    Each needs a copy of the account's hold, restriction or no, and comes with the id for that.
     """
     apart = Customer.objects.filter(workspace=tx.workspace, id__in=former_ids, merged_into=None)
     return {id_of_copy(decision, each.id): each for each in apart}

@@ -1,14 +1,10 @@
 """A customer's yes or no follows a merge as a copy, so that an undo can take it away again. Nothing is forgotten."""
 
-from copy import copy
-from datetime import datetime
-from uuid import UUID
-
 from records.change import Change
 from records.models import Consent, Customer, Merge, Record
 from records.models.columns import new_id
 from records.purposes import allows
-from retention.consent import add_answer, announce_answer, settle_history
+from retention.consent import add_answer, announce_answer, copy_of, settle_history
 
 
 def answers_to_bring(old: Customer, account: Customer) -> list[Consent]:
@@ -38,7 +34,7 @@ def losing_their_basis(account: Customer, moved: list[Record], brought: list[Con
 def bring_answers(tx: Change, answers: list[Consent], account: Customer) -> None:
     """Each has a ledger step of its own."""
     for answer in answers:
-        add_answer(tx, _copy_for(account, answer, tx.now, merged_from=answer.customer_id))
+        add_answer(tx, copy_of(answer, new_id(), account, tx.now, merged_from=answer.customer_id))
 
 
 def share_later_refusals(tx: Change, merge: Merge) -> None:
@@ -46,14 +42,7 @@ def share_later_refusals(tx: Change, merge: Merge) -> None:
     refused = merge.customer.consents.filter(stands=True, given=False).values("purpose")
     since = merge.into.consents.filter(stands=True, given=False, merged_from=None, recorded_at__gte=merge.merged_at)
     for no in since.exclude(purpose__in=refused):
-        add_answer(tx, _copy_for(merge.customer, no, tx.now, merged_from=None))
-
-
-def _copy_for(customer: Customer, answer: Consent, now: datetime, *, merged_from: UUID | None) -> Consent:
-    new = copy(answer)
-    new.id, new._state.adding = new_id(), True
-    new.customer, new.merged_from, new.recorded_at = customer, merged_from, now
-    return new
+        add_answer(tx, copy_of(no, new_id(), merge.customer, tx.now, merged_from=None))
 
 
 def take_answers_back(tx: Change, old: Customer, account: Customer) -> None:

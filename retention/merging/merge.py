@@ -42,6 +42,7 @@ from records.writing import policy
 from records.writing.prefetch import active_at_most
 from records.writing.staleness import mark_derived_stale
 from records.writing.write import check_room
+from retention.consent import pass_to_unmerged
 from retention.merging.answers import answers_to_bring, bring_answers, losing_their_basis
 from retention.merging.parties import FOLLOWING, check_free, customer_called, hand_over
 from retention.merging.settling import SETTLED, Clash, Settling
@@ -82,9 +83,10 @@ def merge_customers(customer: str, into: str, *, actor: Actor) -> Merging:
     with change(actor) as tx:
         merging = _checked_plan(actor, tx.workspace, customer, into, tx.now)
         if not merging.customer.merged_into_id:
-            _carry_out(tx, merging)
             old, account = merging.customer, merging.into
-            tx.ledger("merged", customer=in_ledger(old), into=in_ledger(account), by=actor.id)
+            former_ids = [each.id for each in former_rows(old)]
+            _carry_out(tx, merging)
+            tx.ledger("merged", customer=in_ledger(old), into=in_ledger(account), former_ids=former_ids, by=actor.id)
             bring_answers(tx, merging.answers, account)
             touched = sorted({each.id for each in (*merging.moved, *merging.before)})
             details: dict[str, Any] = {"records": touched, "customers": [old.id, account.id], "into": account.id}
@@ -106,6 +108,8 @@ def _merge_again(tx: Change, step: Step) -> None:
             set_aliases(account, [*account.aliases, old.external_id])
     else:
         _carry_out(then, _plan(tx.workspace, old, account, step.at))
+    for no in account.consents.filter(stands=True, given=False):
+        pass_to_unmerged(tx, no, [str(old.id), *step.data.get("former_ids", [])])
 
 
 def _checked_plan(actor: Actor, workspace: Workspace, customer: str, into: str, now: datetime) -> Merging:

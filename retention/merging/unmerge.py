@@ -108,9 +108,10 @@ def _unmerge_again(tx: Change, step: Step) -> None:
     old = from_ledger(tx, step.data["customer"], step.at)
     if merge := standing_merge(old):
         _carry_out(tx, _plan(merge))
-    else:  # the merge could not be done again. It left an alias, and the answers that it brought
+    else:  # the merge could not be done again. It left an alias, and copies of answers on both sides
         for account in tx.workspace.customers.filter(id=step.data["into"]):
             set_aliases(account, [each for each in account.aliases if each != old.external_id])
+            take_answers_back(tx, account, old)
         for account in Customer.objects.filter(consents__merged_from=old.id).distinct():
             take_answers_back(tx, old, account)
 

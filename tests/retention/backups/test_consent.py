@@ -1,8 +1,12 @@
 """Purposes, answers and restrictions that came after the backup."""
 
+import pytest
+
 from records.models import Consent, Customer, Purpose
 from records.purposes import declare_purpose, remove_purpose, require_declared_purposes
 from retention.consent import record_answer
+from retention.merging.merge import merge_customers
+from retention.merging.unmerge import unmerge_customer
 from retention.restrictions import lift_restriction, place_restriction
 from tests.cast import exists, marker
 from tests.erasing import erase
@@ -70,3 +74,32 @@ def test_a_removal_and_the_requirement_hold(cast, restored):
         lambda: require_declared_purposes(True, actor=cast.operator),
     )
     assert (cast.recallable(purpose="offers"), refusal(lambda: cast.write(purpose="offers"))) == (set(), 422)
+
+
+@pytest.mark.parametrize(
+    ("history", "is_refused"),
+    [
+        ("merge no", True),
+        ("no merge", True),
+        ("merge no undo", True),
+        ("merge onward", True),
+        ("merge no yes", False),
+        ("no merge undo", False),
+    ],
+)
+def test_a_no_reaches_a_former_id_whose_merge_could_not_be_done_again(cast, restored, history, is_refused):
+    declare(cast, "tips", "legitimate_interest")
+    cast.write("guest")
+    acts = {
+        "merge": lambda: merge_customers("guest", "C-1", actor=cast.operator),
+        "undo": lambda: unmerge_customer("guest", actor=cast.operator),
+        "no": lambda: say(cast, "tips", False),
+        "yes": lambda: say(cast, "tips", True),
+        "onward": lambda: (say(cast, "tips", False, "C-2"), merge_customers("C-1", "C-2", actor=cast.operator)),
+    }
+    restored(cast.write, *(acts[each] for each in history.split()))
+    assert cast.customer("guest").consents.filter(stands=True, given=False).exists() == is_refused
+    if is_refused:
+        assert refusal(lambda: cast.write("guest", purpose="tips")) == 422
+    else:
+        assert cast.write("guest", purpose="tips") in cast.recallable("guest", purpose="tips")
