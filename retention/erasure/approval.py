@@ -54,6 +54,11 @@ def approve_erasure(
             raise Conflict(
                 "What this request would erase has changed since that preview. Look at it again.", code="stale_preview"
             )
+        if preview.has_only_lost_ids:
+            raise Conflict(
+                "A restore lost this request's id. Open a request with that id: approving it answers this one too.",
+                code="id_lost",
+            )
         if preview.needs_officer and not actor.can(Permission.HANDLE_REQUESTS):
             raise Conflict("This request has something doubtful, so it waits for an officer.", code="undecided")
         earlier = preview.proposal

@@ -46,6 +46,11 @@ class Preview:
         is_open = self.others or self.doubtful or self.target.request.awaits_decision or not self.target.person.ids
         return bool(is_open or any(self.proposal.get("choices", {}).values()))
 
+    @property
+    def has_only_lost_ids(self) -> bool:
+        """Whether a restore left nobody to erase or to choose, so that only a new request can answer it."""
+        return not (self.target.person.ids or self.others) and self.target.request.has_lost_id
+
     @cached_property
     def stores(self) -> list[tuple[Shredder, Tally]]:
         return list(zip(SHREDDERS, count_all(self.target).values(), strict=True))
