@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from records.change import Change
 from records.customers.restored import from_ledger
 from records.ledger.entry import Step
-from records.ledger.replay import as_decided, replays
+from records.ledger.replay import as_decided, records_among, replays
 from records.models import Customer
 from records.models.workspace import is_stand_in
 from retention.connectors.announcements import announce_outcome
@@ -21,6 +21,7 @@ from retention.erasure.people import identify
 from retention.erasure.receipt import sign_for_answered
 from retention.erasure.redaction import cut_again
 from retention.erasure.reinstate import lift_marks
+from retention.erasure.snapshot import IMPERSONAL_COLUMNS
 from retention.erasure.target import Target
 from retention.models.erasure import UNAPPROVED, ErasureRequest, ErasureStatus, RequestSubject
 from retention.requests.lookup import LOST_REASON
@@ -89,9 +90,12 @@ def _restore_request(tx: Change, step: Step) -> ErasureRequest | None:
     columns = {
         name: ErasureRequest._meta.get_field(name).to_python(value)  # type: ignore[union-attr]
         for name, value in step.data["request"].items()
+        if name in IMPERSONAL_COLUMNS
     }
     if ErasureRequest.objects.filter(id=columns["id"], status=ErasureStatus.COMPLETED).exists():
         return None
+    # A record that the backup lacks would be counted as one that the erasure deleted.
+    columns["to_delete"] = sorted(str(each.id) for each in records_among(tx, columns.get("to_delete", ())))
     columns["proposal"] = {}  # the backup may have a first approval that waited for its second
     request, _ = ErasureRequest.objects.update_or_create(id=columns.pop("id"), workspace=tx.workspace, defaults=columns)
     request.subjects.all().delete()

@@ -3,15 +3,18 @@
 import pytest
 from django.urls import reverse
 
+from records.errors import Conflict
 from records.models import Customer
 from retention.backups import replay_ledger
+from retention.erasure.approval import approve_erasure
 from retention.erasure.intake import open_erasure, reject_erasure
 from retention.erasure.preview import preview_erasure
+from retention.holds import place_hold, release_hold
 from retention.merging.merge import merge_customers
 from retention.merging.unmerge import unmerge_customer
 from retention.models.erasure import ErasureRequest
 from retention.restrictions import lift_restriction, place_restriction
-from tests.erasing import approve, erase, run, verified
+from tests.erasing import EMAIL, approve, describe, erase, run, verified
 from tests.retention.backups.conftest import refusal
 from tests.retention.erasure.conftest import archive  # noqa: F401
 
@@ -102,3 +105,42 @@ def test_an_erasure_asks_about_a_guest_whose_merge_could_not_be_done_again(cast,
     replay_ledger()
     cast.write()
     assert [each.customer for each in preview_erasure(verified(cast).id, actor=cast.operator).others] == offered
+
+
+def test_the_preview_of_a_request_with_no_id_left_says_what_to_do(scene, cast, asked):
+    request = asked("C-9")
+    page = scene.client().get(reverse("requests:preview", args=[request.id])).text
+    assert ("A restore lost" in page, "Approve and erase" in page) == (True, False)
+
+
+def test_its_approval_is_refused_with_the_same_advice(cast, asked):
+    with pytest.raises(Conflict) as raised:
+        approve(cast, asked("C-9"))
+    assert (raised.value.code, "Open a request with that id" in raised.value.detail) == ("id_lost", True)
+
+
+@pytest.mark.parametrize("in_backup", [0, 1])
+def test_a_held_erasure_counts_only_the_records_that_the_backup_has(cast, after_the_backup, in_backup):
+    for _ in range(in_backup):
+        cast.write()
+    with after_the_backup():
+        cast.write()
+        hold = place_hold("Dispute", customer="C-1", actor=cast.operator)
+        request = erase(cast)
+    replay_ledger()
+    assert (fresh(request).status, fresh(request).held.get("records", 0)) == ("held", in_backup)
+    release_hold(hold.id, actor=cast.operator)
+    assert run(request).receipt["counts"]["records"] == in_backup
+
+
+def test_a_held_mention_that_the_backup_lacks_is_not_counted_as_deleted(cast, after_the_backup):
+    describe(cast)
+    with after_the_backup():
+        mention = cast.write("C-2", text=f"Ask {EMAIL}")
+        hold, request = place_hold("Dispute", customer="C-2", actor=cast.operator), verified(cast)
+        digest = preview_erasure(request.id, actor=cast.operator).digest
+        assert run(approve_erasure(request.id, digest, delete=[mention.id], actor=cast.operator)).status == "held"
+    replay_ledger()
+    release_hold(hold.id, actor=cast.operator)
+    receipt = run(request).receipt
+    assert (receipt["status"], receipt["counts"]["mentioning_records"]) == ("completed", 0)
