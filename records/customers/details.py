@@ -9,7 +9,7 @@ from django.core.validators import validate_email
 
 from records.actor import Actor
 from records.change import Change, change
-from records.contacts import bare_address, bare_number, one_a_line
+from records.contacts import bare_address, bare_number, split_entries
 from records.customers.index import CONTACTS, index
 from records.customers.merged import check_not_merged
 from records.customers.overwriting import MAX_DETAILS, set_details
@@ -108,7 +108,7 @@ def new_customer(tx: Change, external_id: str, mark: ErasedCustomer | None) -> C
 
 def _clean(part: str, values: Sequence[str]) -> list[str]:
     entries = [clean_name(part, value) for value in values[: MAX_DETAILS + 1]]
-    entries = one_a_line(entries) if part in CONTACTS else entries
+    entries = split_entries(part, entries) if part in CONTACTS else entries
     if max(len(values), len(entries)) > MAX_DETAILS:
         raise Invalid.at(part, f"has more than {MAX_DETAILS} entries.")
     bare = {"emails": bare_address, "phones": bare_number}.get(part, str)

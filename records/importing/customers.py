@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from records.actor import Actor
-from records.customers.details import Details
+from records.customers.details import Details, cleaned_details
 from records.customers.many import Described, Description, describe_customers
 from records.errors import Invalid, Problem
 from records.importing.readers.people import People, Person
@@ -19,7 +19,7 @@ SAMPLE = 5
 class Report:
     counts: dict[str, int]  # of customers: created, updated, unchanged and refused
     errors: list[dict[str, Any]]  # each with its `row` and `message`
-    sample: list[dict[str, Any]]  # a few customers as they were read
+    sample: list[dict[str, Any]]  # a few customers as they are stored
 
 
 def import_customers(people: People, *, actor: Actor, dry_run: bool = False) -> Report:
@@ -31,9 +31,10 @@ def import_customers(people: People, *, actor: Actor, dry_run: bool = False) -> 
     outcomes = list(zip(rows, describe_customers(read, actor=actor, dry_run=dry_run), strict=True))
     errors = [{"row": row.row, "message": storable(each.detail)} for row, each in outcomes if isinstance(each, Problem)]
     tally = Counter(each for _, each in outcomes)
-    taken = [{"customer": row.customer, **row.details} for row, each in outcomes if isinstance(each, Described)]
+    taken = [row for row, each in outcomes if isinstance(each, Described)]
     # Letters beyond ASCII are what show a wrong encoding.
-    sample = sorted(taken, key=lambda each: str(each).isascii())[:SAMPLE]
+    shown = sorted(taken, key=lambda row: str(row).isascii())[:SAMPLE]
+    sample = [{"customer": row.customer, **cleaned_details(cast(Details, row.details))} for row in shown]
     return Report({each.value: tally[each] for each in Described} | {"refused": len(errors)}, errors, sample)
 
 

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from records.contacts import split_stored
 from records.models.columns import Identified, JSONText
 from records.models.workspace import Workspace
 
@@ -52,7 +53,7 @@ class Customer(Identified):
 
     @property
     def all_phones(self) -> list[str]:
-        return [*self.phones, *self.former_phones]
+        return split_stored([*self.phones, *self.former_phones])
 
 
 class Merge(Identified):

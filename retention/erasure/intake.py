@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from records.actor import Actor
 from records.change import Change, change
-from records.contacts import bare_contact
+from records.contacts import bare_contact, split_entries
 from records.customers.details import find_customer, new_customer
 from records.customers.merged import with_merged_ids
 from records.customers.restored import check_is_an_id, in_ledger
@@ -195,7 +195,8 @@ def note_contacts(request: ErasureRequest, person: Identifiers) -> None:
 
 
 def _person(actor: Actor, customers: Sequence[str], sole_contact: str | None, contacts: Sequence[str]) -> Identifiers:
-    for field, values in (("customers", customers), ("contacts", contacts)):
+    split = split_entries("contacts", (clean_name("contacts", each) for each in contacts[:MAX_IDENTIFIERS]))
+    for field, values in (("customers", customers), ("contacts", contacts), ("contacts", split)):
         if len(values) > MAX_IDENTIFIERS:
             raise Invalid.at(field, f"has more than {MAX_IDENTIFIERS} items. A request is about one person.")
     if sole_contact is None:
@@ -205,10 +206,11 @@ def _person(actor: Actor, customers: Sequence[str], sole_contact: str | None, co
     elif customers:
         raise Invalid.at("contact", "goes instead of `customer`, not with it.")
     else:
-        found = who_wrote_from(actor.workspace, clean_name("contact", sole_contact))
-        ids, contacts = (found[0].external_id,) if len(found) == 1 else (), (sole_contact, *contacts)
+        sole_contact = clean_name("contact", sole_contact)
+        found = who_wrote_from(actor.workspace, sole_contact)
+        ids, split = (found[0].external_id,) if len(found) == 1 else (), [sole_contact, *split]
     by_kind: dict[str, list[str]] = {kind: [] for kind in Kind.values}
-    for contact in dict.fromkeys(bare_contact(clean_name("contacts", each)) for each in contacts):
+    for contact in dict.fromkeys(map(bare_contact, split)):
         by_kind[kind_of(contact)].append(contact)
     if by_kind[Kind.ID]:
         raise Invalid.at("contacts", f"“{by_kind[Kind.ID][0]}” is neither an e-mail address nor a phone number.")

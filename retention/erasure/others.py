@@ -9,7 +9,7 @@ from uuid import UUID
 import phonenumbers
 from django.db.models import Count, QuerySet
 
-from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone, without_tag
+from records.contacts import MIN_PHONE_DIGITS, bare_contact, split_phone, split_stored, without_tag
 from records.db.dialect import id_list
 from records.models import Customer, Workspace
 from records.spelling import fold
@@ -154,7 +154,7 @@ def _details(
 ) -> Iterator[Detail]:
     for address in (*emails, *former_emails, *(each for each in (*ids, *aliases) if "@" in each[1:-1])):
         yield Detail("email", without_tag(fold(address)), "")
-    for number in (*phones, *former_phones, *(each for each in ids if each.startswith("+"))):
+    for number in (*split_stored([*phones, *former_phones]), *(each for each in ids if each.startswith("+"))):
         if len(digits := phonenumbers.normalize_digits_only(number)) >= MIN_PHONE_DIGITS:
             yield Detail("phone", digits[-MIN_PHONE_DIGITS:], number)
     yield from (Detail("id", fold(each), "") for each in ids)

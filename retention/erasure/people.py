@@ -8,7 +8,7 @@ import regex
 from django.db.models import Count, QuerySet
 from rapidfuzz import fuzz, process, utils
 
-from records.contacts import bare_contact
+from records.contacts import bare_contact, split_entries, split_stored
 from records.customers.merged import account_of
 from records.customers.search import search_customers, with_contact, with_contact_within
 from records.db.dialect import id_list
@@ -87,6 +87,8 @@ def who_wrote_from(workspace: Workspace, contact: str) -> list[Customer]:
 
 def _holders(workspace: Workspace, contact: str, field: str) -> dict[Customer, Customer]:
     """By account, the row that has the contact: its own if possible."""
+    if len(split_entries(field, [contact])) > 1:
+        raise Invalid.at(field, "has several addresses or numbers. Give one of them.")
     if kind_of(contact) == RequestSubject.Kind.ID:
         raise Invalid.at(field, "is neither an e-mail address nor a phone number.")
     found = with_contact(Customer.objects.filter(workspace=workspace), contact, workspace.phone_region)
@@ -117,6 +119,7 @@ def identify(workspace: Workspace, known: Identifiers) -> Identifiers:
     everyone = Customer.objects.filter(workspace=workspace)
     customers = list(everyone.filter(external_id__in=known.ids).order_by("external_id"))
     ids_as_emails = [each for each in known.ids if kind_of(each) == RequestSubject.Kind.EMAIL]
+    known = replace(known, emails=tuple(split_stored(known.emails)), phones=tuple(split_stored(known.phones)))
     emails = _distinct([*known.emails, *ids_as_emails, *(email for each in customers for email in each.all_emails)])
     phones = _distinct([*known.phones, *(phone for each in customers for phone in each.all_phones)])
     names = _distinct([*known.names, *(name for each in customers for name in (each.name, *each.aliases))])

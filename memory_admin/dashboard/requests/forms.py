@@ -5,7 +5,6 @@ from zoneinfo import ZoneInfo
 from django import forms
 
 from memory_admin.dashboard.forms import DateInput
-from records.contacts import one_a_line
 from records.validation import MAX_NAME_LENGTH, MAX_NOTE_LENGTH
 from retention.erasure.intake import MAX_AT_ONCE
 from retention.requests.regimes import MAX_DAYS, Regime
@@ -70,9 +69,6 @@ class ErasureForm(ClockForm):
         required=False,
         help_text="One a line. Only for ids that an outside copy may know. The receipt will say that nothing matched.",
     )
-
-    def clean_contacts(self) -> list[str]:
-        return one_a_line(self.cleaned_data["contacts"])
 
 
 class ManyErasuresForm(ClockForm):

@@ -82,3 +82,10 @@ def test_the_command_rehearses_imports_and_repeats(cast, tmp_path, monkeypatch):
     path.write_text("Kunde,email\n1,nothing\n")
     with pytest.raises(SystemExit, match="1"):
         run()
+
+
+def test_the_examples_are_what_is_stored(cast):
+    people = read("id,email,phone\n1,a@x.example b@x.example,tel:+442079460701 / +442079460702")
+    assert import_customers(people, actor=cast.operator, dry_run=True).sample == [
+        {"customer": "1", "emails": ["a@x.example", "b@x.example"], "phones": ["+442079460701", "+442079460702"]}
+    ]
